@@ -22,5 +22,5 @@ def normalise_duration(text: str, *, units: str, least: str, most: str) -> str:
     seconds = int(match[1]) * _SECONDS[match[2]]
     if not duration_ms(least) <= seconds * 1000 <= duration_ms(most):
         raise ValueError(f"{quoted(text)} is out of range. Use {least} to {most}.")
-    unit = next(unit for unit, size in _SECONDS.items() if seconds % size == 0)
+    unit = next((u for u, size in _SECONDS.items() if seconds and seconds % size == 0), "s")
     return f"{seconds // _SECONDS[unit]}{unit}"

@@ -67,6 +67,11 @@ def test_equal_things_have_one_hash(text):
     assert content_hash(text=text) == content_hash(text=CLEAN)
 
 
+def test_no_time_is_spelt_in_seconds():
+    given = declaration(policy={"retry": {"attempts": 2, "delay": "0h"}})
+    assert read_draft(given, None).declaration.automation.policy.retry.delay == "0s"
+
+
 def test_durations_are_respelt():
     assert content_hash(declaration(trigger=every("60m"))) == content_hash(
         declaration(trigger=every("1h"))
