@@ -73,6 +73,7 @@ def _job(context: Context, launcher: Launcher, order: Order) -> Job:
         "kernel_fork": None,
         "action": action,
         "written_at": time.time(),
+        "is_backfill": occurrence.cause == "backfill",
     }
     if action["type"] == "notebook.run" and not order.executor:
         job["kernel_fork"] = launcher.kernel_fork(action["kernel"])

@@ -36,5 +36,5 @@ def salvage(folder: AttemptFolder) -> Result:
         with suppress(OSError):
             content = (root / path).read_bytes()
             found["output_path"], found["files"] = path, {path: sha256(content).hexdigest()}
-            publish_latest(root, job["output_stem"], {"notebook": content})
+            publish_latest(job, {"notebook": content})
     return found

@@ -85,6 +85,7 @@ class Job(TypedDict):
     action: ActionJob
     step: NotRequired[str]
     event: NotRequired[dict[str, Any]]
+    is_backfill: NotRequired[bool]
 
 
 class ProcessId(TypedDict):

@@ -1,11 +1,13 @@
 """Where executed notebooks are kept in the workspace."""
 
+import os
 import re
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from .files import write_atomically
+from .messages import Job
 
 RUNS = "automations/runs"
 SUFFIXES = {"notebook": ".ipynb", "html": ".html", "report": ".report.html"}
@@ -36,11 +38,21 @@ def write_output(root: Path, path: str, content: bytes, *, durable: bool = False
     write_atomically(root / path, content, durable=durable)
 
 
-def publish_latest(root: Path, stem: str, contents: dict[str, bytes]) -> None:
+def publish_latest(job: Job, contents: dict[str, bytes]) -> None:
     """Copies, not links: Jupyter saves in place, which would change the original too."""
+    root, stem = Path(job["root"]), job["output_stem"]
+    if job.get("is_backfill") and _has_later_slot(root / stem):
+        return
     for kind, suffix in SUFFIXES.items():
         latest = str(PurePosixPath(stem).with_name(f"latest{suffix}"))
         if kind in contents:
             write_output(root, latest, contents[kind])
         else:
             (root / latest).unlink(missing_ok=True)
+
+
+def _has_later_slot(stem: Path) -> bool:
+    """Outputs' names start with their slots, in a form that sorts."""
+    slot = stem.name[: len("2027-01-31_073000")]
+    names = os.listdir(stem.parent)
+    return any(name[:1].isdigit() and name[: len(slot)] > slot for name in names)

@@ -54,7 +54,7 @@ class Saver:
             finally:
                 if contents:
                     result["output_path"] = self._path("notebook")
-                    publish_latest(self._root, self._job["output_stem"], contents)
+                    publish_latest(self._job, contents)
         except Exception as error:
             self._own_last_progress(result)
             return f"the output could not be saved: {type(error).__name__}: {error}"

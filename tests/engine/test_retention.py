@@ -13,7 +13,7 @@ async def finish_with_file(rig, worker, status="succeeded"):
     stem = worker.job["output_stem"]
     path, content = f"{stem}.ipynb", stem.encode()
     write_output(rig.root, path, content)
-    publish_latest(rig.root, stem, {"notebook": content})
+    publish_latest(worker.job, {"notebook": content})
     await rig.finish(worker, status, output_path=path, files={path: sha256(content).hexdigest()})
     return rig.root / path
 
@@ -103,3 +103,21 @@ async def test_a_purge_under_a_used_request_id_deletes_nothing(rig):
     with pytest.raises(AutomationError, match="request_conflict"):
         await rig.guarded("purge", **request)
     assert file.exists()
+
+
+async def test_a_backfill_replaces_latest_only_with_a_later_slot(rig):
+    async def backfilled(hours_ago):
+        slot = START - hours_ago * HOUR
+        await rig.guarded("backfill", fromMs=slot, toMs=slot)
+        return await finish_with_file(rig, await rig.begin())
+
+    await rig.apply(trigger=every("1h"))
+    first = await backfilled(3)
+    latest = first.with_name("latest.ipynb")
+    assert latest.read_bytes() == first.read_bytes()
+    await backfilled(4)
+    assert latest.read_bytes() == first.read_bytes()
+    assert (await backfilled(2)).read_bytes() == latest.read_bytes()
+    today = await finish_with_file(rig, await rig.start())
+    await backfilled(1)
+    assert latest.read_bytes() == today.read_bytes()
