@@ -11,6 +11,8 @@ from ..model.json_values import JsonObject, loads
 from .api import Client
 from .displays import as_yaml
 
+_SCHEDULED = "is already scheduled, differently"
+
 
 def decode(content: bytes, name: str) -> str:
     try:
@@ -46,17 +48,17 @@ def apply_checked(
     if existing := client._find(key):
         is_removed = existing["effectiveStatus"] == "removed"
         differences = []
-        if existing["contentHash"] != checked.content_hash:
+        if existing["contentHash"] != checked.content_hash and not is_removed:
             old = as_yaml(existing["definition"])
             differences.append(line_diff(old, as_yaml(checked.definition)))
         if prompt and existing["promptHash"] and existing["prompt"]["text"] != prompt:
             differences.append(line_diff(existing["prompt"]["text"], prompt))
-        if differences and not (is_removed or replace):
+        if differences and not replace:
             shown = "\n".join(differences)
+            how = "was removed, and left another prompt" if is_removed else _SCHEDULED
             raise AutomationError(
                 "stale_activation",
-                f"{key} is already scheduled, differently:\n{shown}\n"
-                f"Give {flag} to change it, or another key to keep both.",
+                f"{key} {how}:\n{shown}\nGive {flag} to change it, or another key to keep both.",
             )
         guards = {
             "expected_activation_id": existing["activationId"],

@@ -32,14 +32,16 @@ async def apply(call: Call, request: params.Apply) -> records.Acknowledgement:
     async with call.change() as tx:
         row = await automations.get(tx, declaration.automation.key)
         _check_guards(row, request, declaration)
-        may_replace = row is None or request.expected_activation_id is not None
+        if row is None:
+            await prompting.refuse_to_overwrite(call, request, declaration.automation.key)
         if row is None or row.removed:
             row, changed = await activate(tx, declaration, row, baseline), True
         else:
             changed = await revise(call, tx, row, declaration, baseline)
         if request.paused:
             changed |= await set_paused(call, tx, row)
-        changed |= await prompting.save(call, request, row.key, may_replace=may_replace)
+        is_guarded = request.expected_activation_id is not None
+        changed |= await prompting.save(call, request, row.key, may_replace=is_guarded)
         return await call.remember(tx, _acknowledge(row, changed, checked))
 
 

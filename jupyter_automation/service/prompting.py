@@ -29,6 +29,19 @@ async def shown(call: Call, row: AutomationRow) -> JsonObject:
     return {}
 
 
+async def refuse_to_overwrite(call: Call, request: params.Apply, key: str) -> None:
+    """A new key has no hash to `get`, though its file may be there, from git or an earlier life."""
+    if request.prompt is None or request.expected_prompt_hash:
+        return
+    await call.require("write", "contents")
+    if (old := await _saved(call, key)) and old.text != request.prompt:
+        raise AutomationError(
+            "stale_content_hash",
+            f"{old.path} already holds another prompt. "
+            "Leave out prompt to use that one, or move the file away.",
+        )
+
+
 async def save(
     call: Call, request: params.Apply | params.Update, key: str, *, may_replace: bool
 ) -> bool:

@@ -70,6 +70,13 @@ def test_the_file_is_the_truth(here, cli, key):
     handle.refresh().update(prompt="Restored").remove()
     assert file.read_text() == "Restored"
 
+    with pytest.raises(ja.AutomationError, match="was removed, and left another prompt"):
+        ja.apply(prompting(key), prompt="Anew")
+    cli("purge", key)
+    with pytest.raises(ja.AutomationError, match=f"{shown.path} already holds another prompt"):
+        ja.apply(prompting(key), prompt="Anew")
+    assert ja.apply(prompting(key)).get().prompt.text == "Restored"
+
 
 @pytest.mark.parametrize(
     ("action", "prompt", "code", "words"),
