@@ -1,5 +1,6 @@
-"""`make fuzz`: schemathesis against the OpenAPI document of a server that executes nothing."""
+"""`make fuzz`: schemathesis against the OpenAPI document of a real server."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,9 +13,9 @@ from tests.support.server import TOKEN, Server
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as home:
-        server = Server(Path(home), "--AutomationApp.engine_enabled=False").start()
+        server = Server(Path(home)).start()
         try:
-            server.notebook("1")
+            server.notebook("1 / 0")  # A run that has failed can also be retried.
             server.apply(trigger=cron("0 9 * * *"))
             stock(server)
             api = f"{server.url}automation/api/v1"
@@ -27,7 +28,9 @@ def main() -> int:
                 "--request-timeout=20",
                 *sys.argv[1:],
             ]
-            return subprocess.run(command, cwd=home).returncode
+            hooks = {"SCHEMATHESIS_HOOKS": "scripts.fuzz_hooks", "PYTHONPATH": os.getcwd()}
+            env = os.environ | hooks | {"FUZZED_API": api}
+            return subprocess.run(command, cwd=home, env=env).returncode
         finally:
             server.stop()
 

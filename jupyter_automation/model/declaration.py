@@ -96,7 +96,7 @@ def or_one(item: Any) -> BeforeValidator:
 
 
 def shaped(pattern: str) -> Any:
-    """For editors only: the validators beside it give better messages."""
+    """For schemas only: the validators beside it give better messages."""
     return Field(json_schema_extra={"pattern": f"^{pattern}$"})
 
 

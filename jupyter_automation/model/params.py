@@ -6,16 +6,17 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from .base import Sent
-from .declaration import EventName, Key, Name, Text, WorkspacePath
+from .declaration import EventName, Key, Name, Text, WorkspacePath, shaped
 from .errors import quoted
 from .json_values import MAX_DECLARATION_BYTES, JsonObject
 from .records import EffectiveStatus, OccurrenceStatus
 
 LATEST_MS = 221_845_392_000_000  # The year 9000.
+_ULID_PATTERN = "[0-7][0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{25}"
 
 
 def _check_ulid(text: str) -> str:
-    if not re.fullmatch(r"[0-7][0-9A-HJKMNP-TV-Z]{25}", text, re.ASCII | re.IGNORECASE):
+    if not re.fullmatch(_ULID_PATTERN, text):
         raise ValueError(
             f"{quoted(text)} is not a ULID. One has 26 characters, like 01JFZ8Q4N6W3X5Y7A9B1C2D3E4."
         )
@@ -30,7 +31,7 @@ def _check_prose(text: str) -> str:
     return text.removeprefix("\ufeff")
 
 
-Ulid = Annotated[str, AfterValidator(_check_ulid)]
+Ulid = Annotated[str, AfterValidator(_check_ulid), shaped(_ULID_PATTERN)]
 Prose = Annotated[Text, AfterValidator(_check_prose)]
 _PROMPT = Field(None, description="For prompt.run: the prompt's text, in place of its file's.")
 _PROMPT_HASH = Field(None, description="The promptHash that you last read, to change the prompt.")
