@@ -11,6 +11,7 @@ from tests.support.model import ScriptedModel
 from tests.support.postgres import Cluster, programs
 from tests.support.rig import Clock, Rig
 from tests.support.server import Server, isolated_environment
+from tests.support.webhook import listening
 
 settings.register_profile(
     "seeded",
@@ -103,6 +104,12 @@ def make_server(tmp_path):
     for server in servers:
         server.stop()
     end_attempts(tmp_path)
+
+
+@pytest.fixture
+def webhook():
+    with listening() as listener:
+        yield listener
 
 
 @pytest.fixture(scope="session")

@@ -5,8 +5,6 @@ import email
 import email.policy
 import json
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from aiosmtpd.controller import Controller
@@ -17,32 +15,6 @@ from tests.support.rig import HOUR, MINUTE
 from tests.support.server import free_port
 
 EVERYTHING = ["failed", "recovered", "missed", "blocked"]
-
-
-@pytest.fixture
-def webhook():
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            listener.open.wait()
-            if listener.status == 200:
-                listener.received.append(body)
-            self.send_response(listener.status)
-            self.end_headers()
-
-        def log_message(self, *_):
-            pass
-
-    listener = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    listener.received, listener.status, listener.open = [], 200, threading.Event()
-    listener.open.set()
-    listener.channels = {"hook": f"json://user:hunter2secret@127.0.0.1:{listener.server_port}/in"}
-    listener.titles = lambda: [each["title"] for each in listener.received]
-    threading.Thread(target=listener.serve_forever, args=[0.01]).start()
-    yield listener
-    listener.open.set()
-    listener.shutdown()
-    listener.server_close()
 
 
 @pytest.fixture

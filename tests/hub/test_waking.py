@@ -1,6 +1,5 @@
 """The plan and the waker, on a moved clock, against the simulation's model of a hub."""
 
-import re
 
 import pytest
 import yaml
@@ -12,7 +11,7 @@ from jupyter_automation.hub import configure
 from jupyter_automation.hub.plan import Pace, ServerId, plan
 from jupyter_automation.hub.protocol import ACCESS_SCOPE
 from jupyter_automation.hub.register import Register
-from tests.support.manual import DOCS
+from tests.support.manual import examples
 from tests.support.rig import HOUR, MINUTE
 
 NINE = 9 * HOUR
@@ -142,12 +141,11 @@ def test_a_hub_that_would_exit_over_one_broken_server_is_warned():
 def test_the_guides_configurations_load(monkeypatch):
     monkeypatch.setenv("AUTOMATION_DATABASE_URL", "postgresql://keeper:x@127.0.0.1/automation")
     monkeypatch.setenv("AUTOMATION_DATABASE_SECRET", "s" * 32)
-    blocks = dict(
-        re.findall(r"(?ms)^```(\w+)\n(.*?)^```$", (DOCS / "administration.md").read_text())
-    )
+    (chart_values,) = examples("administration", "yaml")
     for source in (
-        blocks["python"],
-        *yaml.safe_load(blocks["yaml"])["hub"]["extraConfig"].values(),
+        *examples("hub", "python"),
+        *examples("administration", "python"),
+        *yaml.safe_load(chart_values)["hub"]["extraConfig"].values(),
     ):
         exec(source, {"c": (c := Config())})
         assert JupyterHub(config=c).services[-1]["name"] == "automation"

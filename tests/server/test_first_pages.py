@@ -6,12 +6,34 @@ import shutil
 import pytest
 
 import jupyter_automation as ja
-from tests.support.manual import DOCS, follow
+from tests.support.manual import DOCS, examples, follow
+from tests.support.notebooks import parameters, printed
 
 
 @pytest.fixture(autouse=True)
-def examples(here):
+def example_workspace(here):
     shutil.copytree(DOCS.parent / "notebooks", here.root, dirs_exist_ok=True)
+
+
+def test_the_readme():
+    (source,) = examples("../README", "python")
+    exec(source, variables := {})
+    assert [each.status for each in variables["sales"].occurrences()] == ["succeeded"]
+    variables["sales"].remove()
+    ja.connect().purge("reports.sales")
+
+
+def test_notebooks(here):
+    declared, inside = examples("notebooks", "python")
+    here.notebook(parameters(declared), inside, "print(region, top_n, repr(day))", path="it.ipynb")
+    with pytest.raises(ja.AutomationError, match="region"):
+        ja.schedule("it.ipynb")
+    counted = ja.schedule("it.ipynb", inputs={"region": "west", "day": "2027-01-05"})
+    counted.checkpoint({"runs": 29})
+    ended = counted.run().wait()
+    assert printed(here.root / ended.output_path) == "west 2 datetime.date(2027, 1, 5)\n"
+    assert (ended.outputs, counted.get_state()) == ({"rows": 140}, {"runs": 30})
+    assert counted.get().effective_status == "paused"
 
 
 def test_getting_started(here, cli):

@@ -3,6 +3,7 @@
 import sqlite3
 import sys
 from contextlib import closing
+from functools import partial
 from hashlib import sha256
 from importlib.metadata import distributions, requires
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
+from tests.support.manual import follow
 from tests.support.notebooks import parameters, printed
 from tests.support.server import Server
 
@@ -124,6 +126,8 @@ def test_a_dry_run_an_import_and_another(here, cli):
     assert verdicts(take("--apply")) == ["already imported"] * 6 + ["cannot import"] * 6
     assert (here.call("list"), snapshot(here.root)) == before
     assert snapshot(*source) == theirs
+    _, printed_twice = follow("switching", partial(cli, exits=1))
+    assert [each.count("already imported") for each in printed_twice] == [6, 6]
 
 
 @pytest.mark.parametrize(("content", "code"), [(None, 3), ("", 2), ("not a database" * 99, 2)])

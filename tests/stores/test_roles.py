@@ -1,9 +1,13 @@
 """The database itself keeps users apart."""
 
+from types import SimpleNamespace
+
 import psycopg
 import pytest
+from traitlets.config import Config
 
 from jupyter_automation.store import roles
+from tests.support.manual import examples
 from tests.support.postgres import PASSWORD, query
 
 SECRET = "0123456789abcdef" * 2
@@ -12,9 +16,10 @@ SECRET = "0123456789abcdef" * 2
 @pytest.fixture(scope="module")
 def admin_url(postgres):
     """No superuser, as on a managed database."""
-    query(postgres.url, f"CREATE ROLE keeper LOGIN CREATEROLE PASSWORD '{PASSWORD}'")
-    query(postgres.url, "CREATE DATABASE kept OWNER keeper")
-    return postgres.url_of("keeper", PASSWORD, "kept")
+    (statements,) = examples("postgresql", "sql")
+    for statement in statements.splitlines():
+        query(postgres.url, statement.replace("…", PASSWORD))
+    return postgres.url_of("keeper", PASSWORD, "automation")
 
 
 def url_for(admin_url, user):
@@ -53,6 +58,18 @@ async def test_any_name_gets_a_store_of_its_own_and_keeps_it(make_rig, admin_url
     for number, user in enumerate(users):
         listed = await make_rig(store_url=url_for(admin_url, user)).call("list")
         assert [each["key"] for each in listed["automations"]] == [f"job-{number}"]
+
+
+async def test_the_manuals_hook_gives_a_spawner_a_working_store(make_rig, admin_url):
+    (source,) = examples("postgresql", "python")
+    exec(source, {"c": (c := Config()), "database_url": admin_url, "database_secret": SECRET})
+    spawner = SimpleNamespace(user=SimpleNamespace(name="hooked"), environment={})
+    await c.Spawner.pre_spawn_hook(spawner)
+    rig = make_rig(store_url=spawner.environment["JUPYTER_AUTOMATION_STORE_URL"])
+    await rig.apply()
+    assert rig.sql("SELECT current_user, key FROM automations") == [
+        (roles.role_of("hooked"), "job")
+    ]
 
 
 def test_a_users_url_holds_nothing_of_the_administrator():

@@ -8,14 +8,22 @@ from pathlib import Path
 DOCS = Path(__file__).parents[2] / "docs"
 
 
+def blocks(page):
+    text = (DOCS / f"{page}.md").read_text(encoding="utf-8")
+    return re.findall(r"(?ms)^```(\w+)\n(.*?)^```$", text)
+
+
+def examples(page, language):
+    return [block for marked, block in blocks(page) if marked == language]
+
+
 def follow(page, cli, besides=()):
     """A block whose first line names a file is saved. Other Python and commands are run.
 
     Returns the Python's variables, and what each command printed.
     """
     variables, printed = {}, []
-    text = (DOCS / f"{page}.md").read_text(encoding="utf-8")
-    for language, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```$", text):
+    for language, block in blocks(page):
         if named := re.match(r"# (\S+\.\w+)\n", block):
             Path(named[1]).parent.mkdir(parents=True, exist_ok=True)
             Path(named[1]).write_text(block[named.end() :], encoding="utf-8")
@@ -24,11 +32,11 @@ def follow(page, cli, besides=()):
         elif language == "sh":
             for line in block.replace("\\\n", "").splitlines():
                 if line not in besides:
-                    printed.append(_run(line, cli))
+                    printed.append(run_command(line, cli))
     return variables, printed
 
 
-def _run(line, cli):
+def run_command(line, cli):
     words, target = shlex.split(line, comments=True), None
     assert words[:2] == ["jupyter", "automation"], line
     if words[-2] == ">":

@@ -11,6 +11,7 @@ import httpx
 import pandas as pd
 import pytest
 
+from tests.support.manual import examples
 from tests.support.server import TOKEN, eventually, free_port, isolated_environment
 
 ROOT = Path(__file__).parents[2]
@@ -18,7 +19,7 @@ SALES = pd.read_csv(ROOT / "notebooks/data/sales.csv")
 
 
 @pytest.fixture(scope="module", autouse=True)
-def examples(server):
+def example_workspace(server):
     shutil.copytree(ROOT / "notebooks", server.root, dirs_exist_ok=True)
 
 
@@ -47,6 +48,15 @@ def test_the_monitor_records_its_error_and_fails_over_the_limit(server):
     failed = server.run("monitor", inputs={"max_error": passed["outputs"]["error"] - 0.01})
     assert "over the limit" in failed["summary"]
     assert failed["outputs"] == passed["outputs"]
+
+
+def test_the_page_on_widgets(server, execute):
+    editor, linked = map(execute, examples("widgets", "python"))
+    assert [(each.error, each.widgets) for each in (editor, linked)] == [("", 1), ("", 1)]
+    assert execute("pick.value = 'sales.load'; history.key").text == "'sales.load'"
+    (magic,) = examples("widgets", "yaml")
+    execute(magic)
+    assert server.call("get", key="sales.load")["description"] == "Every hour"
 
 
 def test_binder_opens_the_tour(tmp_path):
