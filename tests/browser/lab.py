@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 from uuid import uuid4
@@ -57,10 +58,19 @@ def decline_news(home):
     (folder / "notification.jupyterlab-settings").write_text(settings)
 
 
+class LabServer(Server):
+    def stop(self, *number):
+        # Jupyter never exits if it is stopped while one of its own threads serves a page a file.
+        try:
+            super().stop(*number)
+        except subprocess.TimeoutExpired:
+            self.kill()
+
+
 def lab_server(home, *options, module="jupyterlab", config="", **settings):
     decline_news(home)
     extensions = str(Path(sys.prefix, "share/jupyter/labextensions"))
-    return Server(
+    return LabServer(
         home,
         *options,
         command=[sys.executable, "-m", module],

@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import ROOT, button, decline_news
-from tests.support.server import eventually, free_port, isolated_environment
+from tests.support.server import eventually, free_port, heed_interrupts, isolated_environment
 
 
 @pytest.fixture
@@ -31,7 +31,12 @@ def demo(browser, tmp_path):
     with log.open("w") as output:
         command = [sys.executable, ROOT / "scripts/demo.py", *options]
         process = subprocess.Popen(
-            command, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            command,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            preexec_fn=heed_interrupts,
         )
 
     def address():

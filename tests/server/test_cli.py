@@ -13,7 +13,7 @@ import yaml
 
 from jupyter_automation.model.operations import OPERATIONS
 from tests.support.notebooks import WAIT_FOR_GO, cron, declaration, parameters, printed
-from tests.support.server import eventually
+from tests.support.server import eventually, heed_interrupts
 
 COMMAND = [sys.executable, "-m", "jupyter_automation.cli"]
 
@@ -168,8 +168,7 @@ def test_interrupting_the_wait_leaves_the_run_and_says_how_to_stop_it(here, cli,
         env=here.env,
         stderr=subprocess.PIPE,
         text=True,
-        # A test runner started in the background passes on an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=heed_interrupts,
     ) as waiting:
         assert any("cell 2 of 3" in line for line in waiting.stderr)
         waiting.send_signal(signal.SIGINT)

@@ -42,6 +42,11 @@ def eventually(condition, seconds=90):
     return found
 
 
+def heed_interrupts():
+    """A test runner started in the background passes on an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def isolated_environment(home):
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("JUPYTER", "JPY_"))}
     return kept | {
