@@ -12,8 +12,9 @@ if TYPE_CHECKING:
     from .client.api import Client, connect
     from .client.backfills import Backfill
     from .client.exporting import export_pack
-    from .client.handles import Automation, Occurrence
-    from .client.scheduling import apply, automation, schedule
+    from .client.handles import Automation
+    from .client.occurrence import Occurrence
+    from .client.scheduling import apply, automation, automations, schedule
     from .model.errors import AutomationError
     from .run_context import RunContext, current
     from .server.app import AutomationApp
@@ -30,6 +31,7 @@ __all__ = [
     "__version__",
     "apply",
     "automation",
+    "automations",
     "connect",
     "current",
     "dashboard",
@@ -44,10 +46,11 @@ _MODULES = {
     "AutomationError": ".model.errors",
     "Backfill": ".client.backfills",
     "Client": ".client.api",
-    "Occurrence": ".client.handles",
+    "Occurrence": ".client.occurrence",
     "RunContext": ".run_context",
     "apply": ".client.scheduling",
     "automation": ".client.scheduling",
+    "automations": ".client.scheduling",
     "connect": ".client.api",
     "current": ".run_context",
     "dashboard": ".widgets.toolkit",

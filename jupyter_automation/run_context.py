@@ -100,7 +100,7 @@ def plain_value(value: Any) -> Any:
         return value.astype("datetime64[us]").tolist() if "T" in str(value) else str(value)
     if hasattr(value, "tolist"):  # NumPy and pandas.
         return value.tolist()
-    raise TypeError(f"A {type(value).__name__} is not a JSON value. Convert it first.")
+    raise TypeError(f"The type {type(value).__name__} is not a JSON value. Convert it first.")
 
 
 def depth(value: Any) -> int:

@@ -1,14 +1,19 @@
 """What actions may use: the workspace's files, the server's kernels and its environment."""
 
 import os
-from collections.abc import Callable, Collection
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from jupyter_client.kernelspec import KernelSpecManager
 
 from ..exchange.messages import ENV_PREFIX
+from ..exchange.outputs import RUNS
 from ..model.errors import AutomationError, quoted
+
+_SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,22 @@ class Workspace:
                 f"{quoted(path)} is a link that leaves the workspace. Move the file inside it.",
             )
         return located
+
+    def notebooks(self, max_folders: int) -> Iterator[str]:
+        """Nearest to the root first, since a home folder can be too large to finish."""
+        folders = deque([self.root])
+        for _ in range(max_folders):
+            if not folders:
+                return
+            with suppress(OSError), os.scandir(folders.popleft()) as entries:
+                for entry in entries:
+                    if entry.name.startswith(".") or entry.name in _SKIPPED_FOLDERS:
+                        continue
+                    if entry.is_dir(follow_symlinks=False):
+                        if Path(entry) != self.root / RUNS:
+                            folders.append(Path(entry))
+                    elif entry.name.endswith(".ipynb") and entry.name.isprintable():
+                        yield Path(entry).relative_to(self.root).as_posix()
 
     def environment(self) -> dict[str, str]:
         """The server's, less our own secrets and the marks of any run that started the server."""

@@ -8,11 +8,13 @@ import click
 from .._version import __version__
 from ..model.operations import OPERATIONS
 from . import commands, copying, derived, doctor, exporting, mcp, schedule, serve
+from .group import Commands
 from .importing.command import import_jupyter_scheduler
 
 
 @click.group(
     "jupyter automation",
+    cls=Commands,
     context_settings={
         "help_option_names": ["-h", "--help"],
         "token_normalize_func": lambda token: token.replace("_", "-"),

@@ -10,10 +10,13 @@ import click
 from ..client.api import Client
 from ..client.backfills import Backfill
 from ..client.declaring import apply_checked
-from ..client.handles import Occurrence
+from ..client.keywords import fields_of
+from ..client.occurrence import Occurrence
 from ..model import records
 from ..model.base import Record
+from ..model.errors import AutomationError
 from ..model.operations import OPERATIONS, SUPPLIED
+from . import keywords
 from .derived import Special, send
 from .pairs import input_option, pairs_option, read_inputs, read_pairs
 
@@ -36,6 +39,24 @@ def _apply(client: Client, replace: bool, **values: Any) -> Record:
         flag="--replace",
         prompt=values["prompt"],
     )
+
+
+def _update(client: Client, path: str | None, pairs: tuple[str, ...], **values: Any) -> Record:
+    given = keywords.take_keywords(values) | ({"path": path} if path else {})
+    if (given or pairs) and values["patch"] is not None:
+        raise AutomationError("invalid_request", "--patch goes alone. Put the other changes in it.")
+    if given or pairs:
+        seen = client.get(values["key"])
+        rule = seen.definition.get("automation", {})
+        values["expected_content_hash"] = values["expected_content_hash"] or seen.content_hash
+        if pairs:  # Unlike a patch's, these keep the other inputs.
+            action = rule.get("action", {}) | (
+                {"path": client._workspace_path(path)} if path else {}
+            )
+            given["inputs"] = action.get("inputs", {}) | read_inputs(client, action, pairs)
+        with keywords.in_the_shells_words():
+            values["patch"] = fields_of(client, given, rule.get("trigger", {}))
+    return send(client, OPERATIONS["update"], values)
 
 
 @contextmanager
@@ -98,6 +119,10 @@ _RANGE = [
 SPECIAL = {
     "apply": Special(
         _apply, [click.Option(["--replace"], is_flag=True, help="Change it if it already exists.")]
+    ),
+    "update": Special(
+        _update,
+        [click.Option(["--path"], help="The notebook, if it has moved."), *keywords.options()],
     ),
     "run": Special(_run, [input_option(), _WAIT]),
     "retry_occurrence": Special(_retry, [_WAIT]),

@@ -1,5 +1,6 @@
 """Makes a command from an operation's params."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,11 @@ from ..model.operations import POSITIONAL, SUPPLIED, Operation
 from ..model.yaml_text import read_yaml
 from .output import answer, shared_options
 
+LATEST = "latest"
+_ABOUT_IDS = (
+    f"OCCURRENCE_ID is an id, or its end as in an output's name, or `{LATEST}` for the last that "
+    "has started."
+)
 _TYPES: dict[str, click.ParamType[Any]] = {"integer": click.INT, "number": click.FLOAT}
 
 
@@ -42,7 +48,7 @@ def read_value(text: str, subject: str) -> Any:
             raise AutomationError("invalid_request", f"{subject}: {error.message}") from None
 
 
-def _read_mapping(text: str, subject: str) -> JsonObject:
+def read_mapping(text: str, subject: str) -> JsonObject:
     if not isinstance(value := read_value(text, subject), dict):
         raise AutomationError(
             "invalid_request", f"{subject}: This must be a mapping. Write '{{name: value}}'."
@@ -50,9 +56,24 @@ def _read_mapping(text: str, subject: str) -> JsonObject:
     return value
 
 
+def _whole_id(client: Client, key: str, given: str) -> str:
+    if given != LATEST and not re.fullmatch(r"[0-9A-Za-z]{6,25}", given):
+        return given
+    for each in client.occurrences(key, limit=100).occurrences:
+        is_latest = given == LATEST and each.started_at_ms is not None
+        if is_latest or each.occurrence_id.endswith(given.upper()):
+            return each.occurrence_id
+    which = "has started" if given == LATEST else f"has an id that ends in {given}"
+    raise AutomationError(
+        "not_found", f"None of the last 100 occurrences of {key} {which}. Give a whole id."
+    )
+
+
 def _parameter(operation: Operation, name: str, schema: JsonObject) -> click.Parameter:
     field, kind = operation.params.model_fields[name], schema.get("anyOf", [schema])[0]
     if name in POSITIONAL and (field.is_required() or name == "occurrence_id"):
+        if (operation.name, name) == ("get_result", "occurrence_id"):
+            return click.Argument([name], required=False, default=LATEST)
         return click.Argument([name], required=field.is_required())
     flag = f"--{name.replace('_', '-')}"
     if kind["type"] == "boolean":
@@ -84,8 +105,10 @@ def command_for(operation: Operation, special: Special | None) -> click.Command:
                 file = values.pop("file")
                 values.update(read_declaration(file.read(), getattr(file, "name", "The input")))
             values.update(
-                {n: _read_mapping(values[n], f"--{n}") for n in objects if values[n] is not None}
+                {n: read_mapping(values[n], f"--{n}") for n in objects if values[n] is not None}
             )
+            if given := values.get("occurrence_id"):
+                values["occurrence_id"] = _whole_id(client, values["key"], given)
             return special.perform(client, **values) if special else send(client, operation, values)
 
         answer(operation.name, perform, as_json, url, token)
@@ -94,6 +117,6 @@ def command_for(operation: Operation, special: Special | None) -> click.Command:
         operation.name.replace("_", "-"),
         callback=run,
         params=[*parameters, *(special.options if special else ()), *shared_options()],
-        help=operation.summary,
+        help=operation.summary + f"\n\n{_ABOUT_IDS}" * ("occurrence_id" in schemas),
         short_help=operation.summary.split(". ")[0].rstrip("."),
     )

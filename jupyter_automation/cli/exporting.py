@@ -32,7 +32,7 @@ def export(key: str | None, pack: str | None, **shared: Any) -> None:
     answer("export", perform, **shared)
 
 
-@click.command()
+@click.command(short_help="Print the JSON Schema of declarations and manifests")
 def schema() -> None:
     """Print the JSON Schema of declarations and manifests."""
     click.echo(json.dumps(file_schema(), indent=2))

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import NoReturn
 
 import click
@@ -10,7 +11,7 @@ from rich.console import Console
 
 from ..client.api import Client
 from ..client.displays import table_of
-from ..client.table import cell_text
+from ..client.table import UNLIMITED, cell_text
 from ..model import records
 from ..model.base import Record
 from ..model.errors import HTTP_STATUS, AutomationError
@@ -35,14 +36,44 @@ def answer(
     url: str | None,
     token: str | None,
 ) -> NoReturn:
+    root = None
     try:
         with Client(url, token) as client:
+            root = client._transport.root
             reply = perform(client)
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     except AutomationError as error:
+        if error.code == "not_found" and root and not as_json:
+            error.message += f" The workspace is {root}."
         refuse(action, error, as_json)
-    show(action, reply, as_json)
+    show(action, _with_paths_from_here(reply, root) if root and not as_json else reply, as_json)
+
+
+def _with_paths_from_here(reply: Record, root: str) -> Record:
+    """So that a printed path can be opened from the folder in which it was printed."""
+
+    def from_here(path: str) -> str:
+        whole = Path(root, path)
+        return str(whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else whole)
+
+    match reply:
+        case (
+            records.OneOccurrence(occurrence=one)
+            | records.OccurrencePage(
+                occurrences=[records.Occurrence(detail=records.OccurrenceDetail()) as one]
+            )
+        ):
+            paths = {
+                "output_path": one.output_path and from_here(one.output_path),
+                "format_paths": {kind: from_here(each) for kind, each in one.format_paths.items()},
+            }
+            return reply.model_copy(update=_holding(reply, one.model_copy(update=paths)))
+    return reply
+
+
+def _holding(reply: Record, one: records.Occurrence) -> dict[str, object]:
+    return {"occurrence": one} if hasattr(reply, "occurrence") else {"occurrences": [one]}
 
 
 def refuse(action: str, error: AutomationError, as_json: bool) -> NoReturn:
@@ -58,10 +89,9 @@ def show(action: str, reply: Record, as_json: bool) -> NoReturn:
         click.echo(json.dumps({"action": action, "ok": True, "data": reply.to_wire()}, indent=2))
     else:
         console = Console()
-        if console.is_terminal:
-            console.print(table_of(reply))
-        else:
-            click.echo(repr(table_of(reply)))
+        width = console.width if console.is_terminal else UNLIMITED
+        is_coloured = console.is_terminal and not console.no_color
+        click.echo(table_of(reply)._as_text(width, coloured=is_coloured), color=is_coloured)
         if cursor := getattr(reply, "next_cursor", None):
             click.echo(f"For the next page, add --cursor {cursor}", err=True)
     sys.exit(0 if _is_good_news(action, reply) else 1)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import click
 
+from ..runtime_files import live_servers
+
 _ROOT_OPTIONS = ("--ServerApp.root_dir", "--notebook-dir")
 # Beyond these, a service starts with none of the shell's environment.
 _INHERITED = (
@@ -58,6 +60,13 @@ def serve(arguments: tuple[str, ...], manager: str | None) -> None:
         return
     from jupyter_server.serverapp import ServerApp
 
+    click.echo(f"Running the schedules of {root} until this is stopped.", err=True)
+    for other in {card["root"] for card in live_servers()} & set(map(str, root.parents)):
+        click.echo(
+            f"Warning: This is inside {other}, which has a server. As a workspace of its own, it "
+            "has none of that one's automations.",
+            err=True,
+        )
     os.environ.setdefault("JUPYTER_PORT", "8899")  # Leaves 8888 for JupyterLab.
     ServerApp.launch_instance(
         [f"--ServerApp.root_dir={root}", "--no-browser", *options],

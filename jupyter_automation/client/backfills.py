@@ -46,12 +46,12 @@ class Backfill(results.Backfill):
         return backfill
 
     def refresh(self) -> Self:
-        """A newer reading, whose `progress` counts its occurrences by status."""
-        if not self.queued:
-            return self
-        return self.model_copy(update={"progress": self._client.get(self._key).backfill})
+        """Read `progress` again, which counts its occurrences by status."""
+        if self.queued:
+            vars(self)["progress"] = self._client.get(self._key).backfill
+        return self
 
-    def wait(self, timeout: float | None = None, *, progress: bool = True) -> Self:
+    def wait(self, timeout: float | timedelta | None = None, *, progress: bool = True) -> Self:
         """Wait until its last slot has ended. Failures are counted, not raised."""
         return wait_for(self.refresh, _standing, timeout, progress) if self.queued else self
 

@@ -39,6 +39,6 @@ def find_server(root: str | None = None, *, may_guess: bool = True) -> ServerCar
     raise AutomationError(
         "server_unavailable",
         f"No Jupyter server with jupyter-automation is running{f' for {root}' if root else ''}. "
-        "Start one with `jupyter lab` or `jupyter automation serve`, "
+        "Start one with `jupyter automation serve` or `jupyter lab`, "
         "or restart one that is older than the installation.",
     )

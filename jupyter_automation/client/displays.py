@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from functools import singledispatch
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 from zoneinfo import ZoneInfo
 
 from ..model import dashboard, records
@@ -12,7 +12,7 @@ from ..model.base import Record
 from ..model.diagnostics import Diagnostic
 from ..model.json_values import JsonObject
 from ..model.yaml_text import write_yaml
-from .table import Row, Table, cell_text, fields_table
+from .table import ItemT, Row, Table, cell_text, fields_table
 
 OccurrenceT = TypeVar("OccurrenceT", bound=records.Occurrence)
 
@@ -20,8 +20,20 @@ MORE = "There are more than these. "
 _UNSHOWN = ("reason", "cause", "started_at", "attempt", "output_path")
 
 
-def moment(time_ms: int | None) -> datetime | None:
-    return None if time_ms is None else datetime.fromtimestamp(time_ms / 1000, UTC).astimezone()
+@overload
+def moment(time_ms: int, zone: str | None = None) -> datetime: ...
+@overload
+def moment(time_ms: None, zone: str | None = None) -> None: ...
+def moment(time_ms: int | None, zone: str | None = None) -> datetime | None:
+    """In a trigger's zone, so that a slot reads as it was scheduled. Without one, local time."""
+    if time_ms is None:
+        return None
+    return datetime.fromtimestamp(time_ms / 1000, UTC).astimezone(ZoneInfo(zone) if zone else None)
+
+
+def zone_of(definition: JsonObject | None) -> str | None:
+    zone: str | None = (definition or {}).get("automation", {}).get("trigger", {}).get("timezone")
+    return zone
 
 
 def as_yaml(value: Any) -> str:
@@ -47,7 +59,7 @@ def table_of(record: Record) -> Table[Any]:
     )
 
 
-def _duration(run: records.Occurrence | records.Step) -> timedelta | None:
+def duration_of(run: records.Occurrence | records.Step) -> timedelta | None:
     started, finished = run.started_at_ms, run.finished_at_ms
     return timedelta(milliseconds=finished - started) if started and finished else None
 
@@ -59,9 +71,9 @@ def _occurrence_row(occurrence: records.Occurrence) -> Row:
         "summary": occurrence.summary,
         "reason": occurrence.reason,
         "cause": occurrence.cause,
-        "scheduled_at": moment(occurrence.scheduled_at_ms),
-        "started_at": moment(occurrence.started_at_ms),
-        "duration": _duration(occurrence),
+        "scheduled_at": moment(occurrence.scheduled_at_ms, occurrence.timezone),
+        "started_at": moment(occurrence.started_at_ms, occurrence.timezone),
+        "duration": duration_of(occurrence),
         "attempt": occurrence.attempt,
         "output_path": occurrence.output_path,
         **{f"outputs.{name}": value for name, value in occurrence.outputs.items()},
@@ -80,7 +92,7 @@ def steps_table(steps: Sequence[records.Step]) -> Table[records.Step]:
         {
             "step": step.id,
             "status": step.status,
-            "duration": _duration(step),
+            "duration": duration_of(step),
             "summary": step.summary,
             "needs": ", ".join(step.needs),
             "attempt": step.attempt,
@@ -94,7 +106,7 @@ def steps_table(steps: Sequence[records.Step]) -> Table[records.Step]:
 
 def backfill_in_words(progress: records.BackfillProgress) -> str:
     counts = ", ".join(f"{count} {status}" for status, count in sorted(progress.counts.items()))
-    return f"Of {progress.total} slots: {counts}"
+    return f"Of {progress.total} slot{'s' * (progress.total != 1)}: {counts}"
 
 
 def _target_fields(target: records.Target | None, action: JsonObject) -> Row:
@@ -116,12 +128,7 @@ def _target_fields(target: records.Target | None, action: JsonObject) -> Row:
 
 
 def slots_table(preview: records.Preview) -> Table[datetime]:
-    trigger = (preview.definition or {}).get("automation", {}).get("trigger", {})
-    zone = ZoneInfo(trigger["timezone"]) if "timezone" in trigger else None
-    slots = [
-        datetime.fromtimestamp(slot.scheduled_at_ms / 1000, UTC).astimezone(zone)
-        for slot in preview.upcoming
-    ]
+    slots = [moment(slot.scheduled_at_ms, zone_of(preview.definition)) for slot in preview.upcoming]
     return Table(
         slots, [{"scheduled_at": slot} for slot in slots], ["scheduled_at"], "No schedule."
     )
@@ -189,10 +196,13 @@ def _(reply: records.Emitted) -> Table[Any]:
 def _(reply: records.Backfill) -> Table[Any]:
     verb = "would be queued" if reply.dry_run else "queued"
     note = f"{len(reply.slots)} {verb}."
+    if not reply.slots and not reply.left_out:
+        note += " The range holds no slot that has passed."
     if reply.left_out:
         note += f" {reply.left_out} left out, as succeeded, under way or unknown."
-    if reply.progress:
+    if reply.progress and reply.progress.counts.keys() - {"queued"}:
         note += f" {backfill_in_words(reply.progress)}."
+    note = "\n".join([note, *reply.warnings])
     rows = [{"scheduled_at": slot.scheduled_at} for slot in reply.slots]
     return Table(reply.slots, rows, ["scheduled_at"], note, note=note)
 
@@ -205,33 +215,43 @@ def _automation_row(automation: records.AutomationSummary) -> Row:
         "status": automation.effective_status,
         "why": automation.status_message,
         "schedule": automation.description,
-        "next": moment(automation.next_due_at_ms),
+        "next": moment(automation.next_due_at_ms, zone_of(automation.definition)),
         "last": last and last.status,
     }
 
 
-def _automations_table(automations: Sequence[records.AutomationSummary], note: str) -> Table[Any]:
+def automations_table(
+    automations: Sequence[records.AutomationSummary], items: Sequence[ItemT], note: str = ""
+) -> Table[ItemT]:
     rows = list(map(_automation_row, automations))
+    notes = [*(f"{row['key']}: {row['why']}" for row in rows if row["why"]), note]
     columns = ["key", "status", "schedule", "next", "last"]
-    columns += ["why"] * any(row["why"] for row in rows)
-    return Table(automations, rows, columns, "No automations.", note=note)
+    return Table(items, rows, columns, "No automations.", note="\n".join(filter(None, notes)))
 
 
 @table_of.register
 def _(page: records.AutomationPage) -> Table[Any]:
     engine = "The engine is off, so nothing runs." * (not page.engine_enabled)
-    return _automations_table(page.automations, MORE * bool(page.next_cursor) + engine)
+    return automations_table(
+        page.automations, page.automations, MORE * bool(page.next_cursor) + engine
+    )
 
 
 @table_of.register
 def _(page: dashboard.OverviewPage) -> Table[Any]:
-    return _automations_table(page.automations, f"{page.total} in all, {page.troubled} troubled.")
+    return automations_table(
+        page.automations, page.automations, f"{page.total} in all, {page.troubled} troubled."
+    )
 
 
 @table_of.register
 def _(agenda: dashboard.Agenda) -> Table[Any]:
     rows = [
-        {"scheduled_at": moment(slot.scheduled_at_ms), "key": slot.key, "title": slot.title}
+        {
+            "scheduled_at": moment(slot.scheduled_at_ms, slot.timezone),
+            "key": slot.key,
+            "title": slot.title,
+        }
         for slot in agenda.slots
     ]
     return Table(agenda.slots, rows, ["scheduled_at", "key", "title"], "Nothing is scheduled.")
@@ -247,22 +267,32 @@ def _(targets: dashboard.Targets) -> Table[Any]:
 @table_of.register
 def _(result: dashboard.Result) -> Table[Any]:
     rows = [
-        {"kind": part.kind, "content": None if part.kind == "image" else part.content.rstrip()}
+        {"kind": part.kind, "content": None if part.kind == "image" else _plain(part).rstrip()}
         for part in result.parts
     ]
-    return Table(result.parts, rows, ["kind", "content"], note=MORE * result.truncated)
+    return Table(result.parts, rows, ["kind", "content"], ending_of(result), note=ending_of(result))
+
+
+def _plain(part: dashboard.ResultPart) -> str:
+    return part.text or part.content
+
+
+def ending_of(result: dashboard.Result) -> str:
+    lines = ["Some output is too large to show. Open the notebook for it."] * result.truncated
+    if error := result.error:
+        place = f" in cell {error.cell}" if error.cell else ""
+        lines.append(f"It failed{place}: {error.name}: {error.message}")
+    return "\n".join(lines)
 
 
 @table_of.register
 def _(automation: records.AutomationDetail) -> Table[Any]:
-    last, action = (
-        automation.last_occurrence,
-        automation.definition.get("automation", {}).get("action", {}),
-    )
+    last, rule = automation.last_occurrence, automation.definition.get("automation", {})
+    action = rule.get("action", {})
     return fields_table(
         {
             **_automation_row(automation),
-            "last": last and f"{last.status}: {last.summary}",
+            "last": last and f"{last.status} ({last.occurrence_id})\n{last.summary}",
             "engine": None if automation.engine_enabled else "off, so nothing runs",
             "pack": automation.source.pack,
             **_target_fields(automation.target, action),
@@ -270,6 +300,10 @@ def _(automation: records.AutomationDetail) -> Table[Any]:
             "inputs": _as_json(action.get("inputs")),
             "schedule_inputs": _as_json(action.get("scheduleInputs")),
             "event_inputs": _as_json(action.get("eventInputs")),
+            "formats": ", ".join(action.get("formats", [])),
+            "notify": "\n".join(
+                f"{each['channel']}: {', '.join(each['when'])}" for each in rule.get("notify", [])
+            ),
             "backfill": automation.backfill and backfill_in_words(automation.backfill),
         }
     )
@@ -281,7 +315,7 @@ def _(reply: records.Acknowledgement) -> Table[Any]:
         {
             "key": reply.key,
             "status": reply.effective_status,
-            "changed": "yes" if reply.changed else "no",
+            "changed": reply.changed,
             "diagnostics": diagnostic_lines(reply.diagnostics),
         }
     )
@@ -289,13 +323,13 @@ def _(reply: records.Acknowledgement) -> Table[Any]:
 
 @table_of.register
 def _(reply: records.Validation) -> Table[Any]:
-    fields: dict[str, Any] = {"valid": "yes" if reply.valid else "no"}
+    fields: dict[str, Any] = {"valid": reply.valid}
     if isinstance(reply, records.Preview):
         fields["schedule"] = reply.description
         fields["upcoming"] = "\n".join(map(cell_text, slots_table(reply)))
         fields |= _target_fields(reply.target, {})
         fields["inputs"] = _as_json(reply.resolved_inputs)
-        fields["matches"] = {True: "yes", False: "no", None: None}[reply.matches]
+        fields["matches"] = reply.matches
     return fields_table(fields | {"diagnostics": diagnostic_lines(reply.diagnostics)})
 
 

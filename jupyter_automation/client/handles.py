@@ -1,79 +1,20 @@
-"""An automation and an occurrence, as objects that remember their server and their guards."""
+"""An automation, as an object that remembers its server and its guards."""
 
-from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
-from inspect import signature
 from typing import Any, Self
 
-from pydantic import PrivateAttr
-
 from ..model import records
-from ..model.errors import suggestion
 from ..model.json_values import JsonObject
 from ..run_context import current
 from . import results
 from .api import Client
 from .backfills import Backfill, Moment
-from .displays import occurrences_table, slots_table, steps_table
+from .displays import occurrences_table, slots_table
 from .exporting import to_yaml
-from .progress import Standing
+from .keywords import KEYWORDS, OF_THE_TRIGGER, fields_of, unknown_keyword, with_hints
+from .occurrence import Occurrence, own_occurrence
 from .table import Table
-from .waiting import POLL_SECONDS, wait_for
-
-
-class Occurrence(results.Shown, records.Occurrence):
-    """An occurrence as it stood when it was read. Its methods return a newer reading."""
-
-    _client: Client | None = PrivateAttr(None)
-
-    @classmethod
-    def _of(cls, record: records.Occurrence, client: Client) -> Self:
-        occurrence = cls.model_validate(record.to_wire())
-        occurrence._client = client
-        return occurrence
-
-    @property
-    def finished(self) -> bool:
-        return self.status not in records.UNFINISHED
-
-    def refresh(self) -> Self:
-        """Read it again, with its `detail`."""
-        return self._read(0)
-
-    def wait(self, timeout: float | None = None, *, progress: bool = True) -> Self:
-        """Wait until it ends. A failed run is returned, not raised; a timeout is `TimeoutError`."""
-        if self.occurrence_id == current().occurrence_id:
-            return self
-        return wait_for(lambda: self._read(POLL_SECONDS), _standing, timeout, progress)
-
-    def steps(self) -> Table[records.Step]:
-        """A workflow's steps, each with its status, timing and outputs."""
-        detail = self.detail or self.refresh().detail
-        return steps_table(detail.steps if detail else [])
-
-    def retry(self) -> Self:
-        """Run it again. A workflow keeps the steps that succeeded."""
-        client = self._client or Client()
-        return self._of(client.retry_occurrence(self.key, self.occurrence_id).occurrence, client)
-
-    def continue_conversation(self, message: str) -> Self:
-        """Say more to a prompt's model. The answer is a new occurrence, in `outputs["text"]`."""
-        client = self._client or Client()
-        reply = client.continue_conversation(self.key, self.occurrence_id, message)
-        return self._of(reply.occurrence, client)
-
-    def cancel(self) -> Self:
-        """Ask it to stop. `wait()` tells when it has."""
-        client = self._client or Client()
-        return self._of(client.cancel(self.key, self.occurrence_id).occurrence, client)
-
-    def _read(self, wait_seconds: float) -> Self:
-        client = self._client or Client()
-        page = client.occurrences(
-            self.key, occurrence_id=self.occurrence_id, wait_seconds=wait_seconds
-        )
-        return self._of(page.occurrences[0], client)
 
 
 class Automation:
@@ -84,12 +25,18 @@ class Automation:
         self._given_client = client
         self._state_version: int | None = None
 
+    @classmethod
+    def _seen_as(cls, guards: records.Guards, client: Client) -> Self:
+        handle = cls(guards.key, client)
+        handle._guards = guards
+        return handle
+
     @cached_property
     def _client(self) -> Client:
         return self._given_client or Client()
 
     @cached_property
-    def _guards(self) -> records.AutomationDetail | records.Acknowledgement:
+    def _guards(self) -> records.Guards:
         return self.get()
 
     @property
@@ -99,6 +46,11 @@ class Automation:
     @property
     def _activation(self) -> dict[str, Any]:
         return {"expected_activation_id": self._guards.activation_id}
+
+    @property
+    def status(self) -> records.EffectiveStatus:
+        """As it is now, such as `active`, `paused` or `dependency_blocked`."""
+        return self.get().effective_status
 
     def get(self) -> results.AutomationDetail:
         """Its declaration, status, next slot and last occurrence, as they are now."""
@@ -117,11 +69,11 @@ class Automation:
         """Its next slots, up to 20."""
         return slots_table(self._client.preview(definition=self.get().definition, count=count))
 
-    def run(self, inputs: JsonObject | None = None, **mistaken: Any) -> Occurrence:
+    @with_hints
+    def run(self, inputs: JsonObject | None = None) -> Occurrence:
         """Run it now, with `inputs` over the declared ones this once."""
-        refuse_unknown_arguments(self.run, mistaken)
         if self._is_own_run:
-            return _own_occurrence()
+            return own_occurrence()
         return Occurrence._of(self._client.run(self.key, inputs=inputs).occurrence, self._client)
 
     def occurrences(
@@ -156,9 +108,17 @@ class Automation:
             **self._activation,
         )
 
-    def update(self, *, prompt: str | None = None, **patch: Any) -> Self:
-        """Change its prompt, or fields of its declaration: `update(policy={"overlap": "skip"})`."""
-        seen_prompt = self._guards.prompt_hash
+    def update(self, *, prompt: str | None = None, **changes: Any) -> Self:
+        """Change some of it, by the keywords of `schedule`: `update(cron="0 8 * * *")`.
+
+        `trigger` and `action` take a declaration's own fields. Mappings are merged, except
+        `inputs` and the trigger, and None deletes.
+        """
+        for name in changes.keys() - KEYWORDS:
+            raise unknown_keyword("update", name, [*KEYWORDS, "prompt"])
+        rule = self.get().definition["automation"] if changes.keys() & OF_THE_TRIGGER else {}
+        patch = fields_of(self._client, changes, rule.get("trigger", {}))
+        seen_prompt = getattr(self._guards, "prompt_hash", None)
         self._guards = self._client.update(
             self.key,
             expected_content_hash=self._guards.content_hash,
@@ -202,35 +162,3 @@ class Automation:
 
     def __repr__(self) -> str:
         return f"<Automation {self.key}>"
-
-
-def refuse_unknown_arguments(function: Callable[..., Any], arguments: JsonObject) -> None:
-    for name in arguments:
-        remedy = suggestion(name, list(signature(function).parameters)[:-1])
-        if name in ("parameters", "params"):
-            remedy = "A notebook's parameters are given as inputs={…}."
-        raise TypeError(f"{function.__name__}() takes no argument {name!r}. {remedy}")
-
-
-def _standing(occurrence: Occurrence) -> Standing:
-    done, total = 0, 1
-    if steps := occurrence.detail and occurrence.detail.steps:
-        done, total = sum(step.status == "succeeded" for step in steps), len(steps)
-    elif cells := occurrence.progress:  # The cell that is running is not yet done.
-        done, total = max(0, cells.cell - (occurrence.status != "succeeded")), max(1, cells.cells)
-    return Standing(done, total, occurrence.summary, occurrence.finished)
-
-
-def _own_occurrence() -> Occurrence:
-    run = current()
-    return Occurrence(
-        occurrence_id=run.occurrence_id or "",
-        key=run.key or "",
-        activation_id=run.activation_id or "",
-        revision_id="",
-        cause="manual",
-        status="running",
-        summary="This is the automation's own run, so nothing was started",
-        scheduled_at_ms=round(run.scheduled_at.timestamp() * 1000),
-        attempt=1,
-    )

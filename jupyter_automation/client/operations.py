@@ -363,7 +363,7 @@ class Operations(ABC):
         | None = None,
         wait_seconds: float | None = None,
     ) -> results.OccurrencePage:
-        """List an automation's history, newest first."""
+        """List an automation's history, newest first, or show one occurrence in detail."""
         return results.OccurrencePage.model_validate(
             self._perform(
                 "occurrences",
@@ -425,7 +425,7 @@ class Operations(ABC):
         return results.Targets.model_validate(self._perform("list_targets"))
 
     def due(self) -> records.Due:
-        """Evaluate the schedules now."""
+        """Start whatever is due now, for an outside timer."""
         return records.Due.model_validate(self._perform("due"))
 
     def status(self) -> results.Status:

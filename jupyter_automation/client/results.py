@@ -6,6 +6,7 @@ from ..model import catalog, dashboard, records
 from ..model.base import Record
 from . import catalog_displays  # noqa: F401  It registers its tables.
 from .displays import table_of
+from .result_frame import framed
 
 if TYPE_CHECKING:
     import pandas
@@ -57,7 +58,9 @@ class Agenda(Shown, dashboard.Agenda): ...
 class OverviewPage(Shown, dashboard.OverviewPage): ...
 
 
-class Result(Shown, dashboard.Result): ...
+class Result(Shown, dashboard.Result):
+    def _repr_html_(self) -> str:
+        return framed(self)
 
 
 class Targets(Shown, dashboard.Targets): ...

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from html import escape
+from io import StringIO
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
+from zoneinfo import ZoneInfo
 
 if TYPE_CHECKING:
     import pandas
-    import rich.console
 
 ItemT = TypeVar("ItemT")
 Row = Mapping[str, Any]
 
-_NEVER_WRAPPED = ("occurrence_id", "status", "field", "duration", "level", "subject")
+UNLIMITED = 100_000  # So that a row can be searched for.
 
 
 def cell_text(value: Any) -> str:
@@ -31,10 +32,15 @@ def html_text(value: Any) -> str:
     return f'<span class="tex2jax_ignore mathjax_ignore">{escape(cell_text(value))}</span>'
 
 
-def _for_pandas(value: Any) -> Any:
-    # Local times have one offset in summer and another in winter, and a column takes one zone.
-    is_local_time = isinstance(value, datetime) and isinstance(value.tzinfo, timezone)
-    return value.astimezone(UTC) if is_local_time else value
+def _in_one_zone(rows: Sequence[Row]) -> list[Row]:
+    """A column takes one zone. Triggers may have several, and local time has two offsets."""
+    zones = {each.tzinfo for row in rows for each in row.values() if isinstance(each, datetime)}
+    if len(zones) == 1 and isinstance(zones.pop(), ZoneInfo):
+        return list(rows)
+    return [
+        {name: v.astimezone(UTC) if isinstance(v, datetime) else v for name, v in row.items()}
+        for row in rows
+    ]
 
 
 class Table(Sequence[ItemT], Generic[ItemT]):
@@ -74,7 +80,7 @@ class Table(Sequence[ItemT], Generic[ItemT]):
             import pandas
         except ImportError:
             raise ImportError("to_pandas() needs pandas. Run: pip install pandas") from None
-        rows = [{name: _for_pandas(value) for name, value in row.items()} for row in self._rows]
+        rows = _in_one_zone(self._rows)
         return pandas.DataFrame(rows, columns=None if rows else [*self._columns, *self._unshown])
 
     def _cells(self) -> Iterator[list[str]]:
@@ -87,35 +93,41 @@ class Table(Sequence[ItemT], Generic[ItemT]):
             return f"<tr>{''.join(cells)}</tr>"
 
         if not self._rows:
-            return f"<p>{escape(self._empty)}</p>"
+            return f"<p>{html_text(self._empty)}</p>"
         head = f"<thead>{line('th', self._columns)}</thead>" * self._has_header
         body = "".join(line("td", cells) for cells in self._cells())
-        note = f"<p>{escape(self._note)}</p>" if self._note else ""
+        note = f'<p style="white-space:pre-wrap">{html_text(self._note)}</p>' if self._note else ""
         return f"<table>{head}<tbody>{body}</tbody></table>{note}"
 
-    def __rich__(self) -> "rich.console.RenderableType":
+    def _as_text(self, width: int = UNLIMITED, *, coloured: bool = False) -> str:
+        """Too narrow a width is exceeded: a key, id or path that was split could not be copied."""
         import rich.table
-        from rich.console import Group
+        from rich.cells import cell_len
+        from rich.console import Console
         from rich.text import Text
 
         if not self._rows:
-            return Text(self._empty)
+            return cell_text(self._empty)
         table = rich.table.Table(box=None, pad_edge=False, show_header=self._has_header)
-        for column in self._columns:
-            table.add_column(column, overflow="fold", no_wrap=column in _NEVER_WRAPPED)
-        for cells in self._cells():
-            table.add_row(*(Text(text, _COLOURS.get(text, "")) for text in cells))
-        return Group(table, Text(self._note)) if self._note else table
+        cells, least = list(self._cells()), 0
+        for name, *texts in zip(self._columns, *cells, strict=True):
+            words = [name, *(word for text in texts for word in text.split())]
+            table.add_column(name, min_width=(longest := max(map(cell_len, words))))
+            least += longest + 2
+        for row in cells:
+            table.add_row(*(Text(text, _COLOURS.get(text, "")) for text in row))
+        console = Console(
+            file=(out := StringIO()),
+            width=max(width, least),
+            force_jupyter=False,
+            color_system="standard" if coloured else None,
+        )
+        console.print(table, crop=False)
+        lines = [*out.getvalue().splitlines(), *cell_text(self._note).splitlines()]
+        return "\n".join(line.rstrip() for line in lines)
 
     def __repr__(self) -> str:
-        import io
-
-        from rich.console import Console
-
-        text = io.StringIO()
-        # Never wrapped, so that a path can be copied and a row can be searched for.
-        Console(file=text, width=100_000, force_jupyter=False, color_system=None).print(self)
-        return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+        return self._as_text()
 
 
 _COLOURS = {
@@ -130,5 +142,10 @@ _COLOURS = {
 def fields_table(fields: Row) -> Table[tuple[str, Any]]:
     """One thing, with a row for each field that has a value."""
     pairs = [(name, value) for name, value in fields.items() if value not in (None, "", [], {})]
-    rows = [{"field": name, "value": value} for name, value in pairs]
+    rows = [{"field": name, "value": _in_words(name, value)} for name, value in pairs]
     return Table(pairs, rows, ["field", "value"], has_header=False)
+
+
+def _in_words(name: str, value: Any) -> Any:
+    is_our_flag = isinstance(value, bool) and not name.startswith("outputs.")
+    return ("yes" if value else "no") if is_our_flag else value

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from typing import TypeVar
 
 from ..model.errors import AutomationError
@@ -16,10 +17,11 @@ RESTART_PATIENCE_SECONDS = 120
 def wait_for(
     read: Callable[[], ReadingT],
     standing_of: Callable[[ReadingT], Standing],
-    timeout: float | None,
+    timeout: float | timedelta | None,
     progress: bool,
 ) -> ReadingT:
     """`read` may itself take up to `POLL_SECONDS`, to answer the moment that the end comes."""
+    timeout = timeout.total_seconds() if isinstance(timeout, timedelta) else timeout
     started = last_answer = time.monotonic()
     state = "out of reach"
     with progress_bar(progress) as show:

@@ -12,7 +12,14 @@ from typing import Any
 from ..model.errors import quoted, suggestion
 
 INSTALL = "Notifications need Apprise. Run: pip install 'jupyter-automation[notify]'"
+_FOR_WEBHOOKS = "For a webhook, write json:// for http://, and jsons:// for https://."
 MAX_ATTACHMENT_BYTES = 20 * 1024 * 1024
+# Chat services colour a message by this.
+_TONES = {
+    **dict.fromkeys(["failed", "blocked"], "failure"),
+    **dict.fromkeys(["succeeded", "recovered"], "success"),
+    "missed": "warning",
+}
 
 
 def unknown_channel(channels: Mapping[str, str], name: str) -> str | None:
@@ -20,7 +27,7 @@ def unknown_channel(channels: Mapping[str, str], name: str) -> str | None:
         return None
     return (
         f"No channel is called {quoted(name)}. {suggestion(name, channels)} "
-        "Channels are set in AutomationApp.channels."
+        "Add it to c.AutomationApp.channels in jupyter_server_config.py, and restart the server."
     )
 
 
@@ -34,7 +41,12 @@ def channel_problem(channels: Mapping[str, str], name: str) -> str | None:
 
 
 async def send(
-    channels: Mapping[str, str], name: str, title: str, body: str, attachment: Path | None = None
+    channels: Mapping[str, str],
+    name: str,
+    title: str,
+    body: str,
+    attachment: Path | None = None,
+    event: str = "",
 ) -> str | None:
     """Returns why it was not delivered, or None."""
     outcome: Future[str | None] = Future()
@@ -42,7 +54,7 @@ async def send(
 
     def deliver() -> None:
         try:
-            outcome.set_result(_send(_open(channels, name), title, body, attachment))
+            outcome.set_result(_send(_open(channels, name), title, body, attachment, event))
         except LookupError as problem:
             outcome.set_result(str(problem))
         except Exception as error:
@@ -64,17 +76,23 @@ def _open(channels: Mapping[str, str], name: str) -> Any:
     logging.getLogger("apprise").propagate = False  # Its log can quote the URL.
     notifier = apprise.Apprise(asset=apprise.AppriseAsset(async_mode=False, app_id="Jupyter"))
     if not notifier.add(channels[name]):
-        raise LookupError(f"Apprise does not accept the URL of channel {name}. Correct it.")
+        is_web = channels[name].lower().startswith("http")
+        remedy = _FOR_WEBHOOKS if is_web else "Correct it."
+        raise LookupError(f"Apprise does not accept the URL of channel {name}. {remedy}")
     return notifier
 
 
-def _send(notifier: Any, title: str, body: str, attachment: Path | None) -> str | None:
+def _send(notifier: Any, title: str, body: str, attachment: Path | None, event: str) -> str | None:
     if attachment and not (
         attachment.is_file() and attachment.stat().st_size <= MAX_ATTACHMENT_BYTES
     ):
         body, attachment = f"{body}\n\n{attachment.name} is too large to attach, or has gone.", None
     result = notifier.notify(
-        title=title, body=body, body_format="text", attach=attachment and attachment.as_uri()
+        title=title,
+        body=body,
+        body_format="text",
+        notify_type=_TONES.get(event, "info"),
+        attach=attachment and attachment.as_uri(),
     )
     complaints = " ".join(entry.message for entry in result.logs())
     return None if result else complaints[:500] or "The channel refused it."

@@ -1,6 +1,7 @@
 """Empties the outbox. A message is delivered at least once, or given up on after a day."""
 
 import asyncio
+import logging
 from urllib.parse import quote
 
 from ..store import outbox
@@ -10,6 +11,8 @@ from .context import Context
 
 MAX_ATTEMPTS = 30
 SENDING_MS = 120_000  # After this, a message that a crashed server was sending is sent again.
+
+log = logging.getLogger(__name__)
 
 
 async def take_deliverable(context: Context, limit: int) -> list[Message]:
@@ -30,12 +33,16 @@ async def deliver(context: Context, message: Message) -> None:
         body += f"\n\n{context.settings.link_prefix}{quote(message.output_path)}"
     attachment = context.workspace.root / message.attachment if message.attachment else None
     sending = channels.send(
-        context.settings.channels, message.channel, message.title, body, attachment
+        context.settings.channels, message.channel, message.title, body, attachment, message.event
     )
     try:
         message.error = await asyncio.wait_for(sending, SENDING_MS / 1000 - 10)
     except TimeoutError:
         message.error = "The channel did not answer."
+    if message.error and message.attempts in (1, MAX_ATTEMPTS):
+        log.warning(
+            "A message about %s did not reach %s: %s", message.key, message.channel, message.error
+        )
     async with context.store.write() as tx:
         if message.error is None or message.attempts >= MAX_ATTEMPTS:
             message.status = "failed" if message.error else "sent"

@@ -11,13 +11,14 @@ from ..actions.resolution import Resolution, releases_of, resolve
 from ..model.declaration import Declaration, Rule
 from ..model.diagnostics import Diagnostic, error, explain
 from ..model.errors import quoted, suggestion
+from ..model.events import FINISHED
 from ..model.json_values import JsonObject
 from ..model.references import Later
 from ..model.releases import Catalog, Frozen
 from ..store import automations, releases
 from ..store.automations import AutomationRow
 from ..store.transaction import Transaction
-from ..timing.inputs import schedule_inputs
+from ..timing.inputs import schedule_inputs, slot_fields
 from . import notices
 from .context import Context, Settings
 
@@ -39,7 +40,12 @@ class Given(NamedTuple):
 
     @classmethod
     def to_any_run(cls, rule: Rule, now_ms: int) -> Self:
-        return cls(now_ms, {}, dict.fromkeys(rule.action.event_inputs.values(), Later.TEXT))
+        fields: dict[str, str | Later] = dict.fromkeys(
+            rule.action.event_inputs.values(), Later.TEXT
+        )
+        if getattr(rule.trigger, "event", None) == FINISHED:
+            fields |= slot_fields(now_ms, "UTC")  # Their form is known, and so can be checked.
+        return cls(now_ms, {}, fields)
 
     def inputs(self, rule: Rule, anchor_ms: int, last_success_ms: int | None) -> JsonObject:
         fields, mapping = self.event_fields or {}, rule.action.event_inputs

@@ -139,7 +139,7 @@ async def _turn_away(
             await outcomes.settle(tx, context.settings, queued, result)
         elif queued.cause != "backfill":  # That waits until the target is back.
             slot = queued.scheduled_at_ms
-            ledger.skip(queued, "dependency_blocked", Span(1, slot, slot), tx.now_ms)
+            ledger.skip(queued, "dependency_blocked", Span(1, slot, slot), tx.now_ms, blocked)
             await occurrences.save(tx, queued)
             await occurrences.save_detail(tx, queued, {"warnings": [blocked]})
             # Only then do the stretch's slots follow on from this one.

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ..model.declaration import EventTrigger
-from ..model.events import FINISHED, Event
+from ..model.events import FINISHED, SLOT_FIELDS, Event
 from ..model.json_values import compact
 from ..store import automations, occurrences
 from ..store.automations import AutomationRow
 from ..store.occurrences import OccurrenceRow
 from ..store.transaction import Transaction
+from ..timing.inputs import slot_fields
 from ..timing.misfire import Span
-from ..timing.slots import local_time
 from . import ledger, metrics, notices
 from .context import Settings
 
@@ -70,6 +70,9 @@ def finished(occurrence: OccurrenceRow) -> Event:
         "status": occurrence.status,
         "outputPath": occurrence.read_report().get("outputPath") or "",
         "cause": occurrence.cause,
-        "scheduledAt": local_time(occurrence.scheduled_at_ms, "UTC").isoformat(),
+        **slot_fields(occurrence.scheduled_at_ms, occurrence.timezone or "UTC"),
     }
+    if (earlier := occurrence.read_event()) and earlier.name == FINISHED:
+        # A whole chain works on the slot that began it.
+        fields |= {name: earlier.fields[name] for name in SLOT_FIELDS}
     return Event(FINISHED, fields, causes_of(occurrence))

@@ -6,6 +6,7 @@ from typing import Self
 
 from ulid import ULID
 
+from ..model.errors import cause_and_remedy
 from ..model.records import Cause
 from ..store import automations, occurrences
 from ..store.automations import AutomationRow
@@ -23,7 +24,7 @@ _WHY_SKIPPED = {
     "queue_full": f"{MAX_QUEUED} occurrences were already waiting",
     "misfire": "no server was evaluating this schedule",
     "paused": "the automation was paused",
-    "dependency_blocked": "its target was unavailable",
+    "dependency_blocked": "the automation was blocked",
     "source_disabled": "its pack had disabled it",
     "cycle": "this automation had itself led to the event",
 }
@@ -44,15 +45,20 @@ def new_occurrence(row: AutomationRow, cause: Cause, slot_ms: int, now_ms: int) 
         slot_ms,
         now_ms,
         lane={"manual": REQUESTED, "backfill": BACKFILLED}.get(cause, TRIGGERED),
+        timezone=getattr(row.rule.trigger, "timezone", None),
     )
 
 
-def skip(occurrence: OccurrenceRow, reason: str, span: Span, now_ms: int) -> OccurrenceRow:
+def skip(
+    occurrence: OccurrenceRow, reason: str, span: Span, now_ms: int, blocked: str | None = None
+) -> OccurrenceRow:
     occurrence.status, occurrence.reason, occurrence.finished_at_ms = "skipped", reason, now_ms
     occurrence.skipped_count, occurrence.skipped_to_ms = span.slots, span.last_ms
     noun = "events" if occurrence.cause == "event" else "slots"
     slots = "" if span.slots == 1 else f" {span.slots} {noun}"
     occurrence.summary = f"Skipped{slots}: {_WHY_SKIPPED[reason]}"
+    if blocked and reason == "dependency_blocked":  # Once it is repaired, nothing else says how.
+        occurrence.summary += f". {cause_and_remedy(blocked.splitlines()[0])[0][:300]}"
     return occurrence
 
 
@@ -135,9 +141,9 @@ async def record_passed_over(
     reason = "misfire" if row.status == "active" else row.status
     if row.stretch_id and (stretch := await occurrences.get(tx, row.stretch_id)):
         longer = span._replace(slots=span.slots + (stretch.skipped_count or 0))
-        await occurrences.save(tx, skip(stretch, reason, longer, tx.now_ms))
+        await occurrences.save(tx, skip(stretch, reason, longer, tx.now_ms, row.blocked))
         return []
     occurrence = new_occurrence(row, cause, span.first_ms, tx.now_ms)
     if reason != "misfire":
         row.stretch_id = occurrence.occurrence_id
-    return [skip(occurrence, reason, span, tx.now_ms)]
+    return [skip(occurrence, reason, span, tx.now_ms, row.blocked)]

@@ -82,7 +82,8 @@ def parse_cron(expression: str) -> Cron:
     fields = _SHORTHANDS.get(text, text).split()
     if len(fields) != 5:
         raise ValueError(
-            f"{quoted(expression)} has {len(fields)} fields. Write five, without seconds or year: "
+            f"{quoted(expression)} has {len(fields)} field{'s' * (len(fields) != 1)}. "
+            "Write five, without seconds or year: "
             "minute, hour, day of month, month, day of week, such as '30 7 * * 1-5'."
         )
     cron = Cron(*map(_parse_field, fields, (_MINUTE, _HOUR, _DAY, _MONTH, _WEEKDAY)))

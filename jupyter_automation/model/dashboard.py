@@ -8,7 +8,7 @@ from .base import Record, Sent
 from .declaration import Key, Name, Text, WorkspacePath
 from .json_values import JsonObject
 from .params import LATEST_MS, Keyed, Paged, Ulid
-from .records import AutomationSummary, OccurrenceStatus
+from .records import AutomationSummary, OccurrenceStatus, RunError
 from .zones import normalise_zone
 
 
@@ -68,6 +68,7 @@ class UpcomingSlot(Record):
     key: str | None = None
     title: str | None = None
     scheduled_at_ms: int
+    timezone: str | None = None
 
 
 class Day(Record):
@@ -105,9 +106,13 @@ class Targets(Record):
 class ResultPart(Record):
     kind: Literal["text", "html", "image"]
     content: str
+    text: str | None = Field(
+        default=None, description="For html: the same without markup, if it is known."
+    )
 
 
 class Result(Record):
     parts: list[ResultPart]
     truncated: bool
     failing_source: str | None = None
+    error: RunError | None = None

@@ -16,6 +16,7 @@ from .cron import parse_cron
 from .durations import normalise_duration
 from .errors import quoted
 from .json_values import JsonObject, compact
+from .keys import key_for
 from .zones import normalise_zone
 
 KEY_PATTERN = r"[a-z0-9][a-z0-9._:-]{0,199}"
@@ -29,7 +30,7 @@ def _check_key(key: str) -> str:
     if not re.fullmatch(KEY_PATTERN, key):
         raise ValueError(
             f"{quoted(key)} is not a key. Use up to 200 lower-case letters, digits and . _ : -, "
-            "starting with a letter or digit."
+            f"starting with a letter or digit, such as {key_for(key[:200])!r}."
         )
     return key
 
@@ -114,8 +115,11 @@ WorkspacePath = Annotated[
     AfterValidator(normalise_path),
 ]
 Variable = Annotated[str, AfterValidator(_check_variable)]
+# So that a bare number is asked for its unit, and not for quotes.
+_NUMBER_AS_TEXT = BeforeValidator(lambda v: str(v) if type(v) in (int, float) else v)
 Duration = Annotated[
     str,
+    _NUMBER_AS_TEXT,
     AfterValidator(partial(normalise_duration, units="smhd", least="0s", most="3650d")),
     shaped(" *[0-9]+ *[smhd] *"),
 ]
@@ -161,6 +165,7 @@ class IntervalTrigger(Section):
     type: Literal["interval"]
     every: Annotated[
         str,
+        _NUMBER_AS_TEXT,
         AfterValidator(partial(normalise_duration, units="mhd", least="1m", most="365d")),
         shaped(" *[0-9]+ *[mhd] *"),
     ]

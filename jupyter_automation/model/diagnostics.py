@@ -67,7 +67,7 @@ _BORROWED_NAMES = {"parameters": "inputs", "params": "inputs", "schedule": "trig
 
 
 def _describe(detail: ErrorDetails, model: type[BaseModel]) -> tuple[str, str]:
-    path, siblings = _locate(model, detail["loc"])
+    path, siblings, children = _locate(model, detail["loc"])
     kind, given, context = detail["type"], detail["input"], detail.get("ctx", {})
     if kind == "extra_forbidden":
         name = str(detail["loc"][-1])
@@ -85,6 +85,8 @@ def _describe(detail: ErrorDetails, model: type[BaseModel]) -> tuple[str, str]:
         return path, str(context["error"])
     if kind in ("string_too_short", "too_short") and not given:
         return path, "This is empty. Give it a value, or leave an optional field out."
+    if kind == "model_type" and children:
+        return path, f"Got {quoted(given)}, but this must be a mapping of {', '.join(children)}."
     if kind in _EXPECTED:
         return path, f"Got {quoted(given)}, but this must be {_EXPECTED[kind]}."
     return path, f"Got {quoted(given)}. {detail['msg']}."
@@ -106,8 +108,10 @@ def _paths_in(model: type[BaseModel]) -> Iterator[str]:
             yield from (f"{step}.{path}" for path in _paths_in(section))
 
 
-def _locate(model: type[BaseModel], location: Sequence[int | str]) -> tuple[str, list[str]]:
-    """The dotted path of an error, less pydantic's union tags, and the field names beside it."""
+def _locate(
+    model: type[BaseModel], location: Sequence[int | str]
+) -> tuple[str, list[str], list[str]]:
+    """An error's dotted path, less pydantic's union tags, and the fields beside and within it."""
     parts: list[str] = []
     models, siblings = [model], []
     for step in location:
@@ -119,7 +123,8 @@ def _locate(model: type[BaseModel], location: Sequence[int | str]) -> tuple[str,
                 fields = {f.alias or name: f for name, f in models[0].model_fields.items()}
                 siblings = list(fields)
                 models = list(_models_in(fields[step].annotation)) if step in fields else []
-    return ".".join(parts), siblings
+    children = [f.alias or name for each in models[:1] for name, f in each.model_fields.items()]
+    return ".".join(parts), siblings, children
 
 
 def _tags_of(model: type[BaseModel]) -> tuple[Any, ...]:

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from . import events
 from .declaration import Declaration, EventTrigger, Rule
-from .diagnostics import MAX_DIAGNOSTICS, Diagnostic, error, errors_in, explain
+from .diagnostics import MAX_DIAGNOSTICS, Diagnostic, error, errors_in, explain, warning
 from .errors import AutomationError, quoted, suggestion
 from .json_values import MAX_DECLARATION_BYTES, JsonObject, check_limits
 from .records import ENDINGS
@@ -80,6 +80,14 @@ def _contradictions(rule: Rule) -> Iterator[Diagnostic]:
         )
     if isinstance(rule.trigger, EventTrigger):
         yield from _event_faults(rule.trigger, action.event_inputs)
+        for name, time in action.schedule_inputs.items():
+            if rule.trigger.event == events.FINISHED and time in events.SLOT_FIELDS:
+                yield warning(
+                    "event_time",
+                    f"automation.action.scheduleInputs.{name}",
+                    f"{quoted(name)} would get the time when the other automation ends, in UTC. "
+                    "For the slot that it ran for, move this to eventInputs.",
+                )
     elif action.event_inputs:
         yield error(
             "invalid_event_mapping",
@@ -106,7 +114,7 @@ def _contradictions(rule: Rule) -> Iterator[Diagnostic]:
             yield error(
                 "invalid_definition",
                 f"automation.notify.{index}.attach",
-                f"No {notify.attach} is made. Add it to the action's formats.",
+                f"No {notify.attach} is made. Save that too, by adding it to the action's formats.",
             )
 
 

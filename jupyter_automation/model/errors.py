@@ -1,7 +1,10 @@
 """The one exception that operations raise, and its stable codes."""
 
+import os
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 HTTP_STATUS = {
@@ -39,6 +42,14 @@ class AutomationError(Exception):
     def __str__(self) -> str:
         return f"{self.message} [{self.code}]"
 
+    def _render_traceback_(self) -> list[str]:
+        """For IPython: the caller's own lines. Ours would only bury the message."""
+        ours = str(Path(__file__).parents[1]) + os.sep
+        frames = traceback.extract_tb(self.__traceback__)
+        theirs = [f for f in frames if not f.filename.startswith(ours) and f.name != "run_code"]
+        lines = [f"line {frame.lineno}, in {frame.name}: {frame.line}" for frame in theirs]
+        return [*lines, f"AutomationError: {self}"]
+
     def to_wire(self) -> dict[str, Any]:
         error = {"code": self.code, "message": self.message}
         return {**error, "details": self.details} if self.details else error
@@ -56,9 +67,18 @@ def quoted(value: object) -> str:
     return text if len(text) <= 120 else f"{text[:117]}..."
 
 
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name of which this is a misspelling, or else the start or the end."""
+    by_lower, name = {each.lower(): each for each in known}, name[:100].lower()
+    longer = [e for e in by_lower if len(name) > 2 and (e.startswith(name) or e.endswith(name))]
+    shuffled = [each for each in by_lower if sorted(each) == sorted(name)]
+    found = get_close_matches(name, by_lower, 1, 0.7) or shuffled or sorted(longer, key=len)
+    return by_lower[found[0]] if found else None
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known name, or else lists them."""
-    by_lower = {candidate.lower(): candidate for candidate in known}
-    if nearest := get_close_matches(name[:100].lower(), by_lower, n=1):
-        return f"Did you mean {by_lower[nearest[0]]!r}?"
-    return f"Known names: {', '.join(list(by_lower.values())[:20]) or 'none'}."
+    names = list(known)
+    if meant := nearest(name, names):
+        return f"Did you mean {meant!r}?"
+    return f"Known names: {', '.join(names[:40]) or 'none'}{', …' * (len(names) > 40)}."

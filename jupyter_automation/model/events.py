@@ -6,9 +6,10 @@ from typing import NamedTuple
 from .errors import quoted, suggestion
 
 FINISHED, FILE_CHANGED = "occurrence.finished", "file.changed"
+SLOT_FIELDS = ("scheduledAt", "scheduledDate")
 FIELDS = {
     "task.created": ("taskId", "taskKey", "projectId", "projectKey", "status"),
-    FINISHED: ("key", "occurrenceId", "status", "outputPath", "cause", "scheduledAt"),
+    FINISHED: ("key", "occurrenceId", "status", "outputPath", "cause", *SLOT_FIELDS),
     FILE_CHANGED: ("path", "name"),
 }
 

@@ -105,7 +105,7 @@ class Update(Guarded):
     expected_content_hash: Name = Field(description="The contentHash that you last read.")
     patch: JsonObject | None = Field(
         None,
-        description="Merged into `automation`. Null deletes. trigger and inputs are set whole.",
+        description="Merged into `automation`: null deletes, but trigger and inputs are set whole.",
     )
     prompt: Prose | None = _PROMPT
     expected_prompt_hash: Name | None = _PROMPT_HASH

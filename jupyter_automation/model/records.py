@@ -175,6 +175,7 @@ class Occurrence(Record):
     reason: str | None = None
     summary: str
     scheduled_at_ms: int
+    timezone: str | None = None
     started_at_ms: int | None = None
     finished_at_ms: int | None = None
     attempt: int
@@ -297,6 +298,7 @@ class Backfill(Record):
     slots: list[Slot]
     queued: int
     left_out: int
+    warnings: list[str] = []
     dry_run: bool
     progress: BackfillProgress | None = None
 

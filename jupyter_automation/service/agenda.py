@@ -37,6 +37,10 @@ class _Schedule:
     key: str | None
     title: str | None = None
 
+    @property
+    def zone(self) -> str | None:
+        return self.calendar.zone if isinstance(self.calendar, CronCalendar) else None
+
 
 async def upcoming(call: Call, request: dashboard.Upcoming) -> dashboard.Agenda:
     async with call.context.store.read() as tx:
@@ -58,7 +62,9 @@ def _agenda(
     after_ms = now_ms if request.after_ms is None else request.after_ms
     streams = (_slots(schedule, after_ms) for schedule in schedules)
     slots = [
-        dashboard.UpcomingSlot(key=schedule.key, title=schedule.title, scheduled_at_ms=time_ms)
+        dashboard.UpcomingSlot(
+            key=schedule.key, title=schedule.title, scheduled_at_ms=time_ms, timezone=schedule.zone
+        )
         for time_ms, schedule in islice(heapq.merge(*streams, key=lambda s: s[0]), request.limit)
     ]
     spans = [(after_ms, slots[-1].scheduled_at_ms)] if slots else []
@@ -67,7 +73,7 @@ def _agenda(
         midnights = _midnights(request.month, request.timezone)
         days = _days(Counter(each.calendar for each in schedules), midnights, now_ms)
         spans.append((midnights[0][1], midnights[-1][1]))
-    zones = {each.calendar.zone for each in schedules if isinstance(each.calendar, CronCalendar)}
+    zones = {each.zone for each in schedules if each.zone}
     changes = {
         change
         for zone in zones | {request.timezone}

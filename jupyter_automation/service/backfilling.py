@@ -13,6 +13,10 @@ from .admission import check_may_queue, check_target
 from .call import Call, check_content_hash, find, find_guarded, once
 
 MAX_SLOTS = 10_000
+_ALL_ALIKE = (
+    "No input comes from the slot, so these runs differ only if they read current().scheduled_at. "
+    "To give each its date, use scheduleInputs."
+)
 
 
 @once
@@ -83,6 +87,7 @@ def _reply(
         slots=wanted,
         queued=0 if request.dry_run else len(wanted),
         left_out=len(slots) - len(wanted),
+        warnings=[_ALL_ALIKE] * (len(wanted) > 1 and not row.rule.action.schedule_inputs),
         dry_run=request.dry_run,
     )
 

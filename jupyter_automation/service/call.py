@@ -12,7 +12,7 @@ from ..engine.context import Context
 from ..engine.engine import Engine
 from ..model import params
 from ..model.base import Record, Sent
-from ..model.errors import AutomationError, quoted
+from ..model.errors import AutomationError, nearest, quoted
 from ..model.json_values import compact
 from ..model.operations import Operation
 from ..store import automations, occurrences, receipts
@@ -22,6 +22,8 @@ from ..store.transaction import Transaction
 
 Actor = Callable[[str, str], Awaitable[bool]]
 """Whether the caller may take an action on a resource, in the terms of Jupyter's authorizer."""
+
+KEYS_COMPARED = 100  # With a key that is not found.
 
 RecordT = TypeVar("RecordT", bound=Record)
 RequestT = TypeVar("RequestT", bound=params.Request)
@@ -130,14 +132,17 @@ def once(
 async def find(tx: Transaction, key: str, *, even_removed: bool = False) -> AutomationRow:
     row = await automations.get(tx, key)
     if row is None:
+        some = await automations.page(tx, None, "", KEYS_COMPARED)
+        meant = nearest(key.removesuffix(".ipynb"), (each.key for each in some))
+        remedy = f"Did you mean {meant!r}?" if meant else "Use list to see them."
         raise AutomationError(
-            "not_found",
-            f"There is no automation {quoted(key)} in this workspace. Use list to see them.",
+            "not_found", f"There is no automation {quoted(key)} in this workspace. {remedy}"
         )
     if row.removed and not even_removed:
         raise AutomationError(
             "not_found",
-            f"The automation {quoted(key)} was removed. Apply it with recreate to start again.",
+            f"The automation {quoted(key)} was removed. "
+            "Schedule it again, or apply it with recreate.",
         )
     return row
 

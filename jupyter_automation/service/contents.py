@@ -2,20 +2,15 @@
 
 import asyncio
 import json
-import os
 import re
 from base64 import b64encode
-from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import mistune
 
 from ..actions.workspace import Workspace
-from ..exchange.outputs import RUNS
 from ..model import dashboard, params, records
 from ..model.dashboard import ResultPart
 from ..model.errors import AutomationError, quoted, suggestion
@@ -27,7 +22,6 @@ from .call import Call, find_occurrence
 MAX_NOTEBOOKS = 1000
 MAX_FOLDERS = 2000
 MAX_RESULT_CHARACTERS = 4 * 2**20
-_SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
@@ -41,7 +35,7 @@ async def list_targets(call: Call, request: params.NoParams) -> dashboard.Target
 
 def _targets(workspace: Workspace, workflows: list[str], tools: list[str]) -> dashboard.Targets:
     return dashboard.Targets(
-        notebooks=sorted(islice(_notebooks(workspace.root), MAX_NOTEBOOKS)),
+        notebooks=sorted(islice(workspace.notebooks(MAX_FOLDERS), MAX_NOTEBOOKS)),
         kernels=[
             dashboard.Kernel(name=name, display_name=found["spec"].get("display_name") or name)
             for name, found in sorted(workspace.kernel_specs.get_all_specs().items())
@@ -49,23 +43,6 @@ def _targets(workspace: Workspace, workflows: list[str], tools: list[str]) -> da
         workflows=workflows,
         tools=tools,
     )
-
-
-def _notebooks(root: Path) -> Iterator[str]:
-    """Nearest to the root first, since a home folder can be too large to finish."""
-    folders = deque([root])
-    for _ in range(MAX_FOLDERS):
-        if not folders:
-            return
-        with suppress(OSError), os.scandir(folders.popleft()) as entries:
-            for entry in entries:
-                if entry.name.startswith(".") or entry.name in _SKIPPED_FOLDERS:
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    if Path(entry) != root / RUNS:
-                        folders.append(Path(entry))
-                elif entry.name.endswith(".ipynb") and entry.name.isprintable():
-                    yield Path(entry).relative_to(root).as_posix()
 
 
 async def get_result(call: Call, request: dashboard.GetResult) -> dashboard.Result:
@@ -101,11 +78,14 @@ def _result(workspace: Workspace, executed: records.Occurrence | records.Step) -
         ) from None
     room, parts = MAX_RESULT_CHARACTERS, []
     for part in found:
-        if len(part.content) <= room:
-            room -= len(part.content)
+        if (size := len(part.content) + len(part.text or "")) <= room:
+            room -= size
             parts.append(part)
     return dashboard.Result(
-        parts=parts, truncated=len(parts) < len(found), failing_source=failing_source
+        parts=parts,
+        truncated=len(parts) < len(found),
+        failing_source=failing_source,
+        error=executed.error,
     )
 
 
@@ -140,9 +120,11 @@ def _richest(data: JsonObject) -> ResultPart:
             encoded = b64encode(content.encode()).decode() if "svg" in mime else content
             return ResultPart(kind="image", content=f"data:{mime};base64,{encoded}")
     if "text/html" in data:
-        return ResultPart(kind="html", content=_text(data["text/html"]))
+        text = _text(data.get("text/plain", "")) or None
+        return ResultPart(kind="html", content=_text(data["text/html"]), text=text)
     if "text/markdown" in data:
-        return ResultPart(kind="html", content=str(mistune.html(_text(data["text/markdown"]))))
+        text = _text(data["text/markdown"])
+        return ResultPart(kind="html", content=str(mistune.html(text)), text=text)
     plain = _text(data.get("text/plain", f"[{', '.join(data)}]"))
     return ResultPart(kind="text", content=_COLOUR_CODE.sub("", plain))
 

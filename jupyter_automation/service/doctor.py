@@ -131,11 +131,11 @@ def _kernels(workspace: Workspace, *, may_execute: bool) -> Iterator[Finding]:
 
 def _channels(context: Context) -> Iterator[Finding]:
     known = context.settings.channels
-    for name in known:
-        if problem := channels.channel_problem(known, name):
-            yield _finding("channels", "error", problem)
-        else:
-            yield _finding("channels", "ok", f"The channel {name} has a valid URL.")
+    problems = {name: channels.channel_problem(known, name) for name in known}
+    for problem in dict.fromkeys(filter(None, problems.values())):
+        yield _finding("channels", "error", problem)
+    for name in (name for name in known if not problems[name]):
+        yield _finding("channels", "ok", f"The channel {name} has a valid URL.")
     if not known:
         yield _finding("channels", "ok", "No channel is configured.")
 

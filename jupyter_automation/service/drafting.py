@@ -4,25 +4,27 @@ import asyncio
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from ..actions.notebook.target import inspect_notebook as inspect
 from ..actions.prompt_files import Prompt, prompt_path
 from ..actions.resolution import Resolution, foresee
 from ..actions.watched_files import would_match
-from ..engine.channels import unknown_channel
+from ..engine.channels import INSTALL, unknown_channel
 from ..engine.dependencies import Given, resolve_rule
 from ..model import params, records
 from ..model.declaration import EventTrigger, Rule, ToolAction
-from ..model.diagnostics import error
+from ..model.diagnostics import Diagnostic, error, warning
 from ..model.drafts import Draft, read_draft
 from ..model.errors import AutomationError, quoted
+from ..model.events import FINISHED
 from ..model.json_values import JsonObject
 from ..model.releases import Frozen
 from ..store import automations
 from ..timing.slots import calendar_of, local_time, upcoming
 from ..timing.words import describe
-from .call import Call
+from .call import Call, find
 
 
 @dataclass
@@ -51,8 +53,22 @@ async def check(
     if draft.declaration is None:
         return Checked(draft)
     resolution = await check_rule(call, draft.declaration.automation, prompt_text=prompt)
-    draft.add(resolution.diagnostics)
+    draft.add([*resolution.diagnostics, *await _silences(call, draft.declaration.automation)])
     return Checked(draft, resolution)
+
+
+async def _silences(call: Call, rule: Rule) -> list[Diagnostic]:
+    """What would keep it from ever firing, or from telling anyone, with no error to show."""
+    found, trigger = [], rule.trigger
+    if rule.notify and not await asyncio.to_thread(find_spec, "apprise"):
+        found.append(warning("dependency_unavailable", "automation.notify", INSTALL))
+    if isinstance(trigger, EventTrigger) and trigger.event == FINISHED and "key" in trigger.match:
+        async with call.context.store.read() as tx:
+            try:
+                await find(tx, trigger.match["key"])
+            except AutomationError as absent:
+                found.append(warning("unknown_key", "automation.trigger.match.key", absent.message))
+    return found
 
 
 async def check_rule(

@@ -48,6 +48,7 @@ class OccurrenceRow:
     event: str | None = None  # JSON.
     asked_by: str | None = None  # JSON: the keys that led to this request, oldest first.
     follow_up: str | None = None  # JSON: the conversation that it continues, and the message.
+    timezone: str | None = None  # Its trigger's, when it was recorded.
 
     def read_follow_up(self) -> dict[str, str]:
         return dict(json.loads(self.follow_up or "{}"))

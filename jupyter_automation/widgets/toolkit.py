@@ -8,7 +8,7 @@ from typing import Any, get_args
 from traitlets import Bool, Dict, Enum, Integer, Unicode, observe
 
 from ..client.api import Client
-from ..client.displays import moment, occurrences_table, table_of
+from ..client.displays import moment, occurrences_table, table_of, zone_of
 from ..client.table import Row, Table, fields_table
 from ..model.errors import AutomationError
 from ..model.records import OccurrenceStatus
@@ -43,7 +43,7 @@ class Dashboard(AutomationWidget):
                 "automation": each.title or each.key,
                 "status": each.effective_status,
                 "schedule": each.description,
-                "next": moment(each.next_due_at_ms),
+                "next": moment(each.next_due_at_ms, zone_of(each.definition)),
                 "last": each.last_occurrence and each.last_occurrence.status,
             }
             for each in page.automations
@@ -105,7 +105,10 @@ class Upcoming(AutomationWidget):
         if self.declaration:
             return table_of(client.preview(definition_yaml=self.declaration))
         rows: list[Row] = [
-            {"scheduled_at": moment(slot.scheduled_at_ms), "automation": slot.title or slot.key}
+            {
+                "scheduled_at": moment(slot.scheduled_at_ms, slot.timezone),
+                "automation": slot.title or slot.key,
+            }
             for slot in client.upcoming(key=self.key or None, limit=self.count).slots
         ]
         return _table(rows, "Nothing is scheduled.")

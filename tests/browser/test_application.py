@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.lab import button, field, lab_server, lose_a_run, row, rule_of
-from tests.support.notebooks import WAIT_FOR_GO, every
+from tests.support.notebooks import WAIT_FOR_GO, every, parameters
 
 
 def file_item(lab, name):
@@ -101,6 +101,41 @@ def test_a_toast_tells_of_a_new_failure_once(lab, server):
     lab.photograph("toast")
     button(toast, "Show").click()
     expect(lab.panel.get_by_role("alert")).to_contain_text("KeyError")
+
+
+def test_a_broken_notebook_is_repaired_beside_the_panel(lab, server):
+    path = server.notebook(parameters("region = ''"), "1 / 0", path="broken.ipynb")
+    notify = [{"when": ["failed"], "channel": "team"}]
+    server.apply("broken", path="broken.ipynb", inputs={"region": "west"}, notify=notify)
+    server.run("broken")
+    panel = lab.dashboard()
+    button(panel, "broken").click()
+    expect(panel.get_by_text("The message to team has not got through")).to_be_visible()
+
+    button(panel, "Edit the source").click()
+    lab.page.locator(".jp-Cell .cm-content").last.fill("print('Mended')")
+    lab.dashboard()
+    button(panel, "broken").click()
+    lab.photograph("failed-and-unsent")
+    button(panel, "Retry").click()
+    button(lab.page.get_by_role("dialog"), "Save").click()
+    expect(panel.frame_locator("iframe").get_by_text("Mended")).to_be_visible()
+
+    path.write_text(path.read_text().replace("region", "area"))
+    toast = lab.page.locator(".jp-Notification-Toast-error")
+    expect(toast).to_contain_text("broken is blocked: The notebook has no parameter 'region'")
+    button(panel, "Run").click()
+    button(panel, "Edit").click()
+    expect(panel.get_by_role("alert")).to_have_count(1)
+    panel.get_by_text("Notifications (1)").click()
+    button(panel, "Send a test").click()
+    expect(panel.get_by_role("alert")).to_have_count(2)
+    lab.photograph("stray-input")
+    button(panel, "Remove the input region").click()
+    button(panel, "Review changes").click()
+    button(panel, "Apply").click()
+    expect(panel.get_by_text("Applied. broken is active.")).to_be_visible()
+    expect(panel.get_by_text("has no parameter")).to_have_count(0)
 
 
 def test_a_run_is_watched_cancelled_and_run_again(lab, server):

@@ -128,3 +128,9 @@ async def test_a_slot_before_the_last_success_starts_from_the_previous_slot(rig)
 
     since = [(await rig.detail(o))["detail"]["inputs"]["since"] for o in await rig.history()]
     assert since == [f"2027-01-0{day}T09:00:00+00:00" for day in (3, 1, 4)]
+
+
+async def test_it_warns_if_every_slot_would_get_the_same_inputs(rig):
+    await rig.apply(trigger=DAILY)
+    (warning,) = (await backfill(rig, NINE - 3 * DAY, NINE, dryRun=True))["warnings"]
+    assert "No input comes from the slot" in warning

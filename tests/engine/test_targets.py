@@ -197,3 +197,39 @@ async def test_a_key_never_names_an_output_folder_as_it_is(rig):
         assert re.fullmatch(r"[a-z0-9-]{1,80}", folder) and folder != key
         folders.add(folder)
     assert len(folders) == 4
+
+
+async def test_what_would_go_wrong_silently_is_warned_of(rig):
+    async def codes(trigger=None, **action):
+        return [code for code, _ in await findings(rig, trigger=trigger, **action)]
+
+    await rig.apply("reports.sales")
+    after = {"type": "event", "event": "occurrence.finished"}
+    assert await codes(after | {"match": {"key": "reports.sales"}}) == []
+    assert await codes(after | {"match": {"key": "Sales report"}}) == ["unknown_key"]
+    rig.notebook("1", path="automations/runs/a/latest.ipynb")
+    assert await codes(path="automations/runs/a/latest.ipynb") == ["executed_copy"]
+
+
+@pytest.mark.parametrize(
+    ("path", "remedy"),
+    [
+        ("sales.ipynb", "If it is now 'reports/sales.ipynb', give that as the path."),
+        ("reports/slaes.ipynb", "Did you mean 'reports/sales.ipynb'?"),
+        ("reports/summary.ipynb", "Restore it, or correct the path."),
+    ],
+)
+async def test_a_missing_notebook_is_looked_for(rig, path, remedy):
+    rig.notebook("1", path="reports/sales.ipynb")
+    assert (await findings(rig, path=path))[0][1].endswith(remedy)
+
+
+async def test_the_history_keeps_why_it_was_blocked(rig):
+    await rig.apply(trigger={"type": "interval", "every": "1m"})
+    (rig.root / "job.ipynb").unlink()
+    for _ in range(3):
+        await rig.tick(60_000)
+    assert [each["summary"] for each in await rig.history()] == [
+        "Skipped 3 slots: the automation was blocked. "
+        "There is no notebook 'job.ipynb' in the workspace."
+    ]

@@ -1,6 +1,5 @@
 """The plan and the waker, on a moved clock, against the simulation's model of a hub."""
 
-
 import pytest
 import yaml
 from jupyterhub.app import JupyterHub

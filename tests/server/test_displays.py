@@ -3,6 +3,7 @@
 import json
 import sys
 from datetime import timedelta
+from html import unescape
 
 import pytest
 
@@ -37,11 +38,14 @@ def test_a_users_text_stays_text(here, definition):
         failed.refresh(),
         client.occurrences("shown"),
         client.inspect_notebook("shown.ipynb"),
-        client.get_result("shown", failed.occurrence_id),
     ):
         assert MARKUP in repr(each)
         assert "&lt;img src=x&gt;" in each._repr_html_()
         assert "<img" not in each._repr_html_()
+    frame = failed.result()._repr_html_()
+    assert frame.startswith("<iframe sandbox ")
+    assert ("&lt;img src=x&gt;" in unescape(frame), "<img" in unescape(frame)) == (True, False)
+    assert MARKUP in repr(failed.result())
     assert shown._repr_html_() == shown.get()._repr_html_()
 
 

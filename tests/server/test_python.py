@@ -77,13 +77,18 @@ def test_a_removed_one_is_scheduled_afresh(notebook):
     [
         ({"parameters": {"n": 1}}, TypeError, "inputs="),
         ({"timzone": "UTC"}, TypeError, "Did you mean 'timezone'"),
-        ({"cron": "0 0 * * *"}, ja.AutomationError, "go together"),
+        ({"cron": "0 0 * * *"}, ja.AutomationError, "needs a timezone"),
         ({**WEEKDAYS, "every": "1h"}, ja.AutomationError, "Choose one"),
         ({**WEEKDAYS, "cron": "61 * * * *"}, ja.AutomationError, "0 to 59.*invalid_schedule"),
         ({**WEEKDAYS, "timezone": "Berlin"}, ja.AutomationError, "Europe/Berlin"),
         ({"inputs": {"dya": ""}}, ja.AutomationError, "Did you mean 'day'"),
         ({"inputs": {"n": float("nan")}}, ja.AutomationError, "NaN"),
         ({"inputs": {"n": {1, 2}}}, ja.AutomationError, "set is not a JSON value"),
+        ({"timeout": 60}, TypeError, "Did you mean 'timeout_seconds'"),
+        ({"retries": 3}, TypeError, "policy="),
+        ({"every": 60}, ja.AutomationError, "such as 15m"),
+        ({"after": ["job"]}, ja.AutomationError, "one automation"),
+        ({"notify": [7]}, ja.AutomationError, "a mapping of when, channel, attach"),
         ({"kernel": "absent"}, ja.AutomationError, "python3.*dependency_unavailable"),
     ],
 )
@@ -96,7 +101,7 @@ def test_a_mistake_names_its_remedy_and_saves_nothing(
 
 
 def test_a_doubt_is_a_warning_at_the_callers_line(notebook):
-    with pytest.warns(UserWarning, match="Check the quotes") as caught:
+    with pytest.warns(UserWarning, match="any quotes") as caught:
         ja.schedule(notebook, inputs={"n": "3"})
     assert caught[0].filename == __file__
 

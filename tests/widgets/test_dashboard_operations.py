@@ -62,9 +62,9 @@ async def test_upcoming_merges_the_active_schedules(rig):
     await rig.apply("manual")
     slots = (await rig.call("upcoming", limit=3))["slots"]
     assert [tuple(each.values()) for each in slots] == [
-        ("often", None, START + 40 * MINUTE),
-        ("nine", "At nine", ms("2027-01-04T09:00Z")),
-        ("often", None, START + 80 * MINUTE),
+        ("often", None, START + 40 * MINUTE, None),
+        ("nine", "At nine", ms("2027-01-04T09:00Z"), "UTC"),
+        ("often", None, START + 80 * MINUTE, None),
     ]
     for key in ("paused", "manual"):
         assert (await rig.call("upcoming", key=key))["slots"] == []
@@ -147,10 +147,10 @@ async def test_a_result_has_prose_outputs_and_the_failing_cell(live):
     )
     result = await result_of(live, failed)
     assert [tuple(part.values()) for part in result["parts"]] == [
-        ("html", "<h1>Title</h1>\n"),
-        ("text", "<red>\n"),
-        ("html", "<b>bold</b>"),
-        ("image", "data:image/svg+xml;base64,PHN2Zy8+"),
+        ("html", "<h1>Title</h1>\n", "# Title"),
+        ("text", "<red>\n", None),
+        ("html", "<b>bold</b>", "<IPython.core.display.HTML object>"),
+        ("image", "data:image/svg+xml;base64,PHN2Zy8+", None),
     ]
     assert (result["failingSource"], result["truncated"]) == ("{}['revenue']", False)
 

@@ -66,3 +66,10 @@ def test_a_notebook_that_declares_itself_leaves_its_schedule_alone(server):
     applied = server.apply("own", every("5h"), path="own.ipynb")
     assert server.run("own")["status"] == "succeeded"
     assert server.call("get", key="own")["revisionId"] == applied["revisionId"]
+
+
+def test_a_refusal_in_a_cell_shows_the_callers_line_and_none_of_ours(execute):
+    sent = execute("import jupyter_automation as ja\nja.automation('absent')")
+    (place, message) = next(each["traceback"] for each in sent.contents if "traceback" in each)
+    assert place == "line 2, in <module>: ja.automation('absent')"
+    assert message.startswith("AutomationError: There is no automation 'absent'")

@@ -76,4 +76,4 @@ def test_without_a_server_a_widget_says_how_to_start_one(server, tmp_path):
         "-c",
         alone + "import jupyter_automation as ja\nja.dashboard()",
     )
-    assert "Start one with `jupyter lab`" in done.stdout
+    assert "Start one with `jupyter automation serve`" in done.stdout

@@ -1,6 +1,8 @@
 """Checks inputs against a notebook's parameters."""
 
-from ...model.declaration import NotebookAction
+from typing import get_args
+
+from ...model.declaration import NotebookAction, ScheduleField
 from ...model.diagnostics import Diagnostic, error, warning
 from ...model.errors import quoted, suggestion
 from ...model.json_values import JsonObject
@@ -51,7 +53,9 @@ def _mismatch(action: NotebookAction, name: str, value: object, signature: Signa
     given = "text" if value is Later.TEXT else given
     wanted = signature.parameters[name].type or ""
     remedy = "Change the value or the annotation."
-    if "date" in wanted:
+    if value in get_args(ScheduleField):
+        remedy = "For the slot's own value, move it from inputs to scheduleInputs."
+    elif "date" in wanted:
         remedy = "A date takes 2026-01-05, or scheduledDate. Times need datetime."
     return f"The parameter {quoted(name)} is annotated {wanted}, but would get {given}. {remedy}"
 
@@ -68,6 +72,6 @@ def _doubt(name: str, value: object, signature: Signature) -> tuple[str, str] | 
     if len(kinds) == 1 or kinds & {type(None), Later} or kinds == {int, float}:
         return None
     return "input_type", (
-        f"The parameter {quoted(name)} defaults to a {type(default).__name__}, "
-        f"but would get a {type(value).__name__}. Check the quotes."
+        f"The parameter {quoted(name)} has a default of the type {type(default).__name__}, "
+        f"but would get one of the type {type(value).__name__}. Check the value, and any quotes."
     )

@@ -1,18 +1,19 @@
 """Reads whatever JupyterLab opens as a notebook, into a current one without outputs."""
 
 import json
-import os
+import posixpath
 import re
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from ...model.errors import AutomationError, quoted, suggestion
+from ...model.errors import AutomationError, nearest, quoted
 from ...model.json_values import json_fault
 from ..workspace import Workspace
 
 MAX_NOTEBOOK_BYTES = 256 * 1024 * 1024
+FOLDERS_SEARCHED = 200  # Few, since a blocked automation is checked again and again.
 _TEXT_SUFFIXES = (".py", ".md", ".r", ".rmd", ".jl", ".qmd", ".myst")
 _STALE_METADATA = ("widgets", "papermill", "jupytext", "execution", "ExecuteTime", "signature")
 
@@ -42,7 +43,7 @@ _recent: dict[str, Source] = {}
 
 
 def read_source(workspace: Workspace, path: str) -> Source:
-    content = _read_bytes(workspace.locate(path), path)
+    content = _read_bytes(workspace, path)
     digest, suffix = sha256(content).hexdigest(), Path(path).suffix.lower()
     if source := _recent.get(digest + suffix):
         return source
@@ -72,12 +73,23 @@ def _unavailable(message: str) -> AutomationError:
     return AutomationError("dependency_unavailable", message)
 
 
-def _read_bytes(file: Path, path: str) -> bytes:
+def _remedy_for_missing(workspace: Workspace, path: str) -> str:
+    """One of the same name elsewhere has probably been moved, and one beside it misspelt."""
+    folder, name = posixpath.split(path)
+    moved = [p for p in workspace.notebooks(FOLDERS_SEARCHED) if posixpath.basename(p) == name]
+    beside = {each.stem: each.name for each in workspace.locate(folder).glob("*.ipynb")}
+    if moved:
+        return f"If it is now {quoted(moved[0])}, give that as the path."
+    if meant := nearest(Path(name).stem, beside):
+        return f"Did you mean {quoted(posixpath.join(folder, beside[meant]))}?"
+    return "Restore it, or correct the path."
+
+
+def _read_bytes(workspace: Workspace, path: str) -> bytes:
+    file = workspace.locate(path)
     try:
         if not file.is_file():
-            beside = os.listdir(file.parent) if file.parent.is_dir() else []
-            notebooks = [name for name in beside if name.endswith(".ipynb")]
-            remedy = suggestion(file.name, notebooks) if notebooks else "Check the path."
+            remedy = _remedy_for_missing(workspace, path)
             raise _unavailable(f"There is no notebook {quoted(path)} in the workspace. {remedy}")
         if file.suffix.lower() not in (".ipynb", *_TEXT_SUFFIXES):
             raise _unavailable(

@@ -1,6 +1,7 @@
 """Resolves a `notebook.run` action: the notebook as saved now, its kernel, and its inputs."""
 
 from ...exchange.messages import KernelJob, NotebookJob
+from ...exchange.outputs import RUNS
 from ...model.declaration import NotebookAction
 from ...model.diagnostics import Diagnostic, error, errors_in, warning
 from ...model.errors import AutomationError, quoted
@@ -29,6 +30,9 @@ def resolve_notebook(
         return [error(failure.code, f"automation.action.{field}", failure.message)], None, None
     target = NotebookTarget(path=action.path, hash=source.hash, kernel=name)
     injected, found = _inject(action, inputs, source, language_of(kernel))
+    if action.path.startswith(f"{RUNS}/"):
+        message = "This is the executed copy of a run, and may be deleted. Choose its original."
+        found.append(warning("executed_copy", "automation.action.path", message))
     environment = workspace.environment()
     found += [
         error(

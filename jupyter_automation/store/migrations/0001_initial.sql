@@ -93,7 +93,8 @@ CREATE TABLE occurrences (
     executor TEXT,
     event TEXT,
     asked_by TEXT,
-    follow_up TEXT
+    follow_up TEXT,
+    timezone TEXT
 );
 CREATE UNIQUE INDEX occurrences_by_position ON occurrences (workspace_id, key, position);
 CREATE INDEX occurrences_by_status ON occurrences (workspace_id, status, key, position);

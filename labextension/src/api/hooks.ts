@@ -1,6 +1,13 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
-import { type Action, CHANGED_EVENT, type Connection, type Data, type Params } from "./connection";
+import {
+  type Action,
+  CHANGED_EVENT,
+  type Connection,
+  type Data,
+  hasCode,
+  type Params,
+} from "./connection";
 import { writeJson } from "./json";
 import { poll } from "./presence";
 
@@ -10,6 +17,8 @@ export interface Host {
   /** Whether it could open that workspace file. */
   open(path: string): boolean;
   isShown(): boolean;
+  /** Offers to save that notebook, if it is open and changed. False means "do not run it". */
+  saveBeforeRun?(path: string): Promise<boolean>;
   /** Unapplied edits, which outlive the view that they were typed in. */
   drafts: Map<string, unknown>;
 }
@@ -59,7 +68,7 @@ export function useQuery<A extends Action>(
           return typeof interval === "number" ? interval : interval(data);
         } catch (error) {
           if (isWanted) setAnswer((last) => ({ data: last.data, error, to: asked }));
-          return RETRY_MS;
+          return hasCode(error, "invalid_request") ? SLOW_MS : RETRY_MS;
         }
       },
       () => isFirst || host.isShown(),

@@ -85,6 +85,7 @@ export type Backfill = {
   slots: Array<Slot>;
   queued: number;
   leftOut: number;
+  warnings: Array<string>;
   dryRun: boolean;
   progress: BackfillProgress | null;
 };
@@ -262,6 +263,7 @@ export type Occurrence = {
   reason: string | null;
   summary: string;
   scheduledAtMs: number;
+  timezone: string | null;
   startedAtMs: number | null;
   finishedAtMs: number | null;
   attempt: number;
@@ -429,11 +431,13 @@ export type Result = {
   parts: Array<ResultPart>;
   truncated: boolean;
   failingSource: string | null;
+  error: RunError | null;
 };
 
 export type ResultPart = {
   kind: "text" | "html" | "image";
   content: string;
+  text: string | null;
 };
 
 export type Retry = {
@@ -631,6 +635,7 @@ export type UpcomingSlot = {
   key: string | null;
   title: string | null;
   scheduledAtMs: number;
+  timezone: string | null;
 };
 
 export type Usage = {
@@ -909,7 +914,7 @@ export interface Operations {
     };
     result: Emitted;
   };
-  /** List an automation's history, newest first. */
+  /** List an automation's history, newest first, or show one occurrence in detail. */
   occurrences: {
     params: {
       key: string;
@@ -957,7 +962,7 @@ export interface Operations {
     params: Record<string, never>;
     result: Targets;
   };
-  /** Evaluate the schedules now. */
+  /** Start whatever is due now, for an outside timer. */
   due: {
     params: Record<string, never>;
     result: Due;
@@ -1102,7 +1107,7 @@ export const API_PATH = "automation/api/v1";
 /** The operations that take a request id. */
 export const CHANGES: ReadonlyArray<keyof Operations> = ["apply", "update", "pause", "resume", "remove", "purge", "checkpoint", "run", "cancel", "retry_occurrence", "continue_conversation", "backfill", "cancel_backfill", "emit", "move_workspace", "publish_workflow", "retire_workflow", "install_tool", "retire_tool", "import_pack", "enable_pack", "disable_pack"];
 
-export const EVENT_FIELDS: Record<string, string[]> = {"task.created": ["taskId", "taskKey", "projectId", "projectKey", "status"], "occurrence.finished": ["key", "occurrenceId", "status", "outputPath", "cause", "scheduledAt"], "file.changed": ["path", "name"]};
+export const EVENT_FIELDS: Record<string, string[]> = {"task.created": ["taskId", "taskKey", "projectId", "projectKey", "status"], "occurrence.finished": ["key", "occurrenceId", "status", "outputPath", "cause", "scheduledAt", "scheduledDate"], "file.changed": ["path", "name"]};
 
 /** By the types of the trigger and the action. */
 export const DEFAULTS: Record<string, Record<string, object>> = {

@@ -51,7 +51,8 @@ export function Backfill({ automation }: { automation: AutomationDetail }) {
     <div class="ja-stack ja-narrow">
       <p class="ja-muted">
         Runs the past slots of these days in {zone}, oldest first. It leaves out those that
-        succeeded, are under way or have an unknown outcome.
+        succeeded, are under way or have an unknown outcome. Each run notifies, and starts chained
+        automations, as any other does.
       </p>
       <div class="ja-fields">
         {dayField("First day", "from")}
@@ -84,7 +85,7 @@ export function Backfill({ automation }: { automation: AutomationDetail }) {
   );
 }
 
-function Slots({ plan: { slots, leftOut }, zone }: { plan: Plan; zone: string }) {
+function Slots({ plan: { slots, leftOut, warnings }, zone }: { plan: Plan; zone: string }) {
   const hidden = slots.length - 2 * SHOWN_AT_EACH_END;
   const items = (some: Plan["slots"]) =>
     some.map((slot) => (
@@ -97,7 +98,13 @@ function Slots({ plan: { slots, leftOut }, zone }: { plan: Plan; zone: string })
       <Notice tone="info">
         {counted(slots.length, "slot")} would run
         {leftOut > 0 && `, and ${leftOut.toLocaleString()} would be left out`}.
+        {!slots.length && !leftOut && " These days hold no slot that has passed."}
       </Notice>
+      {warnings.map((warning) => (
+        <Notice key={warning} tone="warning">
+          {warning}
+        </Notice>
+      ))}
       <ul class="ja-slots" aria-label="Slots">
         {hidden > 1 ? (
           <>

@@ -37,6 +37,7 @@ export function AutomationPage(props: { route: AutomationRoute; onRoute(route: R
             <PackBadge automation={automation} />
           </div>
           <p class="ja-muted">
+            {automation.title && `${key}. `}
             {automation.description}
             {nextDueAtMs !== null && `. Next: ${moment(nextDueAtMs, undefined, "short")}`}
           </p>

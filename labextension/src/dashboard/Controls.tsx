@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
+import { hasCode } from "../api/connection";
 import { useHost, useTask } from "../api/hooks";
 import type { AutomationSummary } from "../api/operations";
 import { textAt } from "../editor/document";
@@ -23,7 +24,7 @@ export function Controls(props: {
 }) {
   const { automation, isCompact } = props;
   const { key, attention, effectiveStatus, statusMessage } = automation;
-  const { connection, open } = useHost();
+  const { connection, open, saveBeforeRun } = useHost();
   const task = useTask();
   const [removal, setRemoval] = useState<"unasked" | "asked" | "declined">("unasked");
   const guard = { key, expectedActivationId: automation.activationId };
@@ -31,8 +32,17 @@ export function Controls(props: {
   const isOwn = !automation.source.pack;
   const isDisabled = effectiveStatus === "source_disabled"; // If no longer listed, it can go.
 
+  // A refusal was about the automation as it was then.
+  useEffect(() => {
+    if (effectiveStatus === "active") task.dismiss();
+  }, [automation.revisionId, effectiveStatus]);
+  const isSaidAlready =
+    effectiveStatus === "dependency_blocked" && hasCode(task.error, "dependency_unavailable");
+
   const run = () =>
     task.perform(async () => {
+      const path = textAt(automation.definition, "automation", "action", "path");
+      if (path && (await saveBeforeRun?.(path)) === false) return;
       const { occurrence } = await connection.call("run", { key });
       props.onRun?.(occurrence.occurrenceId);
     });
@@ -108,7 +118,7 @@ export function Controls(props: {
       {(notice || task.error) && (
         <div class="ja-stack ja-wide">
           {notice}
-          <Problem error={task.error}>
+          <Problem error={isSaidAlready ? undefined : task.error}>
             <Button onClick={task.dismiss}>Dismiss</Button>
           </Problem>
         </div>

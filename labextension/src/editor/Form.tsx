@@ -9,7 +9,8 @@ import { PromptForm } from "./actions/PromptForm";
 import type { ActionFormProps } from "./actions/shared";
 import { ToolForm } from "./actions/ToolForm";
 import { WorkflowForm } from "./actions/WorkflowForm";
-import { isScheduled } from "./document";
+import { ChannelTest } from "./ChannelTest";
+import { isScheduled, textAt, valueAt } from "./document";
 import { CheckboxesField, named, Section, SelectField, TextField, useForm } from "./fields";
 import { TriggerFields } from "./TriggerFields";
 
@@ -80,7 +81,9 @@ function PolicyFields() {
         />
       )}
       <TextField whole label="Attempts" path={["policy", "retry", "attempts"]} placeholder="1" />
-      <TextField label="First retry after" path={["policy", "retry", "delay"]} placeholder="1m" />
+      {valueAt(rule, ["policy", "retry"]) !== undefined && (
+        <TextField label="First retry after" path={["policy", "retry", "delay"]} placeholder="1m" />
+      )}
       <SelectField
         label="If the outcome is unknown"
         path={["policy", "onUnknownOutcome"]}
@@ -106,7 +109,7 @@ function NotifyFields() {
   const { rule, edit } = useForm();
   const channels = useQuery("status", {}, SLOW_MS).data?.channels;
   const entries: unknown[] = Array.isArray(rule.notify) ? rule.notify : [];
-  const added = { when: ["failed", "recovered"], channel: channels?.[0] };
+  const added = { when: ["failed", "blocked", "recovered"], channel: channels?.[0] };
   return (
     <Section
       title={`Notifications${entries.length ? ` (${entries.length})` : ""}`}
@@ -134,10 +137,14 @@ function NotifyFields() {
             path={["notify", index, "when"]}
             choices={NOTIFY_EVENTS}
           />
-          <div class="ja-wide">
+          <div class="ja-wide ja-row">
             <Button icon="bin" onClick={() => edit([["notify", index], undefined])}>
               Remove notification
             </Button>
+            <ChannelTest
+              key={textAt(rule, "notify", index, "channel")}
+              channel={textAt(rule, "notify", index, "channel")}
+            />
           </div>
         </div>
       ))}

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { isSame } from "../api/json";
 import type { NotebookAction } from "../api/operations";
+import { Button } from "../ui/controls";
 import { type Edit, namesAt, textAt, valueAt } from "./document";
 import { fieldsOfEvent } from "./EventFields";
 import { Adder, Field, Finding, Input, named, Select, useForm } from "./fields";
@@ -37,7 +38,11 @@ export function InputFields(props: {
         <p class="ja-help ja-wide">{props.children ?? "It takes none."}</p>
       )}
       {names.map((name) => (
-        <InputField key={name} spec={known.get(name) ?? { name, kind: "any" }} />
+        <InputField
+          key={name}
+          spec={known.get(name) ?? { name, kind: "any" }}
+          isStray={Boolean(props.specs) && !known.has(name) && !props.isOpen}
+        />
       ))}
       {props.isOpen && (
         <Adder label="Another input" verb="Add input" onAdd={(n) => setAdded([...added, n])} />
@@ -51,7 +56,8 @@ export function InputFields(props: {
   );
 }
 
-function InputField({ spec }: { spec: InputSpec }) {
+/** A stray one is given by the declaration, but no longer taken by the target. */
+function InputField({ spec, isStray }: { spec: InputSpec; isStray: boolean }) {
   const { name } = spec;
   const { rule, edit } = useForm();
   const paths = SECTIONS.map((section) => ["action", section, name]);
@@ -123,6 +129,9 @@ function InputField({ spec }: { spec: InputSpec }) {
               value={source}
               onChange={changeSource}
             />
+          )}
+          {isStray && (
+            <Button icon="bin" label={`Remove the input ${name}`} onClick={() => put("", null)} />
           )}
         </div>
       )}

@@ -9,10 +9,11 @@ const CHECK_EVERY_MS = 10_000;
 const MAX_TOASTS = 3;
 const SHOW_FOR_MS = 15_000;
 
-/** A toast for each automation that fails while this page is open. It waits for those who are away. */
+/** A toast for each automation that fails or becomes blocked while this page is open. It waits for those who are away. */
 export function announceFailures(connection: Connection, show: (route: Route) => void): void {
   let sinceMs: number | undefined;
   const announced = new Map<string, string>();
+  const blocked = new Set<string>();
 
   function toast(message: string, route: Route) {
     Notification.error(message, {
@@ -23,10 +24,17 @@ export function announceFailures(connection: Connection, show: (route: Route) =>
 
   async function check() {
     const page = await connection.call("overview", {});
+    const isFirstLook = sinceMs === undefined;
     sinceMs ??= page.nowMs;
     const news: Array<[string, Route]> = [];
     for (const automation of page.automations) {
       const { key } = automation;
+      if (automation.effectiveStatus !== "dependency_blocked") blocked.delete(key);
+      else if (!blocked.has(key)) {
+        blocked.add(key);
+        const message = `${nameOf(automation)} is blocked: ${automation.statusMessage}`;
+        if (!isFirstLook) news.push([message, { view: "occurrences", key }]);
+      }
       const failure = automation.recent.find(isFailure);
       if (!failure || (failure.finishedAtMs ?? 0) <= sinceMs) continue;
       const { occurrenceId, summary } = failure;

@@ -22,6 +22,7 @@ const DASHBOARD = "jupyter-automation:dashboard";
 const NEW = "jupyter-automation:new";
 const SCHEDULE = "jupyter-automation:schedule";
 const SCHEDULE_FILE = "jupyter-automation:schedule-file";
+const RUNS = "automations/runs/";
 
 function activate(
   app: JupyterFrontEnd,
@@ -45,8 +46,10 @@ function activate(
     return Boolean(documents.openOrReveal(path, "default", undefined, options, kernelPreference));
   }
 
+  const saveBeforeRun = (path: string) => settleUnsavedChanges(documents, path, "running");
+
   function show(route?: Route, { beside, search }: { beside?: string; search?: string } = {}) {
-    const panel = tracker.currentWidget ?? new Panel({ connection, open, drafts });
+    const panel = tracker.currentWidget ?? new Panel({ connection, open, drafts, saveBeforeRun });
     if (!tracker.has(panel)) void tracker.add(panel);
     if (route) panel.go(route, search);
     if (!labShell) {
@@ -62,8 +65,10 @@ function activate(
   }
 
   async function schedule(path: string) {
-    if (!(await settleUnsavedChanges(documents, path))) return;
     const beside = documents.findWidget(path, null)?.id;
+    // An executed copy is no notebook to schedule: its automation is in the list.
+    if (path.startsWith(RUNS)) return show({ view: "list" }, { beside, search: "" });
+    if (!(await settleUnsavedChanges(documents, path, "scheduling"))) return;
     // If the server is away, the editor says so in place.
     const found = await connection.call("overview", { under: path, limit: 2 }).catch(() => null);
     const [first, second] = found?.automations ?? [];

@@ -18,6 +18,7 @@ function programOf(notebook: unknown): string {
 export async function settleUnsavedChanges(
   documents: IDocumentManager,
   path: string,
+  verb: "scheduling" | "running",
 ): Promise<boolean> {
   const context = documents.findWidget(path, null)?.context;
   if (!context?.model.dirty) return true;
@@ -26,7 +27,7 @@ export async function settleUnsavedChanges(
     .catch(() => null);
   if (saved && programOf(saved.content) === programOf(context.model.toJSON())) return true;
   const { button } = await showDialog({
-    title: "Save before scheduling?",
+    title: `Save before ${verb}?`,
     body: `${path} has unsaved changes. Each run uses the notebook as it was last saved.`,
     buttons: [
       Dialog.cancelButton(),

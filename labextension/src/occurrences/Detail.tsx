@@ -1,11 +1,11 @@
-import { LIVE_MS, SLOW_MS, useHost, useQuery, useTask } from "../api/hooks";
+import { CALM_MS, LIVE_MS, SLOW_MS, useHost, useQuery, useTask } from "../api/hooks";
 import { isSame, type JsonObject } from "../api/json";
 import type { Occurrence, OccurrenceDetail } from "../api/operations";
 import { valueAt } from "../editor/document";
 import { Button, Loading, Notice, Problem } from "../ui/controls";
 import { UnifiedDiff } from "../ui/Diff";
 import { moment } from "../ui/format";
-import { Folded, Part, Values } from "../ui/parts";
+import { Folded, OpenButton, Part, Values } from "../ui/parts";
 import { isFailure, isUnfinished, StatusBadge } from "../ui/status";
 import { Execution, FileButtons, Summary, Tokens, targetText } from "./Execution";
 import { Reply } from "./Reply";
@@ -33,9 +33,10 @@ export function Detail(props: {
   onSelect(occurrenceId: string): void;
 }) {
   const ids = { key: props.automationKey, occurrenceId: props.occurrenceId };
-  const query = useQuery("occurrences", ids, ({ occurrences }) =>
-    isUnfinished(occurrences[0]) ? LIVE_MS : SLOW_MS,
-  );
+  const query = useQuery("occurrences", ids, ({ occurrences: [one] }) => {
+    const isSending = one?.detail?.notifications.some((each) => each.status === "pending");
+    return isUnfinished(one) ? LIVE_MS : isSending ? CALM_MS : SLOW_MS;
+  });
   const found = query.data?.occurrences[0];
   if (!found?.detail) return <Loading error={query.error} />;
   const occurrence: Detailed = { ...found, ...found.detail };
@@ -64,6 +65,13 @@ export function Detail(props: {
       <Summary executed={occurrence} />
       <Tokens executed={occurrence} />
       {lateResult && <Notice tone="info">A result came later: {lateResult.summary}</Notice>}
+      {notifications
+        .filter((each) => each.error)
+        .map((each) => (
+          <Notice key={each.channel + each.event} tone="warning">
+            The message to {each.channel} has not got through: {each.error}
+          </Notice>
+        ))}
       {steps.length ? (
         <>
           <Steps steps={steps} ids={ids} />
@@ -104,7 +112,7 @@ export function Detail(props: {
 function Actions(props: { occurrence: Detailed; onSelect(occurrenceId: string): void }) {
   const { occurrence } = props;
   const { key, occurrenceId, cancelRequested, inputs, definition, steps } = occurrence;
-  const { connection } = useHost();
+  const { connection, saveBeforeRun } = useHost();
   const task = useTask();
   const declared = valueAt(definition, ["automation", "action", "inputs"]);
   const hasOwnInputs = Object.keys(inputs).some((n) => !isSame(inputs[n], valueAt(declared, [n])));
@@ -113,31 +121,41 @@ function Actions(props: { occurrence: Detailed; onSelect(occurrenceId: string): 
   const failedSteps = steps.filter(isFailure);
   const retryText = failedSteps.length === 1 ? `Retry from ${failedSteps[0]?.id}` : "Retry";
 
+  const source = occurrence.target?.type === "notebook" ? occurrence.target.path : null;
+  const mayRun = async () => !source || (await saveBeforeRun?.(source)) !== false;
+  // A new run does not get a past slot's date, so it is not that one "again".
+  const againText = ["schedule", "backfill"].includes(occurrence.cause) ? "Run now" : "Run again";
+
   const run = (once?: JsonObject) =>
     task.perform(async () => {
+      if (!(await mayRun())) return;
       const reply = await connection.call("run", { key, inputs: once });
       props.onSelect(reply.occurrence.occurrenceId);
     });
-  const ask = (action: "cancel" | "retry_occurrence") =>
-    task.perform(() => connection.call(action, { key, occurrenceId }));
+  const cancel = () => task.perform(() => connection.call("cancel", { key, occurrenceId }));
+  const retry = () =>
+    task.perform(async () => {
+      if (await mayRun()) await connection.call("retry_occurrence", { key, occurrenceId });
+    });
   // A run on request has no event, so it must bring what the event brought.
   const runAgain = () => run(occurrence.event && hasOwnInputs ? inputs : undefined);
 
   return (
     <>
       <div class="ja-row">
+        {source && isFailure(occurrence) && <OpenButton path={source}>Edit the source</OpenButton>}
         {!steps.length && <FileButtons executed={occurrence} />}
         {canRetry && (
-          <Button icon="retry" disabled={task.isBusy} onClick={() => ask("retry_occurrence")}>
+          <Button icon="retry" disabled={task.isBusy} onClick={retry}>
             {retryText}
           </Button>
         )}
         <Button
           icon={isLive ? "barred" : "play"}
           disabled={task.isBusy || (isLive && cancelRequested)}
-          onClick={isLive ? () => ask("cancel") : runAgain}
+          onClick={isLive ? cancel : runAgain}
         >
-          {!isLive ? "Run again" : cancelRequested ? "Cancelling…" : "Cancel"}
+          {!isLive ? againText : cancelRequested ? "Cancelling…" : "Cancel"}
         </Button>
         {!isLive && !canRetry && hasOwnInputs && !occurrence.event && (
           <Button disabled={task.isBusy} onClick={() => run(inputs)}>

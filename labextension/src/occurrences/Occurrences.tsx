@@ -99,6 +99,7 @@ function Row(props: { occurrence: Occurrence; isSelected: boolean; onSelect(): v
       <StatusBadge status={occurrence.status} />
       <time dateTime={new Date(occurrence.scheduledAtMs).toISOString()}>
         {moment(occurrence.scheduledAtMs)}
+        {occurrence.cause === "backfill" && <span class="ja-muted"> backfill</span>}
       </time>
       <span class="ja-number">{took === null ? "" : duration(took)}</span>
       {(occurrence.status !== "succeeded" || occurrence.target?.type === "prompt") && (

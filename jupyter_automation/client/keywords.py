@@ -1,0 +1,132 @@
+"""From the keywords of `schedule` and `update` to the fields of a declaration."""
+
+import glob
+from collections.abc import Callable
+from datetime import UTC, timedelta
+from functools import wraps
+from inspect import signature
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from pydantic.alias_generators import to_camel
+
+from ..model.errors import AutomationError, quoted, suggestion
+from ..model.events import FILE_CHANGED, FINISHED
+from ..model.json_values import JsonObject
+from .api import Client
+
+P = ParamSpec("P")
+ResultT = TypeVar("ResultT")
+
+TROUBLE = ["failed", "blocked", "recovered"]  # What a channel that is named alone is told.
+_TRIGGERS = ("cron", "every", "after", "on_file", "on_event")
+OF_THE_TRIGGER = (*_TRIGGERS, "timezone", "match")
+_OF_THE_ACTION = (
+    *("path", "inputs", "schedule_inputs", "event_inputs", "secret_inputs"),
+    *("kernel", "env", "formats", "timeout_seconds", "executor"),
+)
+_OF_THE_RULE = ("title", "trigger", "action", "policy", "notify", "resource", "key")
+KEYWORDS = (*OF_THE_TRIGGER, *_OF_THE_ACTION, *_OF_THE_RULE)
+_GUESSES = {
+    **dict.fromkeys(["parameters", "params"], "A notebook's parameters are given as inputs={…}."),
+    **dict.fromkeys(["at", "schedule"], "A time of day is given as cron='30 7 * * *'."),
+    "retries": "Give policy={'retry': {'attempts': 3}}.",
+    "wait": "Call wait() on what it returns.",
+}
+
+
+def unknown_keyword(function: str, name: str, known: list[str]) -> TypeError:
+    usual = _GUESSES["parameters"] if known == ["inputs"] else suggestion(name, known)
+    return TypeError(f"{function}() takes no argument {name!r}. {_GUESSES.get(name, usual)}")
+
+
+def with_hints(function: Callable[P, ResultT]) -> Callable[P, ResultT]:
+    """An unknown keyword is refused with what was probably meant."""
+    known = [name for name in signature(function).parameters if name != "self"]
+
+    @wraps(function)
+    def checked(*arguments: P.args, **keywords: P.kwargs) -> ResultT:
+        for name in keywords.keys() - known:
+            raise unknown_keyword(function.__name__, name, known)
+        return function(*arguments, **keywords)
+
+    return checked
+
+
+def fields_of(client: Client, given: JsonObject, present_trigger: JsonObject) -> JsonObject:
+    """What these keywords say of the `automation` section. None stays None."""
+    fields = {name: given[name] for name in _OF_THE_RULE if name in given}
+    if action := {to_camel(name): given[name] for name in _OF_THE_ACTION if name in given}:
+        if action.get("path") is not None:
+            action["path"] = client._workspace_path(action["path"])
+        if isinstance(timeout := action.get("timeoutSeconds"), timedelta):
+            action["timeoutSeconds"] = round(timeout.total_seconds())
+        fields["action"] = (fields.get("action") or {}) | action
+    if trigger := {name: given[name] for name in OF_THE_TRIGGER if name in given}:
+        fields["trigger"] = _trigger(client, _as_keywords(present_trigger, trigger) | trigger)
+    if "policy" in fields:
+        fields["policy"] = _respelt(fields["policy"])
+    if notify := fields.get("notify"):
+        entries = notify if isinstance(notify, list | tuple) else [notify]
+        fields["notify"] = [
+            {"when": TROUBLE, "channel": each} if isinstance(each, str) else each
+            for each in entries
+        ]
+    return fields
+
+
+def _respelt(value: Any) -> Any:
+    """Python's names and durations, as a declaration has them."""
+    if isinstance(value, dict):
+        return {to_camel(str(name)): _respelt(each) for name, each in value.items()}
+    if isinstance(value, timedelta):
+        minutes, rest = divmod(value, timedelta(minutes=1))
+        return f"{value.total_seconds():.15g}s" if rest else f"{minutes}m"
+    return value
+
+
+def _as_keywords(present: JsonObject, given: JsonObject) -> JsonObject:
+    """So that either half of a cron trigger can be changed alone."""
+    is_kept = present.get("type") == "cron" and all(given.get(n) for n in given)
+    if is_kept and given.keys() <= {"cron", "timezone"}:
+        return {"cron": present["expression"], "timezone": present["timezone"]}
+    return {}
+
+
+def _trigger(client: Client, given: JsonObject) -> JsonObject:
+    kind, second, *_ = [name for name in _TRIGGERS if given.get(name) is not None] + ["", ""]
+    value, zone, match = given.get(kind), given.get("timezone"), given.get("match")
+    if second:
+        raise _invalid(f"{kind} and {second} are both given. Choose one.")
+    if kind == "cron" and zone is None:
+        raise _invalid("cron needs a timezone. Give one, such as 'Europe/Berlin'.")
+    if kind != "cron" and zone is not None:
+        raise _invalid("timezone is for cron alone. Leave it out, or give cron for a time of day.")
+    if match and kind in ("", "cron", "every"):
+        raise _invalid("match filters events. Give on_event, on_file or after with it.")
+    if kind == "cron":
+        return {"type": "cron", "expression": value, "timezone": "UTC" if zone is UTC else zone}
+    if kind == "every":
+        return {"type": "interval", "every": _respelt(value)}
+    return {"type": "event", **_event(client, kind, value, match)} if kind else {"type": "manual"}
+
+
+def _event(client: Client, kind: str, value: Any, match: dict[str, str] | None) -> JsonObject:
+    if kind == "after":
+        if not isinstance(key := getattr(value, "key", value), str):
+            raise _invalid(f"after takes one automation or its key, not {quoted(value)}. Give one.")
+        # Read, so that a misspelt key is refused now instead of never firing.
+        ending = {"key": client.get(key).key, "status": "succeeded"}
+        return {"event": FINISHED, "match": ending | (match or {})}
+    if kind == "on_file":
+        pattern = Path(value).expanduser()
+        if pattern.is_absolute():
+            watched = client._workspace_path(pattern)
+        else:  # The current folder's own name is no pattern, whatever it holds.
+            watched = f"{glob.escape(client._workspace_path('.'))}/{pattern.as_posix()}"
+        return {"event": FILE_CHANGED, "glob": watched, "match": match}
+    return {"event": value, "match": match}
+
+
+def _invalid(message: str) -> AutomationError:
+    return AutomationError("invalid_schedule", message)

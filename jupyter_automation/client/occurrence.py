@@ -1,0 +1,142 @@
+"""An occurrence, as an object that remembers its server."""
+
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import PrivateAttr
+
+from ..model import records
+from ..model.errors import AutomationError
+from ..model.json_values import JsonObject
+from ..run_context import current
+from . import results
+from .api import Client
+from .displays import duration_of, moment, steps_table
+from .progress import Standing
+from .table import Table
+from .waiting import POLL_SECONDS, wait_for
+
+
+class Occurrence(results.Shown, records.Occurrence):
+    """An occurrence as it was last read. `refresh`, `wait`, `cancel` and `retry` update it."""
+
+    _client: Client | None = PrivateAttr(None)
+
+    @classmethod
+    def _of(cls, record: records.Occurrence, client: Client) -> Self:
+        occurrence = cls.model_validate(record.to_wire())
+        occurrence._client = client
+        return occurrence
+
+    @property
+    def finished(self) -> bool:
+        return self.status not in records.UNFINISHED
+
+    @property
+    def scheduled_at(self) -> datetime:
+        """Its slot, in its trigger's zone, or else in the local one."""
+        return moment(self.scheduled_at_ms, self.timezone)
+
+    @property
+    def started_at(self) -> datetime | None:
+        return moment(self.started_at_ms, self.timezone)
+
+    @property
+    def finished_at(self) -> datetime | None:
+        return moment(self.finished_at_ms, self.timezone)
+
+    @property
+    def duration(self) -> timedelta | None:
+        return duration_of(self)
+
+    @property
+    def inputs(self) -> JsonObject:
+        """What it was given, from every source."""
+        return self._detail().inputs
+
+    @property
+    def traceback(self) -> str | None:
+        return self._detail().traceback
+
+    def refresh(self) -> Self:
+        """Read it again, with its `detail`."""
+        return self._read(0)
+
+    def wait(self, timeout: float | timedelta | None = None, *, progress: bool = True) -> Self:
+        """Wait until it ends. A failed run is returned, not raised; a timeout is `TimeoutError`."""
+        if self.occurrence_id == current().occurrence_id:
+            return self
+        return wait_for(lambda: self._read(POLL_SECONDS), _standing, timeout, progress)
+
+    def result(self, step: str | None = None) -> results.Result:
+        """The prose and outputs of its executed notebook, or of a step's, to show in a cell."""
+        return self._server().get_result(self.key, self.occurrence_id, step=step)
+
+    def file(self, kind: Literal["notebook", "html", "report", "log"] = "notebook") -> Path:
+        """The absolute path of a file that it made, on the server's machine."""
+        made = {"notebook": self.output_path, **self.format_paths}
+        if not (path := made.get(kind)):
+            remedy = "Check `formats` and `policy.keep`." if self.finished else "Call wait() first."
+            raise AutomationError("not_found", f"This occurrence has no {kind} file. {remedy}")
+        return Path(self._server()._transport.root or self._server().status().workspace, path)
+
+    def steps(self) -> Table[records.Step]:
+        """A workflow's steps, each with its status, timing and outputs."""
+        return steps_table(self._detail().steps)
+
+    def retry(self) -> Self:
+        """Run it again. A workflow keeps the steps that succeeded."""
+        return self._become(
+            self._server().retry_occurrence(self.key, self.occurrence_id).occurrence
+        )
+
+    def continue_conversation(self, message: str) -> Self:
+        """Say more to a prompt's model. The answer is a new occurrence, in `outputs["text"]`."""
+        reply = self._server().continue_conversation(self.key, self.occurrence_id, message)
+        return self._of(reply.occurrence, self._server())
+
+    def cancel(self) -> Self:
+        """Ask it to stop. `wait()` tells when it has."""
+        return self._become(self._server().cancel(self.key, self.occurrence_id).occurrence)
+
+    def _server(self) -> Client:
+        self._client = self._client or Client()
+        return self._client
+
+    def _detail(self) -> records.OccurrenceDetail:
+        return self.detail or self.refresh().detail or records.OccurrenceDetail()
+
+    def _read(self, wait_seconds: float) -> Self:
+        page = self._server().occurrences(
+            self.key, occurrence_id=self.occurrence_id, wait_seconds=wait_seconds
+        )
+        return self._become(page.occurrences[0])
+
+    def _become(self, newer: records.Occurrence) -> Self:
+        vars(self).update(vars(newer))  # It is frozen for everyone else.
+        return self
+
+
+def _standing(occurrence: Occurrence) -> Standing:
+    done, total = 0, 1
+    if steps := occurrence.detail and occurrence.detail.steps:
+        done, total = sum(step.status == "succeeded" for step in steps), len(steps)
+    elif cells := occurrence.progress:  # The cell that is running is not yet done.
+        done, total = max(0, cells.cell - (occurrence.status != "succeeded")), max(1, cells.cells)
+    return Standing(done, total, occurrence.summary, occurrence.finished)
+
+
+def own_occurrence() -> Occurrence:
+    run = current()
+    return Occurrence(
+        occurrence_id=run.occurrence_id or "",
+        key=run.key or "",
+        activation_id=run.activation_id or "",
+        revision_id="",
+        cause="manual",
+        status="running",
+        summary="This is the automation's own run, so nothing was started",
+        scheduled_at_ms=round(run.scheduled_at.timestamp() * 1000),
+        attempt=1,
+    )
