@@ -112,11 +112,12 @@ def test_a_broken_notebook_is_repaired_beside_the_panel(lab, server):
     button(panel, "broken").click()
     expect(panel.get_by_text("The message to team has not got through")).to_be_visible()
 
+    lab.photograph("failed-and-unsent")
     button(panel, "Edit the source").click()
+    lab.wait_for_kernel()
     lab.page.locator(".jp-Cell .cm-content").last.fill("print('Mended')")
     lab.dashboard()
     button(panel, "broken").click()
-    lab.photograph("failed-and-unsent")
     button(panel, "Retry").click()
     button(lab.page.get_by_role("dialog"), "Save").click()
     expect(panel.frame_locator("iframe").get_by_text("Mended")).to_be_visible()

@@ -40,8 +40,9 @@ function activate(
   const drafts = new Map<string, unknown>();
 
   function open(path: string): boolean {
-    // Without a kernel: it is a record to read. Nor on top of the panel, if a notebook is beside it.
-    const kernelPreference = { shouldStart: false, canStart: true };
+    // An executed copy is a record to read, and needs no kernel.
+    const kernelPreference = { shouldStart: !path.startsWith(RUNS), canStart: true };
+    // Not on top of the panel, if a notebook is beside it.
     const options = { ref: notebooks?.currentWidget?.id };
     return Boolean(documents.openOrReveal(path, "default", undefined, options, kernelPreference));
   }
