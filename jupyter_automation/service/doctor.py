@@ -33,6 +33,8 @@ MAX_CHECKED = 500
 async def doctor(call: Call, request: params.NoParams) -> records.Checkup:
     context = call.context
     now = await status(call, request)
+    if call.asker.via == "agent":  # It is shown nothing beyond its own workspace.
+        now = now.model_copy(update={"unserved_workspaces": []})
     findings = [_finding("server", "ok", f"Version {now.version} serves {now.workspace}.")]
     try:
         findings += [*_engine(now), *[finding async for finding in _stored(context)]]

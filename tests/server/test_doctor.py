@@ -31,6 +31,7 @@ def test_each_fault_is_found(make_server, terminal_of, cli, tmp_path):
     left.apply(trigger=every("1d"))
     assert server.call("status")["unservedWorkspaces"] == []
     left.stop()
+    assert "left behind" not in server.http.post("agent/call", json={"action": "doctor"}).text
     server.apply()
     (server.root / "job.ipynb").unlink()
     (server.root / "automations").write_text("In the way.")
