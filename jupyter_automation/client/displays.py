@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import singledispatch
 from typing import Any, TypeVar, overload
@@ -28,7 +29,10 @@ def moment(time_ms: int | None, zone: str | None = None) -> datetime | None:
     """In a trigger's zone, so that a slot reads as it was scheduled. Without one, local time."""
     if time_ms is None:
         return None
-    return datetime.fromtimestamp(time_ms / 1000, UTC).astimezone(ZoneInfo(zone) if zone else None)
+    instant = datetime.fromtimestamp(time_ms / 1000, UTC)
+    with suppress(KeyError, ValueError):  # A declaration whose zone has gone must still be listed.
+        return instant.astimezone(ZoneInfo(zone) if zone else None)
+    return instant
 
 
 def zone_of(definition: JsonObject | None) -> str | None:

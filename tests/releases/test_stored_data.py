@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from jupyter_automation.hub.register import Register
 from tests.releases.record import SETTINGS
 from tests.support.postgres import query
 from tests.support.rig import HOUR
@@ -62,3 +63,20 @@ async def test_it_opens_whole(recording, make_rig, pool, tmp_path, request):
     (rig.root / "tool" / "main.py").unlink()
     assert (await rig.run("flow"))["outputs"]["a.n"] == 2
     assert rig.sql("SELECT event, attempts > 0 FROM notifications") == [("blocked", True)]
+
+
+def test_a_hubs_wakeup_of_the_first_release_is_read(tmp_path):
+    name = "cb70c860fb59aef511a31a9e89a4453b.json"
+    (tmp_path / name).write_text(
+        '{"server": ["ada", "gpu"], "due_ms": 1799049600000, "woken": true, "starts": 2, '
+        '"not_before_ms": 1799049500000, "failure": "No room", "failed_ms": 1799049490000}'
+    )
+    register = Register(tmp_path)
+    (wakeup,) = register
+    assert (wakeup.server, wakeup.due_ms, wakeup.failure) == (
+        ("ada", "gpu"),
+        1799049600000,
+        "No room",
+    )
+    register.drop(wakeup.server)
+    assert not (tmp_path / name).exists()

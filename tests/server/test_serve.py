@@ -78,3 +78,11 @@ def test_the_printed_command_shares_a_schedule_with_another_server(
         assert len(starts(folder)) == 2
     all_succeed(3)
     assert starts(folder) == [each["occurrenceId"] for each in served.history()]
+
+
+def test_serving_a_subfolder_of_a_served_workspace_is_warned_of(make_server):
+    outer = make_server().start()
+    outer.call("status")
+    command = [sys.executable, "-m", "jupyter_automation.cli", "serve"]
+    inner = make_server(command=command, root=outer.root / "inner").start()
+    assert f"Warning: This is inside {outer.root}, which" in inner.log_path.read_text()
