@@ -43,20 +43,23 @@ def _apply(client: Client, replace: bool, **values: Any) -> Record:
 
 def _update(client: Client, path: str | None, pairs: tuple[str, ...], **values: Any) -> Record:
     given = keywords.take_keywords(values) | ({"path": path} if path else {})
-    if (given or pairs) and values["patch"] is not None:
+    has_patch = values["patch"] is not None
+    if (given or pairs) and has_patch:
         raise AutomationError("invalid_request", "--patch goes alone. Put the other changes in it.")
-    if given or pairs:
-        seen = client.get(values["key"])
-        rule = seen.definition.get("automation", {})
-        values["expected_content_hash"] = values["expected_content_hash"] or seen.content_hash
-        if pairs:  # Unlike a patch's, these keep the other inputs.
-            action = rule.get("action", {}) | (
-                {"path": client._workspace_path(path)} if path else {}
-            )
-            given["inputs"] = action.get("inputs", {}) | read_inputs(client, action, pairs)
+    if not (given or pairs or has_patch or values["prompt"] is not None):
+        raise AutomationError("invalid_request", "Nothing is to change. See --help for what can.")
+    seen = client.get(values["key"])
+    rule = seen.definition.get("automation", {})
+    values["expected_content_hash"] = values["expected_content_hash"] or seen.content_hash
+    if pairs:  # Unlike a patch's, these keep the other inputs.
+        action = rule.get("action", {}) | ({"path": client._workspace_path(path)} if path else {})
+        given["inputs"] = action.get("inputs", {}) | read_inputs(client, action, pairs)
+    if given:
         with keywords.in_the_shells_words():
             values["patch"] = fields_of(client, given, rule.get("trigger", {}))
-    return send(client, OPERATIONS["update"], values)
+    reply = send(client, OPERATIONS["update"], values)
+    keywords.tell_difference(seen.definition, client.get(seen.key).definition)
+    return reply
 
 
 @contextmanager

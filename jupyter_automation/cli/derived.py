@@ -10,7 +10,7 @@ import click
 from ..client.api import Client
 from ..client.declaring import read_declaration
 from ..model.base import Record
-from ..model.errors import AutomationError
+from ..model.errors import AutomationError, quoted
 from ..model.json_values import JsonObject, loads
 from ..model.operations import POSITIONAL, SUPPLIED, Operation
 from ..model.yaml_text import read_yaml
@@ -18,8 +18,8 @@ from .output import answer, shared_options
 
 LATEST = "latest"
 _ABOUT_IDS = (
-    f"OCCURRENCE_ID is an id, or its end as in an output's name, or `{LATEST}` for the last that "
-    "has started."
+    "Name an occurrence by its id, the id's last eight characters, or its output's name. "
+    f"`{LATEST}` is the newest that was not skipped."
 )
 _TYPES: dict[str, click.ParamType[Any]] = {"integer": click.INT, "number": click.FLOAT}
 
@@ -57,15 +57,15 @@ def read_mapping(text: str, subject: str) -> JsonObject:
 
 
 def _whole_id(client: Client, key: str, given: str) -> str:
-    if given != LATEST and not re.fullmatch(r"[0-9A-Za-z]{6,25}", given):
+    if re.fullmatch(r"[0-9A-Za-z]{26}", given):
         return given
+    in_name = re.search(r"(?:^|_)([0-9A-Za-z]{8,25})(?:_attempt\d+)?(?:\.\w+)*$", given)
     for each in client.occurrences(key, limit=100).occurrences:
-        is_latest = given == LATEST and each.started_at_ms is not None
-        if is_latest or each.occurrence_id.endswith(given.upper()):
+        is_latest = given == LATEST and each.status != "skipped"
+        if is_latest or (in_name and each.occurrence_id.endswith(in_name[1].upper())):
             return each.occurrence_id
-    which = "has started" if given == LATEST else f"has an id that ends in {given}"
     raise AutomationError(
-        "not_found", f"None of the last 100 occurrences of {key} {which}. Give a whole id."
+        "not_found", f"None of the last 100 occurrences of {key} is {quoted(given)}. {_ABOUT_IDS}"
     )
 
 

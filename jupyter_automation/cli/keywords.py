@@ -7,7 +7,10 @@ from typing import get_args
 
 import click
 
+from ..client.exporting import to_yaml
+from ..client.table import cell_text
 from ..model.declaration import Format, ScheduleField
+from ..model.diffs import line_diff
 from ..model.errors import AutomationError
 from ..model.json_values import JsonObject
 from .derived import read_mapping
@@ -22,6 +25,8 @@ def options() -> list[click.Parameter]:
 
     times = ", ".join(get_args(ScheduleField))
     return [
+        option("--workflow", "A published workflow's key, in place of a notebook."),
+        option("--version", "That workflow's version. By default, the highest."),
         option("--cron", "Five fields, such as '30 7 * * 1-5'. It needs --timezone."),
         option("--timezone", "The zone of --cron, such as Europe/Berlin."),
         option("--every", "An interval, such as 15m."),
@@ -74,6 +79,13 @@ def take_keywords(values: JsonObject) -> JsonObject:
             for name, _, when in split
         ]
     return given
+
+
+def tell_difference(before: JsonObject, after: JsonObject) -> None:
+    """A change can drop or reset more than its author had in mind."""
+    if before != after:
+        difference = line_diff(to_yaml(before), to_yaml(after))
+        click.echo(f"Changed:\n{cell_text(difference)}\n", err=True)
 
 
 @contextmanager

@@ -44,8 +44,8 @@ def answer(
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     except AutomationError as error:
-        if error.code == "not_found" and root and not as_json:
-            error.message += f" The workspace is {root}."
+        if root and not as_json:  # From a subfolder, it may not be the one that they think.
+            error.message = error.message.replace("in this workspace", f"in {root}")
         refuse(action, error, as_json)
     show(action, _with_paths_from_here(reply, root) if root and not as_json else reply, as_json)
 

@@ -7,10 +7,7 @@ import click
 
 from ..client import scheduling
 from ..client.api import Client
-from ..client.exporting import to_yaml
-from ..client.table import cell_text
 from ..model.base import Record
-from ..model.diffs import line_diff
 from ..model.json_values import JsonObject
 from ..model.keys import key_for
 from . import keywords
@@ -22,8 +19,6 @@ from .pairs import read_inputs
     params=[*keywords.options(), *shared_options()], short_help="Schedule a notebook or a workflow"
 )
 @click.argument("path", required=False)
-@click.option("--workflow", help="A published workflow's key, in place of PATH.")
-@click.option("--version", help="That workflow's version. By default, the highest.")
 @click.option("--key", help="By default, made from the path, or the workflow's key.")
 @click.option("--paused", is_flag=True, help="Leave it paused.")
 @click.option("--replace", is_flag=True, help="Replace it whole if it exists. See also: update.")
@@ -36,9 +31,10 @@ def schedule(
     """
 
     def perform(client: Client) -> Record:
-        given, target = keywords.take_keywords(options), _target(client, options)
+        given = keywords.take_keywords(options)
+        target = _target(client, options | given)
         given["inputs"] = read_inputs(client, target, pairs)
-        key = options["key"] or options["workflow"] or key_for(target.get("path", ""))
+        key = options["key"] or given.get("workflow") or key_for(target.get("path", ""))
         before = client._find(key) if options["replace"] else None
         with (
             warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught,
@@ -47,9 +43,8 @@ def schedule(
             after = scheduling.schedule(client=client, **options, **given).get()
         for warning in caught:
             click.echo(f"Warning: {warning.message}", err=True)
-        if before and before["contentHash"] != after.content_hash:  # It may have dropped a field.
-            difference = line_diff(to_yaml(before["definition"]), to_yaml(after.definition))
-            click.echo(f"Replaced:\n{cell_text(difference)}\n", err=True)
+        if before:
+            keywords.tell_difference(before["definition"], after.definition)
         return after
 
     answer("get", perform, as_json, url, token)
@@ -58,4 +53,4 @@ def schedule(
 def _target(client: Client, options: JsonObject) -> JsonObject:
     if options["path"]:
         return {"path": client._workspace_path(options["path"])}
-    return {"workflow": {"key": options["workflow"], "version": options["version"]}}
+    return {"workflow": {"key": options.get("workflow"), "version": options.get("version")}}

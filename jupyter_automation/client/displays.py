@@ -270,15 +270,13 @@ def _(targets: dashboard.Targets) -> Table[Any]:
 
 @table_of.register
 def _(result: dashboard.Result) -> Table[Any]:
-    rows = [
-        {"kind": part.kind, "content": None if part.kind == "image" else _plain(part).rstrip()}
-        for part in result.parts
-    ]
-    return Table(result.parts, rows, ["kind", "content"], ending_of(result), note=ending_of(result))
+    rows = [{"kind": part.kind, "content": _plain(part).rstrip()} for part in result.parts]
+    ending = ending_of(result)
+    return Table(result.parts, rows, ["content"], ending, has_header=False, note=ending)
 
 
 def _plain(part: dashboard.ResultPart) -> str:
-    return part.text or part.content
+    return "[image]" if part.kind == "image" else part.text or part.content
 
 
 def ending_of(result: dashboard.Result) -> str:

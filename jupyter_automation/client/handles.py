@@ -112,7 +112,7 @@ class Automation:
         """Change some of it, by the keywords of `schedule`: `update(cron="0 8 * * *")`.
 
         `trigger` and `action` take a declaration's own fields. Mappings are merged, except
-        `inputs` and the trigger, and None deletes.
+        `inputs` and `trigger`, and None deletes.
         """
         for name in changes.keys() - KEYWORDS:
             raise unknown_keyword("update", name, [*KEYWORDS, "prompt"])

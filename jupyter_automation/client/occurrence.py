@@ -52,7 +52,7 @@ class Occurrence(results.Shown, records.Occurrence):
 
     @property
     def inputs(self) -> JsonObject:
-        """What it was given, from every source."""
+        """What its last attempt was given, from every source. Empty until it starts."""
         return self._detail().inputs
 
     @property

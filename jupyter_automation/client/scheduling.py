@@ -70,14 +70,8 @@ def schedule(
     ):
         return Automation(job["key"], client)
     client = client or Client()
-    rule: JsonObject = {"trigger": {"type": "manual"}, "action": {}} | fields_of(client, given, {})
-    if path is None:
-        rule["action"] |= {
-            "type": "workflow.start",
-            "workflow": {"key": workflow, "version": version},
-        }
-    else:
-        rule["action"]["type"] = "notebook.run"
+    rule: JsonObject = {"trigger": {"type": "manual"}} | fields_of(client, given, {})
+    rule["action"]["type"] = "workflow.start" if path is None else "notebook.run"
     rule["key"] = key or workflow or key_for(rule["action"]["path"])
     definition = {"schemaVersion": "1.0", "automation": rule}
     return _create(client, {"definition": definition}, replace, paused)

@@ -1,7 +1,7 @@
 """Rows that show themselves in a notebook and in a terminal. Their text is never markup."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from datetime import UTC, datetime, timedelta
 from html import escape
@@ -41,6 +41,24 @@ def _in_one_zone(rows: Sequence[Row]) -> list[Row]:
         {name: v.astimezone(UTC) if isinstance(v, datetime) else v for name, v in row.items()}
         for row in rows
     ]
+
+
+def _widths(columns: Sequence[Sequence[str]], room: int) -> list[int]:
+    """No word is split, since a key, id or path could then not be copied."""
+    from rich.cells import cell_len
+
+    def longest(split: Callable[[str], list[str]], texts: Sequence[str]) -> int:
+        return max((cell_len(part) for text in texts for part in split(text)), default=1)
+
+    widths = [longest(str.splitlines, [t.expandtabs() for t in texts]) for texts in columns]
+    least = [longest(str.split, texts) for texts in columns]
+    excess = sum(widths) + 2 * (len(widths) - 1) - room
+    if excess > sum(widths) - sum(least):  # The terminal must wrap it, so we need not.
+        return widths
+    for index in sorted(range(len(widths)), key=lambda i: -widths[i]):
+        cut = max(0, min(excess, widths[index] - least[index]))
+        widths[index], excess = widths[index] - cut, excess - cut
+    return widths
 
 
 class Table(Sequence[ItemT], Generic[ItemT]):
@@ -100,29 +118,26 @@ class Table(Sequence[ItemT], Generic[ItemT]):
         return f"<table>{head}<tbody>{body}</tbody></table>{note}"
 
     def _as_text(self, width: int = UNLIMITED, *, coloured: bool = False) -> str:
-        """Too narrow a width is exceeded: a key, id or path that was split could not be copied."""
         import rich.table
-        from rich.cells import cell_len
         from rich.console import Console
         from rich.text import Text
 
         if not self._rows:
             return cell_text(self._empty)
         table = rich.table.Table(box=None, pad_edge=False, show_header=self._has_header)
-        cells, least = list(self._cells()), 0
-        for name, *texts in zip(self._columns, *cells, strict=True):
-            words = [name, *(word for text in texts for word in text.split())]
-            table.add_column(name, min_width=(longest := max(map(cell_len, words))))
-            least += longest + 2
+        cells = list(self._cells())
+        columns = list(zip(*[self._columns] * self._has_header, *cells, strict=True))
+        for name, fitted in zip(self._columns, _widths(columns, width), strict=True):
+            table.add_column(name, width=fitted)
         for row in cells:
             table.add_row(*(Text(text, _COLOURS.get(text, "")) for text in row))
         console = Console(
             file=(out := StringIO()),
-            width=max(width, least),
+            width=UNLIMITED,
             force_jupyter=False,
             color_system="standard" if coloured else None,
         )
-        console.print(table, crop=False)
+        console.print(table)
         lines = [*out.getvalue().splitlines(), *cell_text(self._note).splitlines()]
         return "\n".join(line.rstrip() for line in lines)
 

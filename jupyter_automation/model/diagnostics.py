@@ -71,7 +71,10 @@ def _describe(detail: ErrorDetails, model: type[BaseModel]) -> tuple[str, str]:
     kind, given, context = detail["type"], detail["input"], detail.get("ctx", {})
     if kind == "extra_forbidden":
         name = str(detail["loc"][-1])
-        return path, f"Unknown field {quoted(name)}. {_remedy_for_unknown(name, siblings, model)}"
+        return (
+            path,
+            f"Unknown field {quoted(name)}. {_remedy_for_unknown(path, name, siblings, model)}",
+        )
     if kind == "missing":
         return path, "This field is required. Add it."
     if kind == "union_tag_not_found":
@@ -92,11 +95,14 @@ def _describe(detail: ErrorDetails, model: type[BaseModel]) -> tuple[str, str]:
     return path, f"Got {quoted(given)}. {detail['msg']}."
 
 
-def _remedy_for_unknown(name: str, siblings: list[str], model: type[BaseModel]) -> str:
+def _remedy_for_unknown(place: str, name: str, siblings: list[str], model: type[BaseModel]) -> str:
     meant = _BORROWED_NAMES.get(name, name)
     if meant in siblings:
         return suggestion(meant, siblings)
-    if homes := [path for path in _paths_in(model) if path.rpartition(".")[2] == meant]:
+    homes = [path for path in _paths_in(model) if path.rpartition(".")[2] == meant]
+    if place in homes:
+        return f"Only another type takes it. This one has: {', '.join(siblings)}."
+    if homes:
         return f"Did you mean {homes[0]}? Move it there."
     return suggestion(name, siblings)
 

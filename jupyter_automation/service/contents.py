@@ -58,16 +58,23 @@ async def get_result(call: Call, request: dashboard.GetResult) -> dashboard.Resu
     else:
         remedy = suggestion(request.step, by_id)
         raise AutomationError("not_found", f"It has no step {quoted(request.step)}. {remedy}")
+    if request.step is None and by_id and executed.output_path is None:
+        steps_named = ", ".join(by_id)
+        raise AutomationError(
+            "not_found", f"Its notebooks are its steps'. Give a step: {steps_named}."
+        )
     return await asyncio.to_thread(_result, call.context.workspace, executed)
 
 
 def _result(workspace: Workspace, executed: records.Occurrence | records.Step) -> dashboard.Result:
     path = executed.output_path
     if path is None:
-        raise AutomationError(
-            "not_found",
-            "This occurrence has no executed notebook: none was made, or policy.keep removed it.",
-        )
+        why = "none was made, or policy.keep removed it"
+        if executed.status in (*records.UNFINISHED, "waiting", "skipped"):
+            why = f"its status is {executed.status}"
+        elif isinstance(executed.target, records.ToolTarget):
+            why = "a tool makes none"
+        raise AutomationError("not_found", f"It has no executed notebook: {why}.")
     try:
         cells = json.loads(workspace.locate(path).read_bytes())["cells"]
         found = [part for cell in cells for part in _parts(cell)]

@@ -9,7 +9,7 @@ import pytest
 
 import jupyter_automation as ja
 from jupyter_automation.client.displays import table_of
-from tests.support.notebooks import markdown, parameters, printed
+from tests.support.notebooks import cron, every, markdown, parameters, printed
 from tests.support.rig import START
 from tests.support.server import eventually
 
@@ -98,7 +98,7 @@ def test_in_the_shell(site, cli, webhook):
 
     Path("data.txt").rename("away.txt")
     failed = fields("run", "reports.sales", "--wait", exits=1)
-    for name in ("latest", Path(failed["output_path"]).stem[-8:]):
+    for name in ("latest", failed["output_path"], failed["occurrence_id"][-8:]):
         assert fields("occurrences", "reports.sales", name)["summary"] == failed["summary"]
     eventually(lambda: webhook.titles() == ["reports.sales failed"])
     Path("away.txt").rename("data.txt")
@@ -108,7 +108,11 @@ def test_in_the_shell(site, cli, webhook):
     assert "There is no notebook" in fields("get", "reports.sales")["why"]
     narrow = table_of(ja.connect().list())._as_text(40)
     assert {"reports.sales", "dependency_blocked", f"({ZONE})"} <= {*narrow.split()}
-    cli("update", "reports.sales", "--path", "moved.ipynb")
+    assert (
+        "+    path: reports/moved" in cli("update", "reports.sales", "--path", "moved.ipynb").stderr
+    )
+    history = table_of(ja.connect().occurrences("reports.sales"))._as_text(80)
+    assert max(map(len, history.splitlines())) <= 80
 
     chain = "schedule", "summary.ipynb", "--after", "reports.sales"
     assert "Times need datetime" in cli(*chain, "--event-input", "day=scheduledAt", exits=2).stderr
@@ -130,8 +134,10 @@ def test_in_the_shell(site, cli, webhook):
         (["retry"], "Did you mean 'retry-occurrence'?"),
         (["run", "sales"], "Did you mean 'team.sales'?"),
         (["run", "team/sales.ipynb"], "such as 'team.sales'"),
-        (["run", "nothing"], "The workspace is /"),
+        (["run", "nothing"], "no automation 'nothing' in /"),
         (["get-result", "team.sales"], "None of the last 100 occurrences"),
+        (["update", "team.sales"], "Nothing is to change"),
+        (["update", "team.sales", "--version", "1.0.0"], "Only another type takes it"),
         (["update", "team.sales", "--title", "T", "--patch", "{}"], "--patch goes alone"),
         (["update", "team.sales", "--every", "1d", "--timezone", "UTC"], "for cron alone"),
     ],
@@ -166,3 +172,47 @@ def test_pythons_own_durations_and_names_are_taken(here, cli, key):
     assert (rule["action"]["timeoutSeconds"], rule["action"]["inputs"]) == (21600, {"a": 1, "b": 2})
     with pytest.raises(TypeError, match="Did you mean 'timeout_seconds'"):
         scheduled.update(timeout=60)
+
+
+CHAIN = {"type": "event", "event": "occurrence.finished"}
+FAILURE = CHAIN | {"match": {"key": "first", "status": "failed"}}
+WATCH = {"type": "event", "event": "file.changed", "glob": "a/*", "settle": "1s", "match": {}}
+CUSTOM = {"type": "event", "event": "custom.a", "match": {"a": "b"}}
+
+
+@pytest.mark.parametrize(
+    ("before", "changes", "after"),
+    [
+        (cron("0 6 * * *"), {"every": None}, cron("0 6 * * *")),
+        (cron("0 6 * * *"), {"cron": None}, {"type": "manual"}),
+        (CUSTOM, {"match": None}, CUSTOM | {"match": {}}),
+        (CUSTOM, {"match": {"a": None, "c": "d"}}, CUSTOM | {"match": {"c": "d"}}),
+        (CUSTOM, {"every": "1h"}, every("1h")),
+        (WATCH, {"on_file": "b/*"}, WATCH | {"glob": "b/*"}),
+        (FAILURE, {"after": "other"}, CHAIN | {"match": {"key": "other", "status": "failed"}}),
+        (
+            FAILURE,
+            {"match": {"cause": "manual"}},
+            CHAIN | {"match": FAILURE["match"] | {"cause": "manual"}},
+        ),
+    ],
+    ids=range(8),
+)
+def test_an_update_keeps_the_rest_of_a_trigger(here, key, before, changes, after):
+    here.apply("other")
+    here.apply(key, before)
+    assert ja.automation(key).update(**changes).get().definition["automation"]["trigger"] == after
+
+
+def test_a_workflows_version_is_pinned_and_let_go(here, cli, key):
+    here.notebook("1", path=f"{key}.ipynb")
+    ja.connect().publish_workflow(f"{key}.ipynb", key=key)
+    scheduled = ja.schedule(workflow=key)
+    cli("update", key, "--version", "1.0.0")
+
+    def chosen():
+        return scheduled.get().definition["automation"]["action"]["workflow"]
+
+    assert chosen() == {"key": key, "version": "1.0.0"}
+    scheduled.refresh().update(version=None)
+    assert chosen() == {"key": key}
