@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from typing import Any
 
 from .errors import AutomationError, quoted
@@ -83,7 +84,8 @@ def json_fault(error: Exception) -> str:
             return "it is empty"
         if after.startswith(("//", "/*", "#", "```")):
             return f"line {error.lineno} has a comment or a ``` mark"
-        if before.endswith(",") and after.startswith(("}", "]")):
+        # Python 3.13 stops at the comma, and earlier ones at the bracket.
+        if re.match(r",\s*[]}]", after) or (before.endswith(",") and after.startswith(("}", "]"))):
             return f"a comma comes before the closing bracket on line {error.lineno}"
     return str(error)
 
