@@ -41,7 +41,9 @@ function activate(
 
   function open(path: string): boolean {
     // An executed copy is a record to read, and needs no kernel.
-    const kernelPreference = { shouldStart: !path.startsWith(RUNS), canStart: true };
+    const kernelPreference = path.startsWith(RUNS)
+      ? { shouldStart: false, canStart: true }
+      : undefined;
     // Not on top of the panel, if a notebook is beside it.
     const options = { ref: notebooks?.currentWidget?.id };
     return Boolean(documents.openOrReveal(path, "default", undefined, options, kernelPreference));
