@@ -44,7 +44,7 @@ def printed_in_a_kernel_of(server, source):
     kernel_id = server.http.post(f"{server.url}api/kernels").json()["id"]
     kernel, texts = BlockingKernelClient(), []
     kernel.load_connection_file(server.home / "runtime" / f"kernel-{kernel_id}.json")
-    kernel.start_channels()
+    kernel.start_channels(hb=False)  # The heartbeat takes a start of over a second for a death.
     try:
         kernel.wait_for_ready(90)
         reply = kernel.execute_interactive(
