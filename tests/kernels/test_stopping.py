@@ -74,6 +74,8 @@ async def test_cancel_while_the_kernel_is_starting(live):
 
 
 async def test_a_timeout(live):
+    await live.apply("warm")  # So that starting a fork server takes none of the 4 s.
+    await live.run("warm")
     ended = await live.run_cells("print('before')", WAIT_FOR_GO, timeoutSeconds=4)
     assert (ended["status"], ended["summary"]) == ("timed_out", "Timed out after 4 s in cell 2")
     assert printed(live.root / ended["outputPath"]) == "before\n"
