@@ -134,6 +134,21 @@ def test_a_draft_outlives_a_taken_key_a_closed_view_and_a_removal(desk, server):
     assert rule_of(server, "mine")["title"] == "Still mine"
 
 
+def test_a_new_draft_names_the_automations_that_its_notebook_has(desk, server):
+    for path in ("twice/a.ipynb", "twice/b.ipynb"):
+        server.notebook("1", path=path)
+    for number in range(4):
+        server.apply(f"earlier{number}", path="twice/a.ipynb", trigger=cron("0 7 1 1 *"))
+    panel = new_draft(desk, "twice/a.ipynb")
+    notice = panel.get_by_text("This notebook already has")
+    expect(notice).to_have_text(re.compile(r"4 automations.*earlier0: At 07:00.*and 1 more", re.S))
+    desk.check_looks("already-scheduled")
+
+    field(panel, "Notebook").fill("twice/b.ipynb")
+    expect(panel.get_by_text("Valid", exact=True)).to_be_visible()
+    expect(notice).to_have_count(0)
+
+
 def test_state_is_guarded_by_its_version(desk, server):
     server.notebook("1")
     guard = {"key": "kept", "expectedActivationId": server.apply("kept")["activationId"]}

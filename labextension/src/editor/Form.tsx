@@ -52,7 +52,7 @@ export function Form({ isNew }: { isNew: boolean }) {
         value={type}
         onChange={choose}
       />
-      <ActionForm targets={targets}>
+      <ActionForm targets={targets} isNew={isNew}>
         <TextField label="Title" path={["title"]} placeholder="Optional" />
         <TextField label="Key" path={["key"]} readOnly={!isNew} />
         <h3 class="ja-wide">Trigger</h3>

@@ -19,6 +19,22 @@ export function useFocus<T extends HTMLElement>(isWanted = true) {
   return element;
 }
 
+/** Makes an element a tab stop while it scrolls, so that keys can scroll it. */
+function useScrollStop<T extends HTMLElement>() {
+  const element = useRef<T>(null);
+  useLayoutEffect(() => {
+    const box = element.current;
+    if (!box) return;
+    const observer = new ResizeObserver(() => {
+      if (box.scrollHeight > box.clientHeight) box.tabIndex = 0;
+      else box.removeAttribute("tabindex");
+    });
+    observer.observe(box);
+    return () => observer.disconnect();
+  }, []);
+  return element;
+}
+
 interface ButtonProps {
   onClick(): void;
   children?: ComponentChildren;
@@ -57,7 +73,9 @@ export function Notice(props: {
   return (
     <div class={`ja-notice ja-${props.tone}`} role={props.tone === "error" ? "alert" : "status"}>
       <Icon name={NOTICE_ICONS[props.tone]} />
-      <div class="ja-notice-text">{props.children}</div>
+      <div ref={useScrollStop<HTMLDivElement>()} class="ja-notice-text">
+        {props.children}
+      </div>
       {props.actions && <div class="ja-row">{props.actions}</div>}
     </div>
   );

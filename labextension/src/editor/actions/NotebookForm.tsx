@@ -3,9 +3,10 @@ import { textAt } from "../document";
 import { Section, SelectField, TextField, useForm } from "../fields";
 import { InputFields } from "../InputFields";
 import { specOfParameter } from "../specs";
+import { AlreadyScheduled } from "./AlreadyScheduled";
 import { type ActionFormProps, ExecutorField, FormatsField, TimeoutField } from "./shared";
 
-export function NotebookForm({ targets, children }: ActionFormProps) {
+export function NotebookForm({ targets, isNew, children }: ActionFormProps) {
   const { rule, edit } = useForm();
   const path = useDebounced(textAt(rule, "action", "path"), 300);
   // Asked again and again, so that a parameter appears soon after its notebook is saved.
@@ -23,6 +24,7 @@ export function NotebookForm({ targets, children }: ActionFormProps) {
           suggestions={targets?.notebooks ?? []}
           onChange={(next) => edit([["action", "path"], next])}
         />
+        {isNew && notebook && inspected.isCurrent && <AlreadyScheduled path={path} />}
         {children}
         <InputFields specs={notebook?.parameters.map(specOfParameter)}>
           To set variables from here, assign them in a cell and tag it <code>parameters</code>.

@@ -6,6 +6,7 @@ import { CheckboxesField, Field, named, Select, SelectField, TextField, useForm 
 
 export interface ActionFormProps {
   targets?: Targets;
+  isNew: boolean;
   /** The fields that every automation has, to go between the target and its inputs. */
   children: ComponentChildren;
 }
