@@ -22,6 +22,7 @@ class Workspace:
     kernel_specs: KernelSpecManager
     default_kernel: Callable[[], str]
     secrets: Collection[str] = ()
+    unsupported: str | None = None  # Why nothing can run on this server, with the remedy.
 
     def locate(self, path: str) -> Path:
         located = Path(os.path.realpath(self.root / path))

@@ -225,6 +225,7 @@ class Operations(ABC):
         client_request_id: str | None = None,
         caused_by: str | None = None,
         inputs: JsonObject | None = None,
+        rehearsal: bool | None = None,
         wait_seconds: float | None = None,
     ) -> results.OneOccurrence:
         """Run an automation now, even a paused one. Its cadence is left alone."""
@@ -235,6 +236,7 @@ class Operations(ABC):
                 client_request_id=client_request_id,
                 caused_by=caused_by,
                 inputs=inputs,
+                rehearsal=rehearsal,
                 wait_seconds=wait_seconds,
             )
         )

@@ -86,6 +86,8 @@ async def resolve_rule(
     unsaved: Sequence[Frozen] = (),
     prompt: Prompt | None = None,
 ) -> Resolution:
+    if problem := context.workspace.unsupported:
+        return Resolution([error("dependency_unavailable", "automation.action", problem)], None, [])
     if problem := unknown_executor(context, rule.executor):
         fault = error("dependency_unavailable", "automation.action.executor", problem)
         return Resolution([fault], None, [])

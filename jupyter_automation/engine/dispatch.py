@@ -62,6 +62,8 @@ async def claim(
             resolution.jobs[0],
             timeout,
             row.executor,
+            given.inputs_for(row),
+            getattr(row.rule.action, "strict", False),
         )
         folder = await offer(context, launcher, order)
     async with context.store.write() as tx:

@@ -13,7 +13,6 @@ from ..model.errors import AutomationError
 from ..model.events import FILE_CHANGED
 from ..model.json_values import JsonObject
 from ..store import automations, claims, occurrences, outbox, steps
-from ..store.automations import AutomationRow
 from ..store.claims import Claimable
 from ..store.outbox import Message
 from ..store.steps import StepRow
@@ -34,8 +33,7 @@ STALLED_SECONDS = 90
 FOLLOW_SECONDS = 1
 BATCH = 1000
 MAX_SENDING = 20
-WATCH_SLACK_MS = 200
-_STARTING, _SENDING, _WATCHING = "Starting a run", "Sending a notification", "Watching files"
+_STARTING, _SENDING = "Starting a run", "Sending a notification"
 _REACHING = "Connecting to"
 
 Operator = Callable[["Engine", str, JsonObject], Awaitable[JsonObject]]
@@ -51,7 +49,7 @@ class Engine:
         self.on_change: list[Callable[[JsonObject], None]] = []  # Told of each saved request.
         self._launcher = launcher
         self._perform = partial(perform, self)
-        self._watcher = Watcher(context)
+        self._watcher = Watcher(context, self.chores, self.wake)
         self._supervisor = Supervisor(context, launcher, self.wake)
         self._woken = asyncio.Event()
         self._progressed = asyncio.Event()
@@ -259,10 +257,7 @@ class Engine:
         now_ms = tx.now_ms
         if watches:
             self._wake_by(now_ms + BUSY_SLEEP_MS)
-            if abs(now_ms - self._watcher.looked_ms) >= self._watcher.pause_ms - WATCH_SLACK_MS:
-                self.chores.begin(_WATCHING, partial(self._watch, watches))
-        else:
-            self.chores.problems.pop(_WATCHING, None)
+        self._watcher.look_when_due(watches)
         if due_ms is not None and self.context.settings.internal_timer:
             self._wake_by(due_ms if due_ms - WARM_AHEAD_MS <= now_ms else due_ms - WARM_AHEAD_MS)
             if due_ms - WARM_AHEAD_MS <= now_ms < due_ms and due_ms != self._warmed_until_ms:
@@ -288,10 +283,6 @@ class Engine:
             if abs(now_ms - self._last_done_ms.get(kind, 0)) >= wait_ms:
                 self._last_done_ms[kind] = now_ms
                 self.chores.begin(kind, work)
-
-    async def _watch(self, rows: list[AutomationRow]) -> None:
-        if await self._watcher.look(rows):
-            self.wake()
 
     async def _send(self, message: Message) -> None:
         await delivery.deliver(self.context, message)

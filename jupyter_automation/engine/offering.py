@@ -29,6 +29,8 @@ class Order:
     action: ActionJob
     timeout_seconds: int
     executor: str | None
+    inputs: JsonObject
+    is_strict: bool
     step: str | None = None
 
 
@@ -74,6 +76,11 @@ def _job(context: Context, launcher: Launcher, order: Order) -> Job:
         "action": action,
         "written_at": time.time(),
         "is_backfill": occurrence.cause == "backfill",
+        "cause": occurrence.cause,
+        "attempt": occurrence.attempt,
+        "inputs": order.inputs,
+        "is_strict": order.is_strict,
+        "is_rehearsal": bool(occurrence.rehearsal),
     }
     if action["type"] == "notebook.run" and not order.executor:
         job["kernel_fork"] = launcher.kernel_fork(action["kernel"])

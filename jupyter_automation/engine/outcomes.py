@@ -76,12 +76,14 @@ async def settle(
         "inputs": earlier.get("inputs", {}),
         "attempts": [*earlier.get("attempts", []), attempt.to_wire()],
         "warnings": [],
+        "files": result.get("saved_files", []),
         **_picked(result, _IN_DETAIL),
     }
     row = await automations.get(tx, occurrence.key)
     is_a_run = occurrence.follow_up is None  # A chat about a run is news to nobody else.
     if is_a_run and row and row.activation_id == occurrence.activation_id and not row.removed:
         await _Consequences(tx, settings, row, occurrence, result, detail).apply()
+    occurrence.warning_count = len(detail["warnings"])
     await occurrences.save(tx, occurrence)
     await occurrences.save_detail(tx, occurrence, detail)
     if occurrence.status != "queued":

@@ -106,6 +106,8 @@ async def claim(context: Context, launcher: Launcher, row: StepRow) -> AttemptFo
         job,
         timeout,
         row.executor,
+        inputs,
+        now.step.strict or getattr(now.rule.action, "strict", False),
         row.step_id,
     )
     folder = await offer(context, launcher, order)

@@ -3,6 +3,7 @@
 import asyncio
 import posixpath
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ..actions.watched_files import scan
@@ -14,9 +15,11 @@ from ..store import automations, seen_files
 from ..store.automations import AutomationRow
 from ..timing.slots import DAY_MS
 from . import dependencies, events, ledger
+from .chores import Chores
 from .context import Context
 
 LEAST_PAUSE_MS = 1000
+SLACK_MS = 200
 RELOAD_MS = 3_600_000
 REMEMBER_GONE_MS = 30 * DAY_MS
 
@@ -29,10 +32,22 @@ class _Memory:
 
 
 class Watcher:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, chores: Chores, wake: Callable[[], None]) -> None:
+        self._context, self._chores, self._wake = context, chores, wake
         self._memories: dict[str, _Memory] = {}  # By revision.
         self.looked_ms, self.pause_ms = 0, LEAST_PAUSE_MS
+
+    def look_when_due(self, rows: list[AutomationRow]) -> None:
+        """Called at every tick with all the watches, and so at least once a second."""
+
+        async def look() -> None:
+            if await self.look(rows):
+                self._wake()
+
+        if not rows:
+            self._chores.problems.pop("Watching files", None)
+        elif abs(self._context.clock() - self.looked_ms) >= self.pause_ms - SLACK_MS:
+            self._chores.begin("Watching files", look)
 
     async def look(self, rows: list[AutomationRow]) -> int:
         """Returns how many files it accounted for."""

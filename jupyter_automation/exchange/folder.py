@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Phase = Literal["waiting", "revoked", "alive", "finished", "abandoned"]
 Note = Literal["processes", "progress", "result", "state", "taken", "usage"]
-Flag = Literal["cancel", "pause"]
+Flag = Literal["cancel", "pause", "holding", "overdue"]
 
 
 class AttemptFolder:

@@ -86,6 +86,12 @@ class Job(TypedDict):
     step: NotRequired[str]
     event: NotRequired[dict[str, Any]]
     is_backfill: NotRequired[bool]
+    cause: NotRequired[str]
+    attempt: NotRequired[int]
+    inputs: NotRequired[dict[str, Any]]
+    is_strict: NotRequired[bool]
+    is_rehearsal: NotRequired[bool]
+    leaves_latest: NotRequired[bool]
 
 
 class ProcessId(TypedDict):
@@ -125,8 +131,14 @@ class Snapshot(TypedDict):
     packages: dict[str, str]
 
 
+class SavedFile(TypedDict):
+    name: str  # From the attempt's `output_dir`.
+    path: str  # From the workspace's root.
+    bytes: int
+
+
 class Result(TypedDict, total=False):
-    status: Literal["succeeded", "failed", "timed_out", "cancelled", "outcome_unknown"]
+    status: Literal["succeeded", "failed", "timed_out", "cancelled", "skipped", "outcome_unknown"]
     reason: str
     summary: str
     elapsed_ms: int
@@ -141,7 +153,8 @@ class Result(TypedDict, total=False):
     snapshot: Snapshot
     output_path: str
     format_paths: dict[str, str]
-    files: dict[str, str]
+    files: dict[str, str]  # The SHA-256 of each file that is pruned with the attempt.
+    saved_files: list[SavedFile]
     outputs: dict[str, Any]
     state: dict[str, Any]
     pause: bool

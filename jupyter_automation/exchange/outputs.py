@@ -31,6 +31,11 @@ def output_stem(
     return f"{folder}/{name}{f'_attempt{attempt}' if attempt > 1 else ''}"
 
 
+def output_dir(job: Job) -> str:
+    """Where the run's own code saves files."""
+    return f"{job['output_stem']}_files"
+
+
 def write_output(root: Path, path: str, content: bytes, *, durable: bool = False) -> None:
     (root / path).parent.mkdir(parents=True, exist_ok=True)
     if not (ignore := root / RUNS / ".gitignore").exists():
@@ -41,7 +46,7 @@ def write_output(root: Path, path: str, content: bytes, *, durable: bool = False
 def publish_latest(job: Job, contents: dict[str, bytes]) -> None:
     """Copies, not links: Jupyter saves in place, which would change the original too."""
     root, stem = Path(job["root"]), job["output_stem"]
-    if job.get("is_backfill") and _has_later_slot(root / stem):
+    if job.get("leaves_latest") or (job.get("is_backfill") and _has_later_slot(root / stem)):
         return
     for kind, suffix in SUFFIXES.items():
         latest = str(PurePosixPath(stem).with_name(f"latest{suffix}"))

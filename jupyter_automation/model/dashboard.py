@@ -49,6 +49,8 @@ class Outcome(Record):
     summary: str
     scheduled_at_ms: int
     finished_at_ms: int | None = None
+    rehearsal: bool = False
+    warning_count: int = 0
 
 
 class Standing(AutomationSummary):

@@ -209,6 +209,7 @@ class NotebookAction(Section):
     secret_inputs: dict[str, Variable] = {}
     env: dict[Variable, Text] = {}
     formats: Formats = []
+    strict: bool = False
     timeout_seconds: Timeout = DEFAULT_TIMEOUT_SECONDS
     executor: Name | None = None
 
@@ -224,6 +225,7 @@ class WorkflowAction(Section):
     inputs: JsonObject = {}
     schedule_inputs: dict[str, ScheduleField] = {}
     event_inputs: dict[str, str] = {}
+    strict: bool = False
     timeout_seconds: Timeout = DEFAULT_TIMEOUT_SECONDS
     executor: Name | None = None
 

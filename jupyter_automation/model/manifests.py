@@ -68,14 +68,18 @@ class Step(Section):
     secret_inputs: dict[str, Variable] = {}
     env: dict[Variable, Text] = {}
     formats: Formats = []
+    strict: bool = False
     timeout_seconds: Timeout | None = None
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
         if sum(getattr(self, kind) is not None for kind in _KINDS) != 1:
             raise ValueError(f"Give a step exactly one of {', '.join(_KINDS)}.")
-        if not self.notebook and (self.kernel or self.secret_inputs or self.env or self.formats):
-            raise ValueError("Only a notebook step takes kernel, secretInputs, env and formats.")
+        for_notebooks = self.kernel, self.secret_inputs, self.env, self.formats, self.strict
+        if not self.notebook and any(for_notebooks):
+            raise ValueError(
+                "Only a notebook step takes kernel, secretInputs, env, formats and strict."
+            )
         return self
 
     @property

@@ -140,6 +140,9 @@ class Caused(Request):
 
 class Run(Caused, Keyed):
     inputs: JsonObject | None = Field(None, description="Inputs over the declared ones, this once.")
+    rehearsal: bool = Field(
+        False, description="Only try it: no message, chain, state, pause or latest output."
+    )
     wait_seconds: WaitSeconds = 0
 
 

@@ -115,12 +115,19 @@ class Attempt(Record):
     usage: Usage | None = None
 
 
+class SavedFile(Record):
+    name: str
+    path: str
+    bytes: int
+
+
 class Notification(Record):
     channel: str
     event: str
     status: Literal["pending", "sent", "failed", "merged"]
     attempts: int
     error: str | None = None
+    warning: str | None = None
 
 
 class Step(Record):
@@ -143,6 +150,7 @@ class Step(Record):
     traceback: str | None = None
     logs: str | None = None
     warnings: list[str] = []
+    files: list[SavedFile] = []
     cell_timings: list[CellTiming] = []
     peak_memory_bytes: int | None = None
     prompt: str | None = None
@@ -156,6 +164,7 @@ class OccurrenceDetail(Record):
     traceback: str | None = None
     logs: str | None = None
     warnings: list[str] = []
+    files: list[SavedFile] = []
     cell_timings: list[CellTiming] = []
     attempts: list[Attempt] = []
     steps: list[Step] = []
@@ -179,6 +188,8 @@ class Occurrence(Record):
     started_at_ms: int | None = None
     finished_at_ms: int | None = None
     attempt: int
+    rehearsal: bool = False
+    warning_count: int = 0
     cancel_requested: bool = False
     skipped: SkippedSlots | None = None
     event: Event | None = None

@@ -28,6 +28,8 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 async def list_targets(call: Call, request: params.NoParams) -> dashboard.Targets:
     await call.require("read", "contents")
     await call.require("read", "kernelspecs")
+    if problem := call.context.workspace.unsupported:
+        raise AutomationError("dependency_unavailable", problem)
     async with call.context.store.read() as tx:
         workflows, tools = await releases.names(tx, "workflow"), await releases.names(tx, "tool")
     return await asyncio.to_thread(_targets, call.context.workspace, workflows, tools)

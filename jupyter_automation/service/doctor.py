@@ -106,6 +106,9 @@ async def _stored(context: Context) -> AsyncIterator[Finding]:
 
 
 def _kernels(workspace: Workspace, *, may_execute: bool) -> Iterator[Finding]:
+    if workspace.unsupported:
+        yield _finding("server", "error", workspace.unsupported)
+        return
     names = sorted(workspace.kernel_specs.find_kernel_specs())
     if not names:
         yield _finding("kernels", "error", "No kernel is installed.", "Run: pip install ipykernel")

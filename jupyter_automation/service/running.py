@@ -76,6 +76,7 @@ async def _queue(call: Call, request: params.Run) -> records.OneOccurrence:
         await check_room(tx, row)
         occurrence = ledger.new_occurrence(row, "manual", tx.now_ms, tx.now_ms)
         occurrence.one_off_inputs = compact(request.inputs) if request.inputs else None
+        occurrence.rehearsal = int(request.rehearsal)
         return await _record_request(call, tx, row, occurrence, request.caused_by)
 
 

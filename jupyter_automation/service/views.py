@@ -59,6 +59,7 @@ def occurrence(row: OccurrenceRow, detail: JsonObject | None = None) -> records.
     fields = definition_of(row.report) | vars(row) | {"detail": detail}
     fields["event"] = definition_of(row.event) or None
     fields["continues"] = definition_of(row.follow_up).get("occurrenceId")
+    fields["rehearsal"] = bool(row.rehearsal)
     fields["cancel_requested"] = row.cancel_requested_ms is not None
     if row.skipped_count:
         span = {
@@ -72,6 +73,7 @@ def occurrence(row: OccurrenceRow, detail: JsonObject | None = None) -> records.
 
 def step(row: StepRow, *, has_files: bool) -> records.Step:
     fields = definition_of(row.result) | vars(row) | {"id": row.step_id, "needs": row.read_needs()}
+    fields["files"] = fields.get("saved_files", []) if has_files else []
     if not has_files:
         fields |= {"output_path": None, "format_paths": {}}
     return records.Step.model_validate(fields | _live(row))

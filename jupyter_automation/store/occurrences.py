@@ -49,6 +49,9 @@ class OccurrenceRow:
     asked_by: str | None = None  # JSON: the keys that led to this request, oldest first.
     follow_up: str | None = None  # JSON: the conversation that it continues, and the message.
     timezone: str | None = None  # Its trigger's, when it was recorded.
+    rehearsal: int = 0
+    warning_count: int = 0
+    time_left_ms: int | None = None  # Until the engine ends the attempt. Sleep uses up none.
 
     def read_follow_up(self) -> dict[str, str]:
         return dict(json.loads(self.follow_up or "{}"))

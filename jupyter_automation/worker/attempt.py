@@ -83,4 +83,6 @@ def _deliver(result: Result, folder: AttemptFolder) -> None:
         with suppress(OSError):
             folder.write("result", result)
             return
+        with suppress(OSError):
+            folder.raise_flag("holding")  # Or the engine would take us for frozen.
         time.sleep(1)

@@ -16,32 +16,20 @@ from typing import Any, Literal
 
 import zmq.asyncio
 from jupyter_client.asynchronous.client import AsyncKernelClient
-from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
 
 from ..exchange.messages import ForkAddress, KernelJob
 from ..forking.commands import environment_of, python_of
 from ..forking.forked import ForkedProcess
-from .provisioner import ForkingProvisioner
+from .kernel_start import new_manager, start
 
 START_SECONDS = 120
 EXIT_SECONDS = 30
 MAX_LOG_BYTES = 16 * 1024
-_LONGEST_SOCKET_PATH = 100
 _IN_KERNEL = Path(__file__).with_name("in_kernel.py").read_text(encoding="utf-8")
 
 
 class KernelGone(Exception):
     """The kernel exited, or never answered."""
-
-
-class _OneSpec(KernelSpecManager):
-    """The server has already found the spec, perhaps with a manager of its own."""
-
-    spec: KernelSpec
-
-    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
-        return self.spec
 
 
 class _Client(AsyncKernelClient):
@@ -58,28 +46,11 @@ class Kernel:
         self._log = b""
         self.info: dict[str, Any] = {}
         self.scratch = tempfile.mkdtemp(prefix="automation-")
-        self._is_plain = python_of(job) is not None
-
-        specs = _OneSpec()
-        specs.spec = KernelSpec(resource_dir=job["resource_dir"], **{**job["spec"], "env": {}})
         # The shared one is never collected. One that is, with its sockets, blocks for ever.
         self._context = zmq.asyncio.Context.instance()
         self._context.setsockopt(zmq.RECONNECT_IVL, 2)
         self._context.setsockopt(zmq.RCVHWM, 100_000)  # Past this, ZMQ drops output unseen.
-        self.manager = AsyncKernelManager(
-            kernel_name=job["name"],
-            kernel_spec_manager=specs,
-            context=self._context,
-            client_factory=_Client,
-            connection_file=os.path.join(self.scratch, "kernel.json"),
-        )
-        # Sockets in a private folder cannot clash as ports can. Not every kernel takes them.
-        if self._is_plain and os.name == "posix" and len(self.scratch) < _LONGEST_SOCKET_PATH - 10:
-            self.manager.transport, self.manager.ip = "ipc", os.path.join(self.scratch, "k")
-        if "kernel_provisioner" not in job["spec"].get("metadata", {}):
-            provisioner = ForkingProvisioner(kernel_spec=specs.spec, parent=self.manager)
-            provisioner.fork_address = fork_address
-            self.manager.provisioner = provisioner
+        self.manager = new_manager(job, fork_address, self.scratch, self._context, _Client)
 
     @property
     def _process(self) -> Any:
@@ -102,18 +73,10 @@ class Kernel:
         return self._log.decode(errors="replace").replace("\0", "")
 
     async def launch(self, cwd: Path, run_variables: dict[str, str]) -> None:
-        # IPython's history database hangs on NFS, and a run has no place in it.
-        is_ipykernel = any("ipykernel" in word for word in self._job["spec"]["argv"][1:])
         reader, writer = os.pipe()
         threading.Thread(target=self._keep_log_tail, args=[reader], daemon=True).start()
         try:
-            await self.manager.start_kernel(
-                cwd=str(cwd),
-                env=environment_of(self._job, os.environ) | run_variables,
-                extra_arguments=["--HistoryManager.hist_file=:memory:"] * is_ipykernel,
-                stdout=writer,
-                stderr=writer,
-            )
+            await start(self.manager, self._job, cwd, run_variables, writer)
         except OSError as error:
             raise KernelGone(f"could not be started: {error}") from None
         finally:

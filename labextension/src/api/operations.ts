@@ -223,6 +223,7 @@ export type NotebookAction = {
   secretInputs?: Record<string, string>;
   env?: Record<string, string>;
   formats?: Array<"html" | "report"> | "html" | "report";
+  strict?: boolean;
   timeoutSeconds?: number;
   executor?: string | null;
 };
@@ -245,6 +246,7 @@ export type Notification = {
   status: "pending" | "sent" | "failed" | "merged";
   attempts: number;
   error: string | null;
+  warning: string | null;
 };
 
 export type Notify = {
@@ -267,6 +269,8 @@ export type Occurrence = {
   startedAtMs: number | null;
   finishedAtMs: number | null;
   attempt: number;
+  rehearsal: boolean;
+  warningCount: number;
   cancelRequested: boolean;
   skipped: SkippedSlots | null;
   event: Event | null;
@@ -291,6 +295,7 @@ export type OccurrenceDetail = {
   traceback: string | null;
   logs: string | null;
   warnings: Array<string>;
+  files: Array<SavedFile>;
   cellTimings: Array<CellTiming>;
   attempts: Array<Attempt>;
   steps: Array<Step>;
@@ -315,6 +320,8 @@ export type Outcome = {
   summary: string;
   scheduledAtMs: number;
   finishedAtMs: number | null;
+  rehearsal: boolean;
+  warningCount: number;
 };
 
 export type OverviewPage = {
@@ -462,6 +469,12 @@ export type RunError = {
   step: string | null;
 };
 
+export type SavedFile = {
+  name: string;
+  path: string;
+  bytes: number;
+};
+
 export type SkippedSlots = {
   count: number;
   fromMs: number;
@@ -544,6 +557,7 @@ export type Step = {
   traceback: string | null;
   logs: string | null;
   warnings: Array<string>;
+  files: Array<SavedFile>;
   cellTimings: Array<CellTiming>;
   peakMemoryBytes: number | null;
   prompt: string | null;
@@ -657,6 +671,7 @@ export type WorkflowAction = {
   inputs?: Record<string, unknown>;
   scheduleInputs?: Record<string, "scheduledAt" | "scheduledDate" | "previousScheduledAt" | "lastSucceededScheduledAt">;
   eventInputs?: Record<string, string>;
+  strict?: boolean;
   timeoutSeconds?: number;
   executor?: string | null;
 };
@@ -848,6 +863,7 @@ export interface Operations {
       clientRequestId: string;
       causedBy?: string | null;
       inputs?: Record<string, unknown> | null;
+      rehearsal?: boolean;
       waitSeconds?: number;
     };
     result: OneOccurrence;
@@ -1111,20 +1127,20 @@ export const EVENT_FIELDS: Record<string, string[]> = {"task.created": ["taskId"
 
 /** By the types of the trigger and the action. */
 export const DEFAULTS: Record<string, Record<string, object>> = {
-  "cron notebook.run": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "secretInputs": {}, "env": {}, "formats": [], "timeoutSeconds": 21600}, "policy": {"overlap": "skip", "misfire": "once", "onUnknownOutcome": "continue", "keep": {"count": 100}}},
-  "cron workflow.start": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "timeoutSeconds": 21600}, "policy": {"overlap": "skip", "misfire": "once", "keep": {"count": 100}}},
+  "cron notebook.run": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "secretInputs": {}, "env": {}, "formats": [], "strict": false, "timeoutSeconds": 21600}, "policy": {"overlap": "skip", "misfire": "once", "onUnknownOutcome": "continue", "keep": {"count": 100}}},
+  "cron workflow.start": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "strict": false, "timeoutSeconds": 21600}, "policy": {"overlap": "skip", "misfire": "once", "keep": {"count": 100}}},
   "cron user_tool.run": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}}, "policy": {"overlap": "skip", "misfire": "once", "onUnknownOutcome": "pause", "keep": {"count": 100}}},
   "cron prompt.run": {"trigger": {}, "action": {"tools": [], "limits": {"requests": 20, "tokens": 200000}, "formats": [], "inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "timeoutSeconds": 900}, "policy": {"overlap": "skip", "misfire": "once", "onUnknownOutcome": "continue", "keep": {"count": 100}}},
-  "interval notebook.run": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "secretInputs": {}, "env": {}, "formats": [], "timeoutSeconds": 21600}, "policy": {"overlap": "skip", "misfire": "once", "onUnknownOutcome": "continue", "keep": {"count": 100}}},
-  "interval workflow.start": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "timeoutSeconds": 21600}, "policy": {"overlap": "skip", "misfire": "once", "keep": {"count": 100}}},
+  "interval notebook.run": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "secretInputs": {}, "env": {}, "formats": [], "strict": false, "timeoutSeconds": 21600}, "policy": {"overlap": "skip", "misfire": "once", "onUnknownOutcome": "continue", "keep": {"count": 100}}},
+  "interval workflow.start": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "strict": false, "timeoutSeconds": 21600}, "policy": {"overlap": "skip", "misfire": "once", "keep": {"count": 100}}},
   "interval user_tool.run": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}}, "policy": {"overlap": "skip", "misfire": "once", "onUnknownOutcome": "pause", "keep": {"count": 100}}},
   "interval prompt.run": {"trigger": {}, "action": {"tools": [], "limits": {"requests": 20, "tokens": 200000}, "formats": [], "inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "timeoutSeconds": 900}, "policy": {"overlap": "skip", "misfire": "once", "onUnknownOutcome": "continue", "keep": {"count": 100}}},
-  "event notebook.run": {"trigger": {"match": {}, "settle": "5s"}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "secretInputs": {}, "env": {}, "formats": [], "timeoutSeconds": 21600}, "policy": {"overlap": "queue", "onUnknownOutcome": "continue", "keep": {"count": 100}}},
-  "event workflow.start": {"trigger": {"match": {}, "settle": "5s"}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "timeoutSeconds": 21600}, "policy": {"overlap": "queue", "keep": {"count": 100}}},
+  "event notebook.run": {"trigger": {"match": {}, "settle": "5s"}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "secretInputs": {}, "env": {}, "formats": [], "strict": false, "timeoutSeconds": 21600}, "policy": {"overlap": "queue", "onUnknownOutcome": "continue", "keep": {"count": 100}}},
+  "event workflow.start": {"trigger": {"match": {}, "settle": "5s"}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "strict": false, "timeoutSeconds": 21600}, "policy": {"overlap": "queue", "keep": {"count": 100}}},
   "event user_tool.run": {"trigger": {"match": {}, "settle": "5s"}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}}, "policy": {"overlap": "queue", "onUnknownOutcome": "pause", "keep": {"count": 100}}},
   "event prompt.run": {"trigger": {"match": {}, "settle": "5s"}, "action": {"tools": [], "limits": {"requests": 20, "tokens": 200000}, "formats": [], "inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "timeoutSeconds": 900}, "policy": {"overlap": "queue", "onUnknownOutcome": "continue", "keep": {"count": 100}}},
-  "manual notebook.run": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "secretInputs": {}, "env": {}, "formats": [], "timeoutSeconds": 21600}, "policy": {"overlap": "queue", "onUnknownOutcome": "continue", "keep": {"count": 100}}},
-  "manual workflow.start": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "timeoutSeconds": 21600}, "policy": {"overlap": "queue", "keep": {"count": 100}}},
+  "manual notebook.run": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "secretInputs": {}, "env": {}, "formats": [], "strict": false, "timeoutSeconds": 21600}, "policy": {"overlap": "queue", "onUnknownOutcome": "continue", "keep": {"count": 100}}},
+  "manual workflow.start": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "strict": false, "timeoutSeconds": 21600}, "policy": {"overlap": "queue", "keep": {"count": 100}}},
   "manual user_tool.run": {"trigger": {}, "action": {"inputs": {}, "scheduleInputs": {}, "eventInputs": {}}, "policy": {"overlap": "queue", "onUnknownOutcome": "pause", "keep": {"count": 100}}},
   "manual prompt.run": {"trigger": {}, "action": {"tools": [], "limits": {"requests": 20, "tokens": 200000}, "formats": [], "inputs": {}, "scheduleInputs": {}, "eventInputs": {}, "timeoutSeconds": 900}, "policy": {"overlap": "queue", "onUnknownOutcome": "continue", "keep": {"count": 100}}},
 };
