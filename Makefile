@@ -4,6 +4,7 @@ READY := .venv/.installed
 SCHEDULER := .venv/jupyter-scheduler
 BUILT := .venv/.built
 MCP_1 := .venv/mcp-1
+IPYKERNEL_6 := .venv/ipykernel-6
 NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --prefix labextension --silent
 EXTENSION := .venv/share/jupyter/labextensions/jupyter-automation
 FRONT_END := $(shell find labextension/src labextension/style labextension/schema -type f) \
@@ -14,7 +15,7 @@ FRONT_END := $(shell find labextension/src labextension/style labextension/schem
 run: $(BUILT)
 	$(BIN)/python scripts/demo.py $(ARGS)
 
-test: $(BUILT) $(SCHEDULER) $(MCP_1)
+test: $(BUILT) $(SCHEDULER) $(MCP_1) $(IPYKERNEL_6)
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: $(BUILT)
@@ -59,6 +60,10 @@ $(READY): pyproject.toml
 # The agent tool is tested on both major versions of its SDK.
 $(MCP_1): | $(READY)
 	$(BIN)/pip install --quiet --target $@ 'mcp<2'
+
+# A run must end the same way on both major versions of the Python kernel.
+$(IPYKERNEL_6): | $(READY)
+	$(BIN)/pip install --quiet --no-deps --target $@ 'ipykernel<7' nest-asyncio
 
 # Installing builds the front end. This builds it again after its source has changed.
 $(BUILT): $(FRONT_END) | $(READY)
