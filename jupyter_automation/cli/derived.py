@@ -1,5 +1,6 @@
 """Makes a command from an operation's params."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ import click
 
 from ..client.api import Client
 from ..client.declaring import read_declaration
+from ..client.paths import check_origin
 from ..model.base import Record
 from ..model.errors import AutomationError, quoted
 from ..model.json_values import JsonObject, loads
@@ -21,7 +23,7 @@ _ABOUT_IDS = (
     "Name an occurrence by its id, the id's last eight characters, or its output's name. "
     f"`{LATEST}` is the newest that was not skipped."
 )
-_TYPES: dict[str, click.ParamType[Any]] = {"integer": click.INT, "number": click.FLOAT}
+_TYPES = {"integer": click.INT, "number": click.FLOAT}
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,10 @@ def command_for(operation: Operation, special: Special | None) -> click.Command:
         def perform(client: Client) -> Record:
             if "file" in values:
                 file = values.pop("file")
-                values.update(read_declaration(file.read(), getattr(file, "name", "The input")))
+                name = getattr(file, "name", "The input")
+                if os.path.isfile(name):  # Not a pipe.
+                    check_origin(client._transport, name)
+                values.update(read_declaration(file.read(), name))
             values.update(
                 {n: read_mapping(values[n], f"--{n}") for n in objects if values[n] is not None}
             )

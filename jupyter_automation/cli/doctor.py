@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import click
 
 from .._version import __version__
-from ..client.api import Client
 from ..model.errors import AutomationError, cause_and_remedy
 from ..model.operations import OPERATIONS
 from ..model.records import Checkup, Finding
 from ..runtime_files import live_servers
-from .output import shared_options, show
+from .output import connection, shared_options, show
 
 _SUMMARY = OPERATIONS["doctor"].summary
 
@@ -18,7 +17,7 @@ _SUMMARY = OPERATIONS["doctor"].summary
 @click.command(params=shared_options(), help=_SUMMARY, short_help=_SUMMARY.rstrip("."))
 def doctor(as_json: bool, url: str | None, token: str | None) -> None:
     try:
-        with Client(url, token) as client:
+        with connection(url, token) as client:
             findings = [*client.doctor().findings, *_version_skew(client.status().version)]
     except AutomationError as error:
         cause, remedy = cause_and_remedy(error.message)

@@ -2,7 +2,9 @@
 
 import json
 import sys
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
@@ -29,6 +31,15 @@ def shared_options() -> list[click.Parameter]:
     ]
 
 
+@contextmanager
+def connection(url: str | None, token: str | None) -> Iterator[Client]:
+    """The client's warnings are printed as they come, without their place in the source."""
+    with warnings.catch_warnings(action="always", category=UserWarning):
+        warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
+        with Client(url, token) as client:
+            yield client
+
+
 def answer(
     action: str,
     perform: Callable[[Client], Record],
@@ -38,7 +49,7 @@ def answer(
 ) -> NoReturn:
     root = None
     try:
-        with Client(url, token) as client:
+        with connection(url, token) as client:
             root = client._transport.root
             reply = perform(client)
     except KeyboardInterrupt:

@@ -1,6 +1,5 @@
 """`schedule`: an automation without a declaration."""
 
-import warnings
 from typing import Any
 
 import click
@@ -36,13 +35,8 @@ def schedule(
         given["inputs"] = read_inputs(client, target, pairs)
         key = options["key"] or given.get("workflow") or key_for(target.get("path", ""))
         before = client._find(key) if options["replace"] else None
-        with (
-            warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught,
-            keywords.in_the_shells_words(),
-        ):
+        with keywords.in_the_shells_words():
             after = scheduling.schedule(client=client, **options, **given).get()
-        for warning in caught:
-            click.echo(f"Warning: {warning.message}", err=True)
         if before:
             keywords.tell_difference(before["definition"], after.definition)
         return after

@@ -13,6 +13,7 @@ from ..model.json_values import JsonObject
 from ..model.operations import OPERATIONS
 from ..model.records import AutomationSummary
 from ..run_context import current
+from .discovery import warn_if_elsewhere
 from .operations import Operations
 from .paths import GivenPath, workspace_path
 from .transport import Transport
@@ -28,6 +29,8 @@ class Client(Operations):
 
     def __init__(self, url: str | None = None, token: str | None = None) -> None:
         self._transport = Transport(url or os.environ.get("JUPYTER_AUTOMATION_URL") or None, token)
+        if card := self._transport.card:
+            warn_if_elsewhere(card)
 
     def call(self, action: str, params: JsonObject | None = None) -> JsonObject:
         """Any operation by name, with its params and its data as the REST API spells them."""

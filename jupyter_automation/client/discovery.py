@@ -1,6 +1,7 @@
 """Finds the caller's own server."""
 
 import os
+import warnings
 from pathlib import Path
 
 import psutil
@@ -42,3 +43,14 @@ def find_server(root: str | None = None, *, may_guess: bool = True) -> ServerCar
         "Start one with `jupyter automation serve` or `jupyter lab`, "
         "or restart one that is older than the installation.",
     )
+
+
+def warn_if_elsewhere(card: ServerCard) -> None:
+    """A run, or a kernel of that server, knows its workspace wherever it has moved to."""
+    is_its_kernel = os.environ.get("JPY_PARENT_PID") == str(card["process"]["pid"])
+    if not (is_its_kernel or own_job() or Path.cwd().is_relative_to(card["root"])):
+        warnings.warn(
+            f"The current folder is outside {card['root']}. "
+            "This uses that workspace's automations and files.",
+            stacklevel=4,
+        )

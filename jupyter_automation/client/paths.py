@@ -1,6 +1,7 @@
 """Turns a path from the caller's folder into one from the workspace's root."""
 
 import os
+import warnings
 from pathlib import Path
 
 from ..model.errors import AutomationError
@@ -21,6 +22,22 @@ def workspace_path(transport: Transport, path: GivenPath) -> str:
         f"{Path(path).absolute()} is outside the server's workspace, {root}. "
         "Move it there, or run `jupyter automation serve` in its folder.",
     )
+
+
+def check_origin(transport: Transport, file: GivenPath) -> None:
+    """A declaration's paths start at the server's root, whichever clone it was read from."""
+    root, located = transport.root, Path(file).expanduser().absolute()
+    if root is None or inside(root, located):
+        return
+    is_at_home = Path.cwd().is_relative_to(root) or Path(root).is_relative_to(located.parent)
+    if not is_at_home:
+        raise AutomationError(
+            "invalid_request",
+            f"{located} would be checked against the files of another workspace, {root}. "
+            "If you mean that one, change to its folder. If not, run `jupyter automation serve` "
+            "in this one, and use a terminal that the other server did not start.",
+        )
+    warnings.warn(f"{located} is outside {root}, where the paths in it start.", stacklevel=4)
 
 
 def inside(root: str, path: GivenPath) -> str | None:

@@ -18,7 +18,7 @@ from .discovery import own_job
 from .displays import automations_table
 from .handles import Automation
 from .keywords import fields_of, with_hints
-from .paths import GivenPath, inside
+from .paths import GivenPath, check_origin, inside
 from .table import Table, cell_text
 
 
@@ -91,17 +91,22 @@ def apply(
     `prompt` is the text for a `prompt.run` action. Like `schedule`, this changes an existing
     automation only if `replace` is true.
     """
+    file = None
     if isinstance(declaration, dict):
         given: JsonObject = {"definition": declaration}
     elif isinstance(declaration, str) and re.search(r"\n|^\s*\{", declaration):
         given = {"definition_yaml": declaration}
     else:
-        given = read_declaration(Path(declaration).expanduser().read_bytes(), str(declaration))
+        file = Path(declaration).expanduser()
+        given = read_declaration(file.read_bytes(), str(declaration))
     if current().key:
         drafted = read_draft(given.get("definition"), given.get("definition_yaml")).declaration
         if drafted and drafted.automation.key == current().key:
             return Automation(drafted.automation.key, client)
-    return _create(client or Client(), given | {"prompt": prompt}, replace, paused)
+    client = client or Client()
+    if file:
+        check_origin(client._transport, file)
+    return _create(client, given | {"prompt": prompt}, replace, paused)
 
 
 def automation(key: str, client: Client | None = None) -> Automation:

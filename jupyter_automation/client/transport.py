@@ -36,8 +36,8 @@ class Transport:
         self._headers = {"Content-Type": "application/json"}
         if caller := occurrence_id or os.environ.get(f"{ENV_PREFIX}OCCURRENCE_ID"):
             self._headers[CALLER_HEADER] = caller
-        self._card = find_server(root, may_guess=may_guess) if url is None else None
-        self._use(_to_local(self._card) if self._card else _to_remote(url or "", token))
+        self.card = find_server(root, may_guess=may_guess) if url is None else None
+        self._use(_to_local(self.card) if self.card else _to_remote(url or "", token))
 
     def _use(self, http: httpx.Client) -> None:
         self._http = http
@@ -46,7 +46,7 @@ class Transport:
     @property
     def root(self) -> str | None:
         """Known only for a server found on this machine."""
-        return self._card["root"] if self._card else None
+        return self.card["root"] if self.card else None
 
     @property
     def address(self) -> str:
@@ -75,9 +75,9 @@ class Transport:
     def _follow_restart(self) -> bool:
         """A server that starts again has a new secret, and perhaps another port."""
         with suppress(AutomationError):
-            if self._card and (card := find_server(self.root)) != self._card:
+            if self.card and (card := find_server(self.root)) != self.card:
                 self._http.close()
-                self._card = card
+                self.card = card
                 self._use(_to_local(card))
                 return True
         return False

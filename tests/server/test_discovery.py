@@ -9,6 +9,7 @@ from jupyter_client import BlockingKernelClient
 from jupyter_server.auth import passwd
 
 import jupyter_automation as ja
+from tests.support.notebooks import declaration
 from tests.support.server import Server, eventually, free_port
 
 WHERE = "import json, jupyter_automation as ja; print(json.dumps(ja.connect().status().workspace))"
@@ -143,3 +144,27 @@ def test_a_client_follows_a_restart_and_says_when_there_is_no_server(make_server
         assert client.status().workspace == str(server.root)
     done = server.shell(sys.executable, "-c", WHERE, cwd=server.home)
     assert json.loads(done.stdout) == str(server.root)
+
+
+def test_a_second_clone_is_not_answered_for_by_the_first(here, cli, tmp_path, monkeypatch):
+    text = json.dumps(declaration("cloned"))
+    for folder in (here.root, tmp_path):
+        (folder / "job.yaml").write_text(text)
+    assert cli("validate", "job.yaml").stderr == ""
+    elsewhere = cli("validate", tmp_path / "job.yaml")
+    assert f"job.yaml is outside {here.root}" in elsewhere.stderr
+
+    monkeypatch.chdir(tmp_path)  # It has the declaration, but not its notebook.
+    for command in ("validate", "preview", "apply"):
+        assert f"another workspace, {here.root}" in cli(command, "job.yaml", exits=2).stderr
+    with pytest.warns(UserWarning), pytest.raises(ja.AutomationError, match="another workspace"):
+        ja.apply("job.yaml")
+    assert here.request("get", key="cloned").status_code == 404
+
+    told = f"The current folder is outside {here.root}"
+    for words in (["validate", "-"], ["validate", here.root / "job.yaml"], ["list"], ["doctor"]):
+        assert told in cli(*words, input=text, exits=None).stderr
+    with pytest.warns(UserWarning, match=told):
+        assert ja.connect().validate(definition_yaml=text).valid
+    chosen = cli("validate", "job.yaml", "--url", here.url, "--token", here.token)
+    assert chosen.stderr == ""
