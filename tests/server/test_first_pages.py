@@ -47,6 +47,20 @@ def test_getting_started(here, cli):
     assert "Sales report" in report.read_text()
 
 
+def test_the_line_that_lists_text_files_as_files_leaves_text_notebooks_running(here, make_server):
+    def listed_as(server):
+        (server.root / "text.py").write_text("# %%\nprint(6 * 7)\n")
+        (server.root / "notes.md").write_text("# Notes\n")
+        files = server.http.get(f"{server.url}api/contents").json()["content"]
+        return {each["type"] for each in files if each["name"] in ("text.py", "notes.md")}
+
+    (line,) = (each for each in examples("getting-started", "python") if "server_config" in each)
+    server = make_server(config=line).start()
+    assert (listed_as(here), listed_as(server)) == ({"notebook"}, {"file"})
+    server.apply(path="text.py")
+    assert printed(server.root / server.run()["outputPath"]) == "42\n"
+
+
 def test_declarations(here, cli):
     _, (_, previewed, _, exported, _) = follow("declarations", cli)
     assert "Monday through Friday" in previewed
