@@ -9,9 +9,9 @@ from pydantic import ValidationError
 from . import events
 from .declaration import Declaration, EventTrigger, Rule
 from .diagnostics import MAX_DIAGNOSTICS, Diagnostic, error, errors_in, explain, warning
-from .errors import AutomationError, quoted, suggestion
+from .errors import AutomationError, quoted
+from .event_faults import event_faults
 from .json_values import MAX_DECLARATION_BYTES, JsonObject, check_limits
-from .records import ENDINGS
 from .yaml_text import Document, read_yaml
 
 _SCHEDULE_FIELDS = tuple(f"automation.trigger.{n}" for n in ("expression", "timezone", "every"))
@@ -60,7 +60,8 @@ def read_draft(definition: JsonObject | None = None, yaml_text: str | None = Non
             for each in explain(failure, Declaration, "invalid_definition")
         )
     else:
-        draft.add(_contradictions(draft.declaration.automation))
+        written = draft.document.value["automation"]["trigger"]
+        draft.add(_contradictions(draft.declaration.automation, written))
     return draft
 
 
@@ -70,7 +71,7 @@ def as_written(stored: JsonObject) -> JsonObject:
     return declaration.without_defaults() if declaration else stored
 
 
-def _contradictions(rule: Rule) -> Iterator[Diagnostic]:
+def _contradictions(rule: Rule, written_trigger: JsonObject) -> Iterator[Diagnostic]:
     action = rule.action
     if rule.policy.misfire and not rule.is_scheduled:
         yield error(
@@ -79,7 +80,7 @@ def _contradictions(rule: Rule) -> Iterator[Diagnostic]:
             "Only cron and interval triggers can misfire. Remove this field.",
         )
     if isinstance(rule.trigger, EventTrigger):
-        yield from _event_faults(rule.trigger, action.event_inputs)
+        yield from event_faults(rule, rule.trigger, written_trigger.get("glob") or "")
         for name, time in action.schedule_inputs.items():
             if rule.trigger.event == events.FINISHED and time in events.SLOT_FIELDS:
                 yield warning(
@@ -116,26 +117,6 @@ def _contradictions(rule: Rule) -> Iterator[Diagnostic]:
                 f"automation.notify.{index}.attach",
                 f"No {notify.attach} is made. Save that too, by adding it to the action's formats.",
             )
-
-
-def _event_faults(trigger: EventTrigger, event_inputs: dict[str, str]) -> Iterator[Diagnostic]:
-    is_watch = trigger.event == events.FILE_CHANGED
-    if is_watch and not trigger.glob:
-        message = "file.changed needs a glob, such as incoming/*.csv. Add it."
-        yield error("invalid_definition", "automation.trigger.glob", message)
-    for name in ("glob", "settle"):
-        if getattr(trigger, name) and not is_watch:
-            message = f"Only file.changed takes a {name}. Remove this field."
-            yield error("invalid_definition", f"automation.trigger.{name}", message)
-    used = {f"trigger.match.{field}": field for field in trigger.match}
-    used |= {f"action.eventInputs.{name}": field for name, field in event_inputs.items()}
-    for place, field_name in used.items():
-        if fault := events.unknown_field(trigger.event, field_name):
-            yield error("invalid_event_mapping", f"automation.{place}", fault)
-    status = trigger.match.get("status", "succeeded")
-    if trigger.event == events.FINISHED and status not in ENDINGS:
-        message = f"No run ends as {quoted(status)}. {suggestion(status, ENDINGS)}"
-        yield error("invalid_event_mapping", "automation.trigger.match.status", message)
 
 
 def patched(section: Any, patch: JsonObject, path: tuple[str, ...] = ()) -> JsonObject:

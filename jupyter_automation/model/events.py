@@ -10,7 +10,7 @@ SLOT_FIELDS = ("scheduledAt", "scheduledDate")
 FIELDS = {
     "task.created": ("taskId", "taskKey", "projectId", "projectKey", "status"),
     FINISHED: ("key", "occurrenceId", "status", "outputPath", "cause", *SLOT_FIELDS),
-    FILE_CHANGED: ("path", "name"),
+    FILE_CHANGED: ("path", "name", "absolutePath"),
 }
 
 

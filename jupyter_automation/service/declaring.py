@@ -1,17 +1,19 @@
 """`apply` and `update`: a new declaration for a key."""
 
-import asyncio
+from functools import partial
 from typing import get_args
 
 from ulid import ULID
 
-from ..actions.watched_files import scan
+from ..actions import watched_files
+from ..engine.events import trigger_of
 from ..engine.ledger import account_for_slots
 from ..model import params, records
 from ..model.declaration import Declaration, EventTrigger
 from ..model.diagnostics import refusal
 from ..model.drafts import Draft, as_written, patched
 from ..model.errors import AutomationError, quoted
+from ..model.events import FILE_CHANGED
 from ..model.json_values import MAX_DECLARATION_BYTES, check_limits, compact
 from ..store import automations, seen_files
 from ..store.automations import AutomationRow
@@ -119,11 +121,20 @@ def _stale(message: str) -> AutomationError:
 
 
 async def baseline_of(call: Call, declaration: Declaration) -> dict[str, str]:
-    """The files that are already there, and so will not fire."""
+    """The files to add to those that it has seen, so that they will not fire."""
     trigger = declaration.automation.trigger
     if not isinstance(trigger, EventTrigger) or not trigger.glob:
         return {}
-    return await asyncio.to_thread(scan, call.context.workspace.root, trigger.glob)
+    async with call.context.store.read() as tx:
+        row = await automations.get(tx, declaration.automation.key)
+        old = trigger_of(row) if row and not row.removed else None
+        if (old_glob := old and old.glob) == trigger.glob:
+            return {}
+        seen = await seen_files.stamps(tx, declaration.automation.key)
+    root = call.context.workspace.root
+    return await watched_files.in_own_thread(
+        partial(watched_files.baseline, root, trigger.glob, old_glob, seen)
+    )
 
 
 async def activate(
@@ -179,4 +190,5 @@ async def _restart_trigger(tx: Transaction, row: AutomationRow, baseline: Stamps
     event = trigger.event if isinstance(trigger, EventTrigger) else None
     if event != row.event:
         row.event, row.stretch_id = event, None
-    await seen_files.replace(tx, row.key, baseline)
+    keep = seen_files.remember if event == FILE_CHANGED else seen_files.replace
+    await keep(tx, row.key, baseline)

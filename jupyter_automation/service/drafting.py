@@ -3,14 +3,16 @@
 import asyncio
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 from ..actions.notebook.target import inspect_notebook as inspect
 from ..actions.prompt_files import Prompt, prompt_path
 from ..actions.resolution import Resolution, foresee
-from ..actions.watched_files import would_match
+from ..actions.watched_files import fields_of, in_own_thread, obstacles, would_match
 from ..engine.channels import INSTALL, unknown_channel
 from ..engine.dependencies import Given, resolve_rule
 from ..model import params, records
@@ -18,10 +20,12 @@ from ..model.declaration import EventTrigger, Rule, ToolAction
 from ..model.diagnostics import Diagnostic, error, warning
 from ..model.drafts import Draft, read_draft
 from ..model.errors import AutomationError, quoted
-from ..model.events import FINISHED
+from ..model.event_faults import unmatched
+from ..model.events import FILE_CHANGED, FINISHED
 from ..model.json_values import JsonObject
 from ..model.releases import Frozen
 from ..store import automations
+from ..store.automations import AutomationRow
 from ..timing.slots import calendar_of, local_time, upcoming
 from ..timing.words import describe
 from .call import Call, find
@@ -65,9 +69,30 @@ async def _silences(call: Call, rule: Rule) -> list[Diagnostic]:
     if isinstance(trigger, EventTrigger) and trigger.event == FINISHED and "key" in trigger.match:
         async with call.context.store.read() as tx:
             try:
-                await find(tx, trigger.match["key"])
+                followed = await find(tx, trigger.match["key"])
+                found += _never_ends_so(followed, trigger.match.get("cause"))
             except AutomationError as absent:
                 found.append(warning("unknown_key", "automation.trigger.match.key", absent.message))
+    return found
+
+
+def _never_ends_so(followed: AutomationRow, cause: str | None) -> list[Diagnostic]:
+    is_scheduled = followed.next_due_ms is not None
+    if {"schedule": is_scheduled, "event": followed.event}.get(cause or "", True):
+        return []
+    message = f"The trigger of {quoted(followed.key)} is no {cause}. Check which cause you meant."
+    return [warning("unlikely_match", "automation.trigger.match.cause", message)]
+
+
+def _watch_faults(root: Path, glob: str, match: dict[str, str]) -> list[Diagnostic]:
+    found = []
+    with suppress(AutomationError):  # A glob with too many choices has its diagnostic already.
+        found += obstacles(root, glob)
+        if (wanted := match.get("absolutePath")) is not None:
+            path = wanted.removeprefix(os.path.join(root, "")).replace(os.sep, "/")
+            if not (would_match(glob, path) and match.items() <= fields_of(root, path).items()):
+                message = f"No file that this finds in {root} is {quoted(wanted)}. Match its path."
+                found.append(unmatched("absolutePath", message))
     return found
 
 
@@ -89,6 +114,10 @@ async def check_rule(
         for index, notify in enumerate(rule.notify)
         if (problem := unknown_channel(channels, notify.channel))
     )
+    trigger, root = rule.trigger, call.context.workspace.root
+    if isinstance(trigger, EventTrigger) and trigger.event == FILE_CHANGED and trigger.glob:
+        look = partial(_watch_faults, root, trigger.glob, trigger.match)
+        resolution.diagnostics.extend(await in_own_thread(look))
     return resolution
 
 
@@ -122,15 +151,21 @@ async def preview(call: Call, request: params.Preview) -> records.Preview:
             anchor_ms = row.anchor_ms
     calendar = calendar_of(rule.trigger, anchor_ms)
     slots = upcoming(calendar, after_ms, request.count) if calendar else []
-    given, matches = Given(slots[0] if slots else after_ms, {}, request.sample_event), None
-    if request.sample_event is not None:
+    sample, matches = request.sample_event, None
+    given = Given(slots[0] if slots else after_ms, {}, None)
+    if sample is not None:
         if not isinstance(rule.trigger, EventTrigger):
             raise AutomationError(
                 "invalid_request", "sampleEvent: This trigger has no events. Leave it out."
             )
-        matches = rule.trigger.matches(request.sample_event)
-        if rule.trigger.glob and "path" in request.sample_event:
-            matches = matches and would_match(rule.trigger.glob, request.sample_event["path"])
+        matches = True
+        if rule.trigger.glob and "path" in sample:
+            sample = fields_of(call.context.workspace.root, sample["path"]) | sample
+            matches = would_match(rule.trigger.glob, sample["path"])
+        given, matches = (
+            given._replace(event_fields=sample),
+            matches and rule.trigger.matches(sample),
+        )
         checked.draft.add(
             each.model_copy(update={"severity": "warning"}) for each in given.lacks(rule)
         )

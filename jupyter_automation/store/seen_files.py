@@ -1,6 +1,6 @@
 """The files that a `file.changed` trigger has already accounted for."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 
 from .transaction import Transaction, one_of
 
@@ -28,7 +28,7 @@ async def replace(tx: Transaction, key: str, seen: Stamps) -> None:
     await remember(tx, key, seen)
 
 
-async def forget_gone(tx: Transaction, key: str, present: Stamps, gone_before_ms: int) -> None:
+async def forget_gone(tx: Transaction, key: str, present: Set[str], gone_before_ms: int) -> None:
     """Not at once, since a network folder that comes back must not fire again."""
     rows = await tx.fetch(f"SELECT path, gone_ms FROM seen_files {_OF_KEY}", key=key)
     await tx.execute_many(

@@ -1,5 +1,8 @@
 import asyncio
 import os
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from ulid import ULID
@@ -17,8 +20,8 @@ async def emit(rig, event="custom.ping", **fields):
     return (await rig.call("emit", event=event, fields=fields))["occurrences"]
 
 
-async def fired(rig):
-    return [each["event"]["fields"]["path"] for each in await rig.history()]
+async def fired(rig, key="job"):
+    return [each["event"]["fields"]["path"] for each in await rig.history(key)]
 
 
 def land(rig, path, text="a,b"):
@@ -86,6 +89,10 @@ async def test_preview_with_a_sample(rig):
         ("**/*.csv", "automations/runs/job/a.csv", False),
         ("in/**", "in/deep/er/a.csv", True),
         ("in/**/a.csv", "in/.git/a.csv", False),
+        ("in/**", "in", False),
+        (".drop/*.csv", ".drop/a.csv", True),
+        ("{in,out/{a,b}}/*.{csv, xlsx}", "out/b/a.xlsx", True),
+        ("*.{csv,xlsx}", "a.txt", False),
     ],
 )
 async def test_a_sample_file_must_match_the_glob(rig, glob, path, matches):
@@ -211,6 +218,196 @@ async def test_files_that_never_fire(rig):
     assert await fired(rig) == ["real.csv"]
 
 
+async def test_a_file_fires_once_whatever_links_lead_to_it(rig):
+    land(rig, "in/2027/old.csv"), land(rig, "store/jan/old.csv")
+    links = {"current": "2027", "a": ".", "b": ".", "2027/up": "../..", "knot": "knot"}
+    links |= {"jan": "../store/jan", "0.csv": "2027/a.csv"}
+    for name, target in links.items():
+        (rig.root / "in" / name).symlink_to(target)
+    await rig.apply(trigger=LANDED)
+    await rig.apply("flat", on("file.changed", glob="in/current/*.csv"))
+    for path in ("in/2027/a.csv", "store/jan/b.csv", "elsewhere.csv"):
+        land(rig, path)
+    await settle(rig)
+    (rig.root / "in/jan").rename(rig.root / "in/january")
+    await settle(rig)
+
+    assert sorted(await fired(rig)) == ["in/2027/a.csv", "in/jan/b.csv"]
+    assert await fired(rig, "flat") == ["in/current/a.csv"]
+
+
+async def test_hung_folders_hold_up_nothing_else_and_are_reported(rig, monkeypatch):
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2))
+    for key in ("a", "b", "c", "job"):
+        (rig.root / key).mkdir()
+        await rig.apply(key, on("file.changed", glob=f"{key}/*.csv", settle="0s"))
+    answers, scandir = threading.Event(), os.scandir
+
+    def hang(folder):
+        if os.path.basename(folder) in ("a", "b", "c"):
+            answers.wait(20)
+            answers.set()
+        return scandir(folder)
+
+    monkeypatch.setattr(os, "scandir", hang)
+    land(rig, "job/1.csv")
+    while not await fired(rig):
+        await rig.engine.tick()
+    rig.clock.now += HOUR
+    await rig.engine.tick()
+    problems = (await rig.call("status"))["problems"]
+    assert (await rig.call("validate", definition=declaration()))["valid"]
+    assert not answers.is_set()
+    assert [each.split(".")[0] for each in problems] == [
+        f"Watching files for {key} is stuck" for key in "abc"
+    ]
+
+    answers.set()
+    await rig.tick()
+    assert (await rig.call("status"))["problems"] == []
+
+
+async def test_a_costly_watch_slows_only_itself(rig, monkeypatch):
+    for key in ("large", "job"):
+        (rig.root / key).mkdir()
+        await rig.apply(key, on("file.changed", glob=f"{key}/*.csv", settle="0s"))
+    scandir = os.scandir
+
+    def toil(folder):
+        until = time.thread_time() + 0.3 * (os.path.basename(folder) == "large")
+        while time.thread_time() < until:
+            pass
+        return scandir(folder)
+
+    monkeypatch.setattr(os, "scandir", toil)
+    await rig.tick()
+    land(rig, "job/a.csv"), land(rig, "large/a.csv")
+    await rig.tick(1000)
+    assert (await fired(rig), await fired(rig, "large")) == (["job/a.csv"], [])
+    await rig.tick(60_000)
+    assert await fired(rig, "large") == ["large/a.csv"]
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        {"trigger": LANDED | {"settle": "50m"}},
+        {"trigger": LANDED | {"settle": "1h", "match": {"name": "waiting.csv"}}},
+        {"trigger": LANDED | {"settle": "1h", "glob": "**/*.{csv,txt}"}},
+        {"title": "Another"},
+    ],
+    ids=["settle", "match", "glob", "title"],
+)
+async def test_a_change_loses_no_waiting_file_nor_its_time(rig, patch):
+    land(rig, "in/old.csv")
+    await rig.apply(trigger=LANDED | {"settle": "1h"})
+    land(rig, "in/waiting.csv"), land(rig, "in/unwatched.txt")
+    await rig.tick()
+    await rig.tick(HOUR // 2)
+    await rig.guarded("update", patch=patch)
+    await rig.tick(HOUR // 2)
+    assert await fired(rig) == ["in/waiting.csv"]
+    await rig.tick(2 * HOUR)
+    assert await fired(rig) == ["in/waiting.csv"]
+
+
+async def test_a_name_that_is_not_utf8_is_told_of_and_fires_once_renamed(make_rig):
+    rig = make_rig(channels={"me": "unusable"})
+    await rig.apply(trigger=LANDED, notify=[{"when": "missed", "channel": "me"}])
+    land(rig, name := os.fsdecode(b"in/gr\xf6\xdfe.csv")), land(rig, "in/fine.csv")
+    await settle(rig), await settle(rig)
+
+    assert await fired(rig) == ["in/fine.csv"]
+    (problem,) = (await rig.call("status"))["problems"]
+    ((body,),) = rig.sql("SELECT body FROM notifications")
+    assert all("e.csv is not UTF-8" in each for each in (problem, body))
+
+    (rig.root / name).rename(rig.root / "in/größe.csv")
+    await settle(rig)
+    assert await fired(rig) == ["in/fine.csv", "in/größe.csv"]
+    assert (await rig.call("status"))["problems"] == []
+
+
+async def test_a_sample_file_has_an_absolute_path(rig):
+    rig.notebook(parameters("file: str"))
+    definition = declaration(trigger=LANDED, eventInputs={"file": "absolutePath"})
+    preview = await rig.call("preview", definition=definition, sampleEvent={"path": "in/a.csv"})
+    assert preview["resolvedInputs"] == {"file": str(rig.root / "in/a.csv")}
+
+
+async def test_braces_that_the_first_release_stored_fire_only_for_new_files(make_rig):
+    first = make_rig()
+    land(first, "in/old.csv")
+    await first.apply(trigger=on("file.changed", glob="in/*.{csv,xlsx}"))
+    first.sql("DELETE FROM seen_files")  # That release found nothing with this glob.
+    await settle(first)
+    await first.close()
+    land(first, "in/new.xlsx")
+    await settle(second := make_rig())
+    assert await fired(second) == ["in/new.xlsx"]
+
+
+async def test_a_watch_that_can_no_longer_fire_says_so_until_it_is_removed(make_rig):
+    rig = make_rig(channels={"me": "unusable"})
+    notify = [{"when": "blocked", "channel": "me"}]
+    await rig.apply(trigger=on("file.changed", glob="in"), notify=notify)
+    land(rig, "in/a.csv")
+    await settle(rig)
+    (problem,) = (await rig.call("status"))["problems"]
+    ((body,),) = rig.sql("SELECT body FROM notifications")
+    assert all("write in/*." in each for each in (problem, body))
+    await rig.guarded("remove")
+    await rig.tick()
+    assert (await rig.call("status"))["problems"] == []
+
+
+async def test_a_trigger_that_cannot_fire_says_why(rig):
+    def files(glob, **match):
+        return on("file.changed", glob=glob, match=match)
+
+    def after(**match):
+        return on("occurrence.finished", match=match)
+
+    land(rig, "in/a.csv"), land(rig, "[2027]/a.csv")
+    (rig.root / "mount").symlink_to(rig.home)
+    await rig.apply("load")
+    for trigger, severity, words in [
+        (files("in"), "error", "write in/*."),
+        (files("."), "error", "write *."),
+        (files("later/"), "error", "Write later/*."),
+        (files("in/*/"), "warning", "only files fire"),
+        (files("automations/runs/**/*.csv"), "error", "occurrence.finished"),
+        (files("mount/*.csv"), "error", "out of the workspace"),
+        (files("{..,in}/*.csv"), "error", "leaves the workspace"),
+        (files("{a,b}" * 30), "error", "over 100 choices"),
+        (files("inn/*.csv"), "warning", "no folder 'inn'"),
+        (files("{in,out}/a.csv"), "warning", "no folder 'out'"),
+        (files("[2027]/*.csv"), "warning", "write [[]2027]"),
+        (files("in/*.(csv|xlsx)"), "warning", "part of a file's name"),
+        (files("in/*.csv, in/*.xlsx"), "warning", "part of a file's name"),
+        (files("in/{date}.csv"), "warning", "part of a file's name"),
+        (files("in/*.csv", name="*.csv"), "error", "no patterns"),
+        (files("in/*.csv", name="a.txt"), "error", "is called 'a.txt'"),
+        (files("in/*.csv", name="in/a.csv"), "error", "is called 'in/a.csv'"),
+        (files("in/*.csv", name="b.csv", path="in/a.csv"), "error", "is called 'b.csv'"),
+        (files("**/*.csv", path=".hidden/a.csv"), "error", "never finds"),
+        (files("in/*.csv", absolutePath="in/a.csv"), "error", "Match its path"),
+        (after(cause="scheduled"), "error", "Did you mean 'schedule'?"),
+        (after(cause="rehearsal"), "error", "no event"),
+        (after(status="skipped"), "error", "no event"),
+        (after(scheduledDate="monday"), "error", "2027-01-31"),
+        (after(scheduledAt="07:30"), "error", "2027-01-31T"),
+        (after(key="job"), "warning", "cycle"),
+        (after(key="load", cause="schedule"), "warning", "is no schedule"),
+        (files("in/*.{csv,xlsx}", name="a.csv", absolutePath=str(rig.root / "in/a.csv")), None, ""),
+        (files("in/**/"), None, ""),
+        (after(key="load", cause="manual", scheduledAt="2027-01-04T08:00:30+00:00"), None, ""),
+    ]:
+        found = (await rig.call("validate", definition=declaration(trigger=trigger)))["diagnostics"]
+        first = [(each["severity"], words in each["message"]) for each in found[:1]]
+        assert first == [(severity, True)] * bool(severity), (trigger, found)
+
+
 async def test_files_that_landed_while_no_server_ran_fire_once_among_servers(make_rig):
     first = make_rig()
     await first.apply(trigger=LANDED)
@@ -267,7 +464,7 @@ async def test_a_file_is_known_by_its_size_and_by_its_time(rig):
         os.utime(file, (2, 2))
         await settle(rig)
     assert [each["event"]["fields"] for each in await rig.history()] == [
-        {"path": "in/a.csv", "name": "a.csv"}
+        {"path": "in/a.csv", "name": "a.csv", "absolutePath": str(file)}
     ] * 2
 
 
