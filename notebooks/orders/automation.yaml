@@ -6,4 +6,4 @@ automation:
   action:
     type: workflow.start
     workflow: {key: orders.digest}
-    eventInputs: {path: path}
+    eventInputs: {path: absolutePath}

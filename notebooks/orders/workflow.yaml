@@ -1,14 +1,14 @@
 schemaVersion: "1.0"
 workflow:
   key: orders.digest
-  version: 1.0.0
+  version: 1.1.0
   title: Digest of an order file
   inputs:
-    path: {type: string, description: "The order file, from the workspace's root"}
+    path: {type: string, description: "The order file, as an absolute path or from this folder"}
   steps:
     - id: clean
       notebook: clean.ipynb
-      inputs: {path: "../${inputs.path}"}
+      inputs: {path: "${inputs.path}"}
     - id: by-region
       notebook: by_region.ipynb
       needs: [clean]
@@ -21,7 +21,7 @@ workflow:
       tool: {id: orders.digest, action: append}
       needs: [by-region, by-product]
       inputs:
-        file: "${inputs.path}"
+        file: "${steps.clean.outputs.file}"
         orders: "${steps.clean.outputs.orders}"
         region: "${steps.by-region.outputs.best}"
         product: "${steps.by-product.outputs.best}"

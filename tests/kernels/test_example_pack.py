@@ -35,7 +35,7 @@ async def test_a_file_lands_a_step_fails_and_is_repaired(live):
     after = steps_of(repaired)
     assert [after[name] == before[name] for name in ("clean", "by-product")] == [True, True]
     assert len(list(live.root.glob("automations/runs/*/*/2*.ipynb"))) == 4
-    line = "- orders/incoming/monday.csv: 5 orders, led by cocoa and the west\n"
+    line = "- monday.csv: 5 orders, led by cocoa and the west\n"
     assert (pack / "digest.md").read_text() == line
 
     (pack / "pack.yaml").write_text("{schemaVersion: '1.0', pack: {key: orders}}")
