@@ -7,10 +7,12 @@ from base64 import b64encode
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
+from uuid import uuid4
 
 import mistune
 
 from ..actions.workspace import Workspace
+from ..exchange.markup import DOLLAR
 from ..model import dashboard, params, records
 from ..model.dashboard import ResultPart
 from ..model.errors import AutomationError, quoted, suggestion
@@ -22,6 +24,8 @@ from .call import Call, find_occurrence
 MAX_NOTEBOOKS = 1000
 MAX_FOLDERS = 2000
 MAX_RESULT_CHARACTERS = 4 * 2**20
+MAX_MARKDOWN_CHARACTERS = 2**19  # Rendering is slow, so what comes later is shown as text.
+_IMAGE_DATA = re.compile(r";base64,[A-Za-z0-9+/=]++(?:\n[A-Za-z0-9+/=]{60,}+)*+")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
@@ -85,17 +89,43 @@ def _result(workspace: Workspace, executed: records.Occurrence | records.Step) -
         raise AutomationError(
             "not_found", f"{path} has gone or is no longer a notebook. Run the automation again."
         ) from None
-    room, parts = MAX_RESULT_CHARACTERS, []
-    for part in found:
-        if (size := len(part.content) + len(part.text or "")) <= room:
-            room -= size
-            parts.append(part)
+    parts = [*_fitting(found)]
     return dashboard.Result(
         parts=parts,
         truncated=len(parts) < len(found),
         failing_source=failing_source,
         error=executed.error,
     )
+
+
+def _fitting(found: list[ResultPart | str]) -> Iterator[ResultPart]:
+    """Text in `found` is Markdown, which is rendered only if there is room for it."""
+    room, markdown_room = MAX_RESULT_CHARACTERS, MAX_MARKDOWN_CHARACTERS
+    for part in found:
+        if isinstance(part, str):
+            if len(part) > room:
+                continue
+            text = _IMAGE_DATA.sub(";base64,…", part).replace(DOLLAR, "$")
+            if len(text) > markdown_room:
+                part = ResultPart(kind="text", content=text)
+            else:
+                markdown_room -= len(text)
+                part = ResultPart(kind="html", content=_rendered(part), text=text)
+        if (size := len(part.content) + len(part.text or "")) <= room:
+            room -= size
+            yield part
+
+
+def _rendered(markdown: str) -> str:
+    """The images' data goes round mistune, which would read it a character at a time."""
+    mark, images = f";base64,{uuid4().hex}", list[str]()
+
+    def hold(data: re.Match[str]) -> str:
+        images.append(data[0])
+        return f"{mark}{len(images) - 1}x"
+
+    html = str(mistune.html(_IMAGE_DATA.sub(hold, markdown)))
+    return re.sub(rf"{mark}(\d+)x", lambda held: images[int(held[1])], html)
 
 
 def _failing_source(cells: list[JsonObject], error: records.RunError | None) -> str | None:
@@ -112,7 +142,7 @@ def _failing_source(cells: list[JsonObject], error: records.RunError | None) -> 
     return next((_text(c["source"]) for c in raised[-1:] or own[error.cell - 1 :]), None)
 
 
-def _parts(cell: JsonObject) -> Iterator[ResultPart]:
+def _parts(cell: JsonObject) -> Iterator[ResultPart | str]:
     if cell["cell_type"] == "markdown":
         yield _richest({"text/markdown": cell["source"]})
     for output in cell.get("outputs", []):
@@ -122,7 +152,7 @@ def _parts(cell: JsonObject) -> Iterator[ResultPart]:
             yield _richest(output["data"])
 
 
-def _richest(data: JsonObject) -> ResultPart:
+def _richest(data: JsonObject) -> ResultPart | str:
     for mime in ("image/png", "image/jpeg", "image/gif", "image/svg+xml"):
         if mime in data:
             content = _text(data[mime])
@@ -132,8 +162,7 @@ def _richest(data: JsonObject) -> ResultPart:
         text = _text(data.get("text/plain", "")) or None
         return ResultPart(kind="html", content=_text(data["text/html"]), text=text)
     if "text/markdown" in data:
-        text = _text(data["text/markdown"])
-        return ResultPart(kind="html", content=str(mistune.html(text)), text=text)
+        return _text(data["text/markdown"])
     plain = _text(data.get("text/plain", f"[{', '.join(data)}]"))
     return ResultPart(kind="text", content=_COLOUR_CODE.sub("", plain))
 

@@ -1,7 +1,6 @@
 """A conversation as a notebook: cells to read, and in its metadata the messages to go on from."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,10 @@ from pydantic_ai import messages as parts
 from pydantic_ai.messages import ModelMessage, ModelMessagesTypeAdapter
 
 from ..redaction import Redactor
+from .prose import disarmed, fenced
 
 MAX_SHOWN_CHARACTERS = 4000
 _OURS = "jupyter_automation"
-# A model that was misled could put what it has read into an image's address, for a viewer to fetch.
-_LOADS_SOMETHING = re.compile(r"(?<=!)\[|<(?=style|[a-z][^>]*=)", re.IGNORECASE)
 
 Cell = dict[str, Any]
 
@@ -40,7 +38,8 @@ class Transcript:
         cells = [cell for message in new for cell in _cells(message, python_outputs)]
         cells += [_markdown(f"**Not finished.** {ending}")] * bool(ending)
         messages = json.loads(ModelMessagesTypeAdapter.dump_json([*self.history, *new]))
-        self.notebook.cells = from_dict(self._earlier_cells + self._redact(cells))
+        shown = [each for cell in self._redact(cells) for each in _disarmed(cell)]
+        self.notebook.cells = from_dict(self._earlier_cells + shown)
         self.notebook.metadata[_OURS] = {"messages": self._redact(messages)}
 
 
@@ -66,11 +65,17 @@ def _cells(message: ModelMessage, outputs: Mapping[str, list[dict[str, Any]]]) -
 
 
 def _markdown(text: str) -> Cell:
-    return dict(v4.new_markdown_cell(_LOADS_SOMETHING.sub(lambda m: f"&#{ord(m[0])};", text)))
+    return dict(v4.new_markdown_cell(text))
+
+
+def _disarmed(cell: Cell) -> list[Cell]:
+    """After redaction, which would not know a secret that had been escaped."""
+    return (
+        [*map(_markdown, disarmed(cell["source"]))] if cell["cell_type"] == "markdown" else [cell]
+    )
 
 
 def _fenced(text: str) -> str:
     if (more := len(text) - MAX_SHOWN_CHARACTERS) > 0:
         text = f"{text[:MAX_SHOWN_CHARACTERS]}\n[and {more} more characters]"
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text}\n{fence}"
+    return fenced(text)
