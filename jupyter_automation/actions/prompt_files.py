@@ -44,6 +44,11 @@ def read_prompt(workspace: Workspace, path: str) -> Prompt | None:
     raise AutomationError("dependency_unavailable", f"The prompt {quoted(path)} {cause}.")
 
 
+def set_aside(prompt: Prompt) -> Prompt:
+    """The same text, under a name that no key has."""
+    return Prompt(f"{prompt.path.removesuffix('.md')}.{prompt.hash[:8]}.md", prompt.text)
+
+
 def write_prompt(workspace: Workspace, prompt: Prompt) -> None:
     file = workspace.locate(prompt.path)
     try:

@@ -34,8 +34,8 @@ async def apply(call: Call, request: params.Apply) -> records.Acknowledgement:
     async with call.change() as tx:
         row = await automations.get(tx, declaration.automation.key)
         _check_guards(row, request, declaration)
-        if row is None:
-            await prompting.refuse_to_overwrite(call, request, declaration.automation.key)
+        key = declaration.automation.key
+        checked.draft.add(await prompting.spare_leftover(call, request, key, row))
         if row is None or row.removed:
             row, changed = await activate(tx, declaration, row, baseline), True
         else:
@@ -68,6 +68,7 @@ async def update(call: Call, request: params.Update) -> records.Acknowledgement:
     async with call.change() as tx:
         row = await find_guarded(tx, request)
         check_content_hash(row, request.expected_content_hash)
+        checked.draft.add(await prompting.spare_leftover(call, request, row.key, row))
         changed = await revise(call, tx, row, declaration, baseline)
         changed |= await prompting.save(call, request, row.key, may_replace=False)
         return await call.remember(tx, _acknowledge(row, changed, checked))
@@ -128,7 +129,7 @@ async def baseline_of(call: Call, declaration: Declaration) -> dict[str, str]:
     async with call.context.store.read() as tx:
         row = await automations.get(tx, declaration.automation.key)
         old = trigger_of(row) if row and not row.removed else None
-        if (old_glob := old and old.glob) == trigger.glob:
+        if (old_glob := old.glob if old else None) == trigger.glob:
             return {}
         seen = await seen_files.stamps(tx, declaration.automation.key)
     root = call.context.workspace.root

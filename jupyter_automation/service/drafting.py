@@ -85,7 +85,7 @@ def _never_ends_so(followed: AutomationRow, cause: str | None) -> list[Diagnosti
 
 
 def _watch_faults(root: Path, glob: str, match: dict[str, str]) -> list[Diagnostic]:
-    found = []
+    found: list[Diagnostic] = []
     with suppress(AutomationError):  # A glob with too many choices has its diagnostic already.
         found += obstacles(root, glob)
         if (wanted := match.get("absolutePath")) is not None:

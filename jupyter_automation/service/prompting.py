@@ -3,9 +3,10 @@
 import asyncio
 from contextlib import suppress
 
-from ..actions.prompt_files import Prompt, prompt_path, read_prompt, write_prompt
+from ..actions.prompt_files import Prompt, prompt_path, read_prompt, set_aside, write_prompt
 from ..model import params, records
 from ..model.declaration import PromptAction
+from ..model.diagnostics import Diagnostic, warning
 from ..model.errors import AutomationError, quoted
 from ..model.json_values import JsonObject
 from ..store.automations import AutomationRow
@@ -19,27 +20,38 @@ async def _saved(call: Call, key: str) -> Prompt | None:
 async def shown(call: Call, row: AutomationRow) -> JsonObject:
     """The fields of `get`. Why a file cannot be read is already in the automation's status."""
     saved = None
-    with suppress(ValueError):
-        if isinstance(row.rule.action, PromptAction) and await call.actor("read", "contents"):
-            with suppress(AutomationError):
-                saved = await _saved(call, row.key)
-            text = saved.text if saved else ""
-            file = records.Prompt(path=prompt_path(row.key), text=text, character_count=len(text))
-            return {"prompt": file, "prompt_hash": saved and saved.hash}
-    return {}
+    if not (_is_prompt(row) and await call.actor("read", "contents")):
+        return {}
+    with suppress(AutomationError):
+        saved = await _saved(call, row.key)
+    text = saved.text if saved else ""
+    file = records.Prompt(path=prompt_path(row.key), text=text, character_count=len(text))
+    return {"prompt": file, "prompt_hash": saved and saved.hash}
 
 
-async def refuse_to_overwrite(call: Call, request: params.Apply, key: str) -> None:
-    """A new key has no hash to `get`, though its file may be there, from git or an earlier life."""
-    if request.prompt is None or request.expected_prompt_hash:
-        return
+async def spare_leftover(
+    call: Call, request: params.Apply | params.Update, key: str, row: AutomationRow | None
+) -> list[Diagnostic]:
+    """A file that is no live automation's prompt, from git or an earlier life, is never lost."""
+    if request.prompt is None or (row and not row.removed and _is_prompt(row)):
+        return []
     await call.require("write", "contents")
-    if (old := await _saved(call, key)) and old.text != request.prompt:
+    if not (old := await _saved(call, key)) or old.text == request.prompt:
+        return []
+    if request.expected_prompt_hash != old.hash:
         raise AutomationError(
             "stale_content_hash",
             f"{old.path} already holds another prompt. "
             "Leave out prompt to use that one, or move the file away.",
         )
+    await asyncio.to_thread(write_prompt, call.context.workspace, kept := set_aside(old))
+    return [warning("prompt_kept", "prompt", f"The earlier prompt is now in {kept.path}.")]
+
+
+def _is_prompt(row: AutomationRow) -> bool:
+    with suppress(ValueError):
+        return isinstance(row.rule.action, PromptAction)
+    return False
 
 
 async def save(

@@ -78,6 +78,27 @@ def test_the_file_is_the_truth(here, cli, key):
     assert ja.apply(prompting(key)).get().prompt.text == "Restored"
 
 
+def test_a_new_prompt_never_destroys_an_earlier_one(here, key):
+    def texts():
+        return {file.read_text() for file in here.root.glob(f"automations/prompts/{key[:40]}*")}
+
+    def apply(**params):
+        now = here.call("get", key=key)
+        guards = {"expectedActivationId": now["activationId"]}
+        return here.request("apply", **guards, expectedContentHash=now["contentHash"], **params)
+
+    ja.apply(prompting(key), prompt="First").remove()
+    anew = {"definition": prompting(key), "prompt": "Anew"}
+    assert refusal(apply(**anew, recreate=True)) == (409, "stale_content_hash")
+    assert apply(definition=declaration(key), recreate=True).is_success
+    assert refusal(apply(**anew)) == (409, "stale_content_hash")
+    assert texts() == {"First"}
+
+    ja.apply(prompting(key), replace=True).remove()
+    assert ja.apply(prompting(key), prompt="Anew", replace=True).get().prompt.text == "Anew"
+    assert texts() == {"First", "Anew"}
+
+
 @pytest.mark.parametrize(
     ("action", "prompt", "code", "words"),
     [
