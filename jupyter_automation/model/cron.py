@@ -1,6 +1,7 @@
 """Cron expressions, read as Debian's cron reads them, and expanded to plain numbers."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
@@ -38,6 +39,7 @@ _MONTH = _Unit(
     "january february march april may june july august september october november december",
 )
 _WEEKDAY = _Unit("day of week", 0, 7, "sunday monday tuesday wednesday thursday friday saturday")
+_UNITS = (_MINUTE, _HOUR, _DAY, _MONTH, _WEEKDAY)
 
 
 @dataclass(frozen=True)
@@ -86,13 +88,25 @@ def parse_cron(expression: str) -> Cron:
             "Write five, without seconds or year: "
             "minute, hour, day of month, month, day of week, such as '30 7 * * 1-5'."
         )
-    cron = Cron(*map(_parse_field, fields, (_MINUTE, _HOUR, _DAY, _MONTH, _WEEKDAY)))
+    cron = Cron(*map(_parse_field, fields, _UNITS))
     if not cron.day_exists and not cron.either_day_matches:
         raise ValueError(
             f"{quoted(expression)} never fires: those months have no such day. "
             "Use L for a month's last day."
         )
     return cron
+
+
+def oversized_steps(expression: str) -> Iterator[str]:
+    """A message for each step of a valid expression that is larger than what it steps through."""
+    for text, unit in zip(expression.lower().split(), _UNITS, strict=False):
+        for item in (item for item in text.split(",") if "/" in item):
+            values = _expand(item, unit)
+            if values.step > min(values.stop - values.start, 7 if unit is _WEEKDAY else 60):
+                yield (
+                    f"The step in {quoted(item)} is larger than its range, so it means only "
+                    f"{unit.name} {values.start}. For an even pace, use an interval trigger."
+                )
 
 
 @lru_cache(maxsize=4096)

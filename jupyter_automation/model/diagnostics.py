@@ -1,6 +1,7 @@
 """Findings about a declaration or a request, each with its field, cause and remedy."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
@@ -10,6 +11,15 @@ from .base import Record
 from .errors import AutomationError, quoted, suggestion
 
 MAX_DIAGNOSTICS = 50
+_MORE = "more"  # The code of one that stands for those left out.
+# By a file's top-level field: what it is, and what takes it.
+_KINDS_OF_FILE = {
+    "automation": ("an automation's declaration", "validate or apply"),
+    "workflow": ("a workflow's manifest", "publish-workflow"),
+    "tool": ("a tool's manifest", "install-tool"),
+    "pack": ("a pack's manifest", "import-pack (with --dry-run to check it)"),
+    "cells": ("a notebook", "schedule"),
+}
 
 
 class Diagnostic(Record):
@@ -38,19 +48,49 @@ def errors_in(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
     return [diagnostic for diagnostic in diagnostics if diagnostic.severity == "error"]
 
 
+def capped(diagnostics: Sequence[Diagnostic], most: int = MAX_DIAGNOSTICS) -> list[Diagnostic]:
+    """The first errors, then warnings, and a count of the rest. It can be capped again."""
+    ranked = sorted(diagnostics, key=lambda each: (each.code == _MORE, each.severity))
+    shown = [each for each in ranked[:most] if each.code != _MORE]
+    left_out = Counter[str]()
+    for each in ranked[len(shown) :]:
+        left_out[each.severity] += int(each.message.split()[1]) if each.code == _MORE else 1
+    return shown + _more(error, left_out["error"]) + _more(warning, left_out["warning"])
+
+
+def _more(report: Callable[[str, str, str], Diagnostic], count: int) -> list[Diagnostic]:
+    return [report(_MORE, "", f"and {count} more")] if count else []
+
+
 def refusal(diagnostics: Sequence[Diagnostic]) -> AutomationError:
-    errors = errors_in(diagnostics)
+    errors = capped(errors_in(diagnostics), 5)
     return AutomationError(
         errors[0].code,
-        "\n".join(str(each) for each in errors[:5]),
-        {"diagnostics": [each.to_wire() for each in diagnostics[:MAX_DIAGNOSTICS]]},
+        "\n".join(map(str, errors)),
+        {"diagnostics": [each.to_wire() for each in capped(diagnostics)]},
     )
 
 
 def explain(failure: ValidationError, model: type[BaseModel], code: str) -> list[Diagnostic]:
     """Pydantic's errors in plain words. Unknown fields come first: they cause the missing ones."""
     details = sorted(failure.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    return [error(code, *_describe(each, model)) for each in details[:MAX_DIAGNOSTICS]]
+    if "schema_version" in model.model_fields and (mix_up := _other_kind_of_file(details)):
+        return [error(code, "", mix_up)]
+    shown = [error(code, *_describe(each, model)) for each in details[:MAX_DIAGNOSTICS]]
+    return shown + _more(error, len(details) - len(shown))
+
+
+def _other_kind_of_file(details: list[ErrorDetails]) -> str | None:
+    top = {(each["type"], *each["loc"]) for each in details}
+    given, wanted = (
+        [words for name, words in _KINDS_OF_FILE.items() if (fault, name) in top]
+        for fault in ("extra_forbidden", "missing")
+    )
+    if not given or not wanted or ("extra_forbidden", "action") in top:  # That is bad indentation.
+        return None
+    return (
+        f"This is {given[0][0]}, not {wanted[0][0]}. Give it to jupyter automation {given[0][1]}."
+    )
 
 
 _EXPECTED = {

@@ -7,8 +7,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from . import events
-from .declaration import Declaration, EventTrigger, Rule
-from .diagnostics import MAX_DIAGNOSTICS, Diagnostic, error, errors_in, explain, warning
+from .cron import oversized_steps
+from .declaration import CronTrigger, Declaration, EventTrigger, Rule
+from .diagnostics import Diagnostic, capped, error, errors_in, explain, warning
 from .errors import AutomationError, quoted
 from .event_faults import event_faults
 from .json_values import MAX_DECLARATION_BYTES, JsonObject, check_limits
@@ -33,8 +34,7 @@ class Draft:
             each.model_copy(update={"line": each.line or self.document.line_of(each.path)})
             for each in diagnostics
         ]
-        self.diagnostics.sort(key=lambda each: each.severity)
-        del self.diagnostics[MAX_DIAGNOSTICS:]
+        self.diagnostics = capped(self.diagnostics)
 
 
 def read_draft(definition: JsonObject | None = None, yaml_text: str | None = None) -> Draft:
@@ -79,6 +79,9 @@ def _contradictions(rule: Rule, written_trigger: JsonObject) -> Iterator[Diagnos
             "automation.policy.misfire",
             "Only cron and interval triggers can misfire. Remove this field.",
         )
+    if isinstance(rule.trigger, CronTrigger):  # Its normal form has lost such a step.
+        for message in oversized_steps(written_trigger["expression"]):
+            yield warning("oversized_step", "automation.trigger.expression", message)
     if isinstance(rule.trigger, EventTrigger):
         yield from event_faults(rule, rule.trigger, written_trigger.get("glob") or "")
         for name, time in action.schedule_inputs.items():

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from ..model.cron import Cron, parse_cron
+from ..model.cron import Cron, CronField, parse_cron
 from ..model.declaration import CronTrigger, EventTrigger, IntervalTrigger, Trigger
 from ..model.events import FINISHED
 
@@ -34,6 +34,13 @@ def _describe_event(trigger: EventTrigger) -> str:
 @lru_cache(maxsize=1024)
 def _describe_cron(expression: str) -> str:
     cron = parse_cron(expression)
+    cron = Cron(
+        _without_uneven_step(cron.minute, 60),
+        _without_uneven_step(cron.hour, 24),
+        _without_uneven_step(cron.day),
+        _without_uneven_step(cron.month, 12),
+        _without_uneven_step(cron.weekday),
+    )
     if not cron.either_day_matches:
         words = _words(cron)
         is_daily = expression.endswith(" * * *") and not cron.follows_the_clock
@@ -43,6 +50,15 @@ def _describe_cron(expression: str) -> str:
     by_date = _words(replace(cron, weekday=every.weekday))
     by_weekday = _words(replace(cron, day=every.day))
     return f"{by_date}; and also {by_weekday[0].lower()}{by_weekday[1:]}"
+
+
+def _without_uneven_step(field: CronField, cycle: int | None = None) -> CronField:
+    """A step starts again with each hour, day and so on, so it is even only if it divides that."""
+    first = field.text.split(",")[0]
+    step = int(first.removeprefix("*/")) if first.startswith("*/") else None
+    if step is None or (cycle and step < cycle and cycle % step == 0):
+        return field
+    return replace(field, text=",".join([*map(str, field.values), *"L" * field.last_day]))
 
 
 def _words(cron: Cron) -> str:

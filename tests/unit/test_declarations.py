@@ -1,5 +1,7 @@
 import json
+import re
 from hashlib import sha256
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 
 from jupyter_automation.model.cron import parse_cron
 from jupyter_automation.model.drafts import patched, read_draft
+from jupyter_automation.model.errors import AutomationError
 from jupyter_automation.timing.words import describe
 from tests.support.manifests import calling, on, starting
 from tests.support.model import prompting
@@ -239,6 +242,21 @@ def test_a_patch_merges_all_but_trigger_and_inputs():
             cron("0 9 1 * 1"),
             "At 09:00, on day 1 of the month; and also at 09:00, only on Monday (UTC)",
         ),
+        (cron("*/45 * * * *"), "At 0 and 45 minutes past the hour (UTC)"),
+        (cron("*/15 * * * *"), "Every 15 minutes (UTC)"),
+        (cron("*/90 * * * *"), "Every hour (UTC)"),
+        (cron("0 */7 * * *"), "At 00:00, 07:00, 14:00 and 21:00 (UTC)"),
+        (cron("0 */6 * * *"), "Every 6 hours (UTC)"),
+        (cron("0 0 */10 * *"), "At 00:00, on day 1, 11, 21, and 31 of the month (UTC)"),
+        (
+            cron("0 0 */20,L * *"),
+            "At 00:00, on day 1 and 21 of the month, and on the last day of the month (UTC)",
+        ),
+        (
+            cron("0 0 1 */5 *"),
+            "At 00:00, on day 1 of the month, only in January, June, and November (UTC)",
+        ),
+        (cron("0 0 * * */3"), "At 00:00, only on Sunday, Wednesday, and Saturday (UTC)"),
         (every("90m"), "Every 90 minutes"),
         (every("24h"), "Every day"),
     ],
@@ -262,6 +280,60 @@ def test_words(trigger, words):
 )
 def test_cron_shorthands(shorthand, expression):
     assert str(parse_cron(shorthand)) == expression
+
+
+@pytest.mark.parametrize(
+    ("expression", "means"),
+    [
+        ("*/90 * * * *", ["minute 0"]),
+        ("0 */36 */45 */13 */8", ["hour 0", "day of month 1", "month 1", "day of week 0"]),
+        ("5,10-20/30 * * * MON-FRI/6", ["minute 10", "day of week 1"]),
+        ("*/60 */24 */31 */12 */7", []),
+        ("@daily", []),
+    ],
+)
+def test_a_step_larger_than_its_field_is_a_warning(expression, means):
+    draft = read_draft(declaration(trigger=cron(expression)))
+    assert draft.valid
+    assert [re.search(r"only (.*?)\.", each.message)[1] for each in draft.diagnostics] == means
+
+
+@pytest.mark.parametrize(
+    ("file", "words"),
+    [
+        ("workflow.yaml", "a workflow's manifest, .* publish-workflow"),
+        ("digest/tool.yaml", "a tool's manifest, .* install-tool"),
+        ("pack.yaml", "a pack's manifest, .* import-pack"),
+        ("clean.ipynb", "a notebook, .* schedule"),
+    ],
+)
+def test_another_kind_of_file_is_named_with_its_command(file, words):
+    text = (Path(__file__).parents[2] / "notebooks/orders" / file).read_text()
+    (found,) = read_draft(yaml_text=text).diagnostics
+    assert re.search(words, found.message)
+
+
+async def test_a_declaration_is_named_where_a_manifest_is_wanted(rig):
+    (rig.root / "sales.yaml").write_text(CLEAN)
+    with pytest.raises(
+        AutomationError, match=r"declaration, not a workflow's .* validate or apply"
+    ):
+        await rig.call("publish_workflow", path="sales.yaml")
+
+
+@pytest.mark.parametrize("counts", [[5], [18], [50], [63], [63, 1, 70]], ids=str)
+async def test_faults_that_are_not_shown_are_counted(rig, counts):
+    files = [f"{number}.json" for number in range(len(counts))]
+    for file, count in zip(files, counts, strict=True):
+        (rig.root / file).write_text(json.dumps(declaration(**{f"x{n}": 1 for n in range(count)})))
+    pack = {"schemaVersion": "1.0", "pack": {"key": "pack", "automations": files}}
+    (rig.root / "pack.json").write_text(json.dumps(pack))
+    with pytest.raises(AutomationError) as refused:
+        await rig.call("import_pack", path="pack.json")
+
+    listed = [each["message"] for each in refused.value.details["diagnostics"]]
+    for shown, most in ((refused.value.message.splitlines(), 5), (listed, 50)):
+        assert shown[most:] == [f"and {sum(counts) - most} more"] * (sum(counts) > most)
 
 
 def test_what_a_key_may_be():
