@@ -7,7 +7,7 @@ import threading
 from collections.abc import Mapping
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..model.errors import quoted, suggestion
 
@@ -40,6 +40,11 @@ def channel_problem(channels: Mapping[str, str], name: str) -> str | None:
     return None
 
 
+class Sent(NamedTuple):
+    error: str | None = None  # Why it was not delivered.
+    warning: str | None = None  # What it lacked, if it was.
+
+
 async def send(
     channels: Mapping[str, str],
     name: str,
@@ -47,23 +52,22 @@ async def send(
     body: str,
     attachment: Path | None = None,
     event: str = "",
-) -> str | None:
-    """Returns why it was not delivered, or None."""
-    outcome: Future[str | None] = Future()
+) -> Sent:
+    outcome: Future[Sent] = Future()
     outcome.set_running_or_notify_cancel()
 
     def deliver() -> None:
         try:
             outcome.set_result(_send(_open(channels, name), title, body, attachment, event))
         except LookupError as problem:
-            outcome.set_result(str(problem))
+            outcome.set_result(Sent(str(problem)))
         except Exception as error:
-            outcome.set_result(f"Apprise failed with {type(error).__name__}.")
+            outcome.set_result(Sent(f"Apprise failed with {type(error).__name__}."))
 
     # Not the shared pool: a channel that hangs must hold up neither runs nor shutdown.
     threading.Thread(target=deliver, daemon=True).start()
-    failure = await asyncio.wrap_future(outcome)
-    return failure and _without_secrets(failure, channels.get(name, ""))
+    texts = await asyncio.wrap_future(outcome)
+    return Sent(*(text and _without_secrets(text, channels.get(name, "")) for text in texts))
 
 
 def _open(channels: Mapping[str, str], name: str) -> Any:
@@ -82,20 +86,27 @@ def _open(channels: Mapping[str, str], name: str) -> Any:
     return notifier
 
 
-def _send(notifier: Any, title: str, body: str, attachment: Path | None, event: str) -> str | None:
-    if attachment and not (
-        attachment.is_file() and attachment.stat().st_size <= MAX_ATTACHMENT_BYTES
-    ):
-        body, attachment = f"{body}\n\n{attachment.name} is too large to attach, or has gone.", None
+def _send(notifier: Any, title: str, body: str, attachment: Path | None, event: str) -> Sent:
+    left_out = attachment and _why_not_attached(notifier[0], attachment)
     result = notifier.notify(
         title=title,
-        body=body,
+        body=f"{body}\n\n{left_out}" if left_out else body,
         body_format="text",
         notify_type=_TONES.get(event, "info"),
-        attach=attachment and attachment.as_uri(),
+        attach=attachment.as_uri() if attachment and not left_out else None,
     )
-    complaints = " ".join(entry.message for entry in result.logs())
-    return None if result else complaints[:500] or "The channel refused it."
+    complaints = " ".join(entry.message for entry in result.logs())[:500]
+    if not result:
+        return Sent(error=complaints or "The channel refused it.")
+    return Sent(warning=left_out or complaints or None)
+
+
+def _why_not_attached(service: Any, file: Path) -> str | None:
+    if not service.attachment_support:
+        return f"{file.name} is not attached: {service.service_name} takes no files."
+    if not file.is_file() or file.stat().st_size > MAX_ATTACHMENT_BYTES:
+        return f"{file.name} is too large to attach, or has gone."
+    return None
 
 
 def _without_secrets(text: str, url: str) -> str:

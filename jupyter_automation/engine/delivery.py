@@ -36,13 +36,15 @@ async def deliver(context: Context, message: Message) -> None:
         context.settings.channels, message.channel, message.title, body, attachment, message.event
     )
     try:
-        message.error = await asyncio.wait_for(sending, SENDING_MS / 1000 - 10)
+        message.error, message.warning = await asyncio.wait_for(sending, SENDING_MS / 1000 - 10)
     except TimeoutError:
         message.error = "The channel did not answer."
     if message.error and message.attempts in (1, MAX_ATTEMPTS):
         log.warning(
             "A message about %s did not reach %s: %s", message.key, message.channel, message.error
         )
+    if message.warning:
+        log.warning("A message about %s to %s: %s", message.key, message.channel, message.warning)
     async with context.store.write() as tx:
         if message.error is None or message.attempts >= MAX_ATTEMPTS:
             message.status = "failed" if message.error else "sent"

@@ -22,6 +22,8 @@ from ..timing.inputs import schedule_inputs, slot_fields
 from . import notices
 from .context import Context, Settings
 
+SECOND_LOOK_SECONDS = 0.3  # Jupyter saves in place, so a first look may find a file torn.
+
 
 def unreadable_message(failure: Exception) -> str:
     is_invalid = isinstance(failure, ValidationError)
@@ -36,7 +38,7 @@ class Given(NamedTuple):
     one_off: JsonObject
     event_fields: Mapping[str, str | Later] | None
     prompt: Prompt | None = None  # In place of the automation's file.
-    is_backfill: bool = False
+    earlier_success_ms: int | None = None  # The last before it, if one has followed.
 
     @classmethod
     def to_any_run(cls, rule: Rule, now_ms: int) -> Self:
@@ -55,8 +57,9 @@ class Given(NamedTuple):
 
     def inputs_for(self, row: AutomationRow) -> JsonObject:
         # A later success would turn the range "since the last success" upside down.
-        is_later = self.is_backfill and (row.last_success_ms or 0) > self.slot_ms
-        return self.inputs(row.rule, row.anchor_ms, None if is_later else row.last_success_ms)
+        is_later = (row.last_success_ms or 0) > self.slot_ms
+        success_ms = self.earlier_success_ms if is_later else row.last_success_ms
+        return self.inputs(row.rule, row.anchor_ms, success_ms)
 
     def lacks(self, rule: Rule) -> list[Diagnostic]:
         return [
@@ -85,6 +88,7 @@ async def resolve_rule(
     inputs: JsonObject,
     unsaved: Sequence[Frozen] = (),
     prompt: Prompt | None = None,
+    pack_key: str | None = None,
 ) -> Resolution:
     if problem := context.workspace.unsupported:
         return Resolution([error("dependency_unavailable", "automation.action", problem)], None, [])
@@ -94,7 +98,7 @@ async def resolve_rule(
     catalog = Catalog()
     if wanted := releases_of(rule.action):
         async with context.store.read() as tx:
-            catalog = await releases.gather(tx, wanted, unsaved)
+            catalog = await releases.gather(tx, wanted, unsaved, pack_key)
     return await asyncio.to_thread(resolve, rule, inputs, context.workspace, catalog, prompt)
 
 
@@ -111,7 +115,7 @@ async def resolve_stored(
         )
     if lacking := given.lacks(row.rule):
         return Resolution(lacking, None, [])
-    return await resolve_rule(context, row.rule, inputs, prompt=given.prompt)
+    return await resolve_rule(context, row.rule, inputs, (), given.prompt, row.pack_key)
 
 
 async def set_blocked(
@@ -133,3 +137,12 @@ async def recheck(context: Context, row: AutomationRow) -> tuple[AutomationRow, 
             if current and current.revision_id == row.revision_id and not current.removed:
                 await set_blocked(tx, context.settings, row := current, resolution.problem)
     return row, resolution
+
+
+async def unblock_listeners(context: Context, event: str) -> None:
+    """Before that event, so that none is skipped for a fault that has since been mended."""
+    async with context.store.read() as tx:
+        rows = await automations.blocked(tx)
+    for row in rows:
+        if row.event == event:
+            await recheck(context, row)

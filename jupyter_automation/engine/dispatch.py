@@ -17,12 +17,10 @@ from ..store.automations import AutomationRow
 from ..store.occurrences import REQUESTED, OccurrenceRow
 from ..store.transaction import Transaction
 from ..timing.misfire import Span
-from . import dependencies, ledger, metrics, outcomes, workflows
+from . import dependencies, ledger, metrics, outcomes, recency, workflows
 from .context import Context
 from .launcher import Launcher
 from .offering import Order, mark_running, offer, room_on
-
-SECOND_LOOK_SECONDS = 0.3
 
 
 async def claim(
@@ -32,20 +30,21 @@ async def claim(
     async with context.store.read() as tx:
         row = await automations.get(tx, queued.key)
         state = await automations.document(tx, queued.key, "state")
-    if row is None:
-        return None
+        if row is None:
+            return None
+        earlier_ms = await _earlier_success_ms(tx, row, queued)
     said = queued.read_follow_up()
     given = dependencies.Given(
         queued.scheduled_at_ms,
         json.loads(queued.one_off_inputs or "{}"),
         event.fields if (event := queued.read_event()) else None,
         Prompt(prompt_path(row.key), said["message"], said["history"]) if said else None,
-        is_backfill=queued.cause == "backfill",
+        earlier_ms,
     )
     resolution = await dependencies.resolve_stored(context, row, given)
     if resolution.problem:
         if (await dependencies.resolve_stored(context, row)).problem:
-            await asyncio.sleep(SECOND_LOOK_SECONDS)  # Jupyter saves in place, so it may be torn.
+            await asyncio.sleep(dependencies.SECOND_LOOK_SECONDS)
         resolution = await dependencies.resolve_stored(context, row, given)
     if resolution.problem:
         await _turn_away(context, row, queued, resolution)
@@ -64,6 +63,7 @@ async def claim(
             row.executor,
             given.inputs_for(row),
             getattr(row.rule.action, "strict", False),
+            recency.may_replace_latest(row, queued),
         )
         folder = await offer(context, launcher, order)
     async with context.store.write() as tx:
@@ -75,6 +75,17 @@ async def claim(
     return None
 
 
+async def _earlier_success_ms(
+    tx: Transaction, row: AutomationRow, queued: OccurrenceRow
+) -> int | None:
+    """What an overtaken slot would have been given at its own time."""
+    if queued.cause != "backfill" and queued.position < row.newest_position:
+        found = await occurrences.success_before(tx, row.key, queued.position)
+        if found and found.activation_id == row.activation_id:
+            return min(found.scheduled_at_ms, queued.scheduled_at_ms)
+    return None
+
+
 async def _unchanged(
     tx: Transaction, seen: AutomationRow, queued: OccurrenceRow
 ) -> AutomationRow | None:
@@ -82,7 +93,7 @@ async def _unchanged(
     row = await automations.get(tx, seen.key)
     if row is None or await occurrences.get(tx, queued.occurrence_id) != queued:
         return None
-    fields = ("revision_id", "state_version", "last_success_ms")
+    fields = ("revision_id", "state_version", "last_success_ms", "newest_position", "failures")
     is_held = (
         row.attention_id or row.disabled or (row.status != "active" and queued.lane != REQUESTED)
     )
@@ -110,6 +121,7 @@ async def _start(
     occurrence.executor = row.executor
     mark_running(tx, context, occurrence, folder)
     metrics.started(tx, occurrence)
+    has_new_state = occurrence.state_version != row.state_version
     occurrence.revision_id, occurrence.state_version = row.revision_id, row.state_version
     occurrence.report = compact({"target": target and target.to_wire()})
     row.last_started_ms = tx.now_ms
@@ -122,6 +134,8 @@ async def _start(
         frozen = await releases.with_files(
             tx, next(v for v in versions if v.version == target.version)
         )
+        if has_new_state:
+            await workflows.forget_state_changes(tx, occurrence)
         await workflows.begin(tx, context.settings, occurrence, frozen, inputs, row.rule.timezone)
 
 

@@ -10,13 +10,25 @@ from functools import partial
 from .. import faults
 from ..exchange.messages import Result
 from ..model.errors import AutomationError
-from ..model.events import FILE_CHANGED
+from ..model.events import FILE_CHANGED, FINISHED
 from ..model.json_values import JsonObject
 from ..store import automations, claims, occurrences, outbox, steps
 from ..store.claims import Claimable
 from ..store.outbox import Message
 from ..store.steps import StepRow
-from . import delivery, dependencies, dispatch, ledger, queue, retention, settling, stepping
+from . import (
+    delivery,
+    dependencies,
+    dispatch,
+    ledger,
+    outcomes,
+    patrol,
+    queue,
+    retention,
+    retries,
+    settling,
+    stepping,
+)
 from .chores import Chores
 from .context import Context
 from .launcher import Launcher
@@ -32,6 +44,7 @@ SECOND_TRY_MS = 10_000
 STALLED_SECONDS = 90
 FOLLOW_SECONDS = 1
 BATCH = 1000
+CATCH_UP_BATCH = 50  # So that requests get their turn at the store.
 MAX_SENDING = 20
 _STARTING, _SENDING = "Starting a run", "Sending a notification"
 _REACHING = "Connecting to"
@@ -47,7 +60,9 @@ class Engine:
         self.last_tick_ms: int | None = None
         self.running_here = 0
         self.on_change: list[Callable[[JsonObject], None]] = []  # Told of each saved request.
+        self.on_activity: list[Callable[[], None]] = []  # Told again and again while runs go on.
         self._launcher = launcher
+        self._patrol = patrol.Patrol(context)
         self._perform = partial(perform, self)
         self._watcher = Watcher(context, self.chores, self.wake)
         self._supervisor = Supervisor(context, launcher, self.wake)
@@ -56,6 +71,7 @@ class Engine:
         self._ticked = asyncio.Event()
         self._loop: asyncio.Task[None] | None = None
         self._last_tick = time.monotonic()
+        self._starting: set[str] = set()
         self._wake_at_ms = 0
         self._warmed_until_ms = 0
         self._last_done_ms = {"Pruning history": context.clock() - 3_570_000}
@@ -92,6 +108,10 @@ class Engine:
     @property
     def is_stalled(self) -> bool:
         return time.monotonic() - self._last_tick > STALLED_SECONDS
+
+    @property
+    def problems(self) -> list[str]:
+        return [*self.chores.problems.values(), *self._supervisor.problems]
 
     def next_ending(self) -> asyncio.Event:
         """Set when this engine next sees an occurrence end."""
@@ -140,11 +160,12 @@ class Engine:
         for row in blocked:
             await dependencies.recheck(self.context, row)
         queued, is_more = 0, True
+        batch = CATCH_UP_BATCH if tx.now_ms - due_ms > ledger.LONG_OUTAGE_MS else BATCH
         while is_more:
             async with self.context.store.write() as tx:
-                rows = await automations.due(tx, tx.now_ms, BATCH)
+                rows = await automations.due(tx, tx.now_ms, batch)
                 queued += await ledger.account_for_slots(tx, self.context.settings, *rows)
-            is_more = len(rows) == BATCH
+            is_more = len(rows) == batch
         if queued:
             faults.reach("after_recording")
         return queued
@@ -166,6 +187,8 @@ class Engine:
         async with self.context.store.read() as tx:
             running = await claims.held(tx)
         if running:
+            for listener in self.on_activity:
+                listener()
             self._wake_by(tx.now_ms + BUSY_SLEEP_MS)
         for row in await self._supervisor.look_after(running):
             self.report_ending()
@@ -175,6 +198,7 @@ class Engine:
 
     async def _dispatch(self) -> None:
         context, lines = self.context, []
+        await self._hand_over_retries()
         async with context.store.read() as tx:
             self.running_here = await claims.count_on(tx, context.settings.host)
             stepping_on = await steps.under_way(tx)
@@ -183,7 +207,9 @@ class Engine:
             ]
             for executor in (None, *context.executors):
                 room, heads = await room_on(tx, context, executor), []
-                if room > 0:
+                if paused_ms := self._supervisor.paused_until_ms(executor):
+                    self._wake_by(paused_ms)
+                elif room > 0:
                     heads = await queue.next_in_line(tx, ready, room, executor, context.executors)
                     self._wake_by(await occurrences.next_retry_ms(tx))
                 lines.append((executor, heads, room))
@@ -191,10 +217,21 @@ class Engine:
             if row.kind == "operation":
                 self.chores.begin("Performing a step", partial(self._start, row), row.row_id)
                 self._wake_by(tx.now_ms + BUSY_SLEEP_MS)
+        self._starting = {head.key for _, heads, _ in lines for head in heads}
         for executor, heads, room in lines:
             if heads:
                 self._wake_by(tx.now_ms + BUSY_SLEEP_MS)
             self._start_some(executor, heads, room)
+
+    async def _hand_over_retries(self) -> None:
+        async with self.context.store.read() as tx:
+            if not await retries.taken_over(tx):
+                return
+        await dependencies.unblock_listeners(self.context, FINISHED)
+        async with self.context.store.write() as tx:
+            for row, occurrence in await retries.taken_over(tx):
+                await outcomes.give_up_retry(tx, self.context.settings, row, occurrence)
+        self.report_ending()
 
     def _start_some(self, executor: str | None, heads: list[Claimable], room: int) -> None:
         kind = f"{_STARTING} on {executor}" if executor else _STARTING
@@ -233,7 +270,7 @@ class Engine:
                 await stepping.operate(self.context, self._perform, row)
             else:
                 folder = await stepping.claim(self.context, self._launcher, row)
-        except (AutomationError, OSError):
+        except (AutomationError, OSError, ImportError):  # As while a package is upgraded.
             raise
         except Exception as error:  # It must not stand at the head of the queue for ever.
             summary = f"It could not be started: {type(error).__name__}: {error}"
@@ -272,7 +309,7 @@ class Engine:
                         _SENDING, partial(self._send, message), message.notification_id
                     )
         periodic: list[tuple[str, int, Callable[[], Awaitable[None]]]] = [
-            ("Checking blocked automations", 60_000, self._recheck_blocked),
+            ("Checking targets", patrol.EVERY_MS, self._walk_patrol),
             ("Clearing attempts", 60_000, partial(retention.sweep_attempts, self.context)),
             ("Pruning history", 3_600_000, partial(retention.prune_everything, self.context)),
         ]
@@ -297,9 +334,6 @@ class Engine:
             for job in (await dependencies.resolve_stored(self.context, row)).notebooks:
                 await asyncio.to_thread(self._launcher.warm, job["kernel"])
 
-    async def _recheck_blocked(self) -> None:
-        async with self.context.store.read() as tx:
-            rows = await automations.blocked(tx)
-        for row in rows:
-            if not (await dependencies.recheck(self.context, row))[0].blocked:
-                self.wake()
+    async def _walk_patrol(self) -> None:
+        if await self._patrol.walk(self._starting):
+            self.wake()

@@ -13,7 +13,7 @@ from ..store.occurrences import OccurrenceRow
 from ..store.transaction import Transaction
 from ..timing.inputs import slot_fields
 from ..timing.misfire import Span
-from . import ledger, metrics, notices
+from . import ledger, metrics
 from .context import Settings
 
 
@@ -42,8 +42,8 @@ async def account_for(
             occurrence.event = compact(event._asdict())
             if row.key in event.causes:
                 ledger.skip(occurrence, "cycle", Span(1, tx.now_ms, tx.now_ms), tx.now_ms)
-            elif not load.admit(occurrence, tx.now_ms) and occurrence.reason == "queue_full":
-                await notices.announce(tx, settings, row, ["missed"], occurrence)
+            else:
+                await load.admit(tx, settings, occurrence)
     metrics.recorded(tx, recorded)
     await occurrences.insert(tx, *recorded)
     await automations.save_cadence(tx, row)

@@ -1,11 +1,13 @@
 """Accounts for every due slot, in the transaction that advances its schedule."""
 
+import asyncio
 import logging
 from dataclasses import dataclass
 from typing import Self
 
 from ulid import ULID
 
+from ..model.declaration import NotifyEvent
 from ..model.errors import cause_and_remedy
 from ..model.records import Cause
 from ..store import automations, occurrences
@@ -19,6 +21,9 @@ from .context import Settings
 from .dependencies import unreadable_message
 
 MAX_QUEUED = 1000
+OVERLAPS_TO_TELL = 3
+HELD_UP_MS = 3_600_000
+LONG_OUTAGE_MS = 3_600_000  # Counting the slots of a longer one takes time.
 _WHY_SKIPPED = {
     "overlap": "the previous occurrence had not finished",
     "queue_full": f"{MAX_QUEUED} occurrences were already waiting",
@@ -78,15 +83,39 @@ class Load:
     async def of(cls, tx: Transaction, row: AutomationRow) -> Self:
         return cls.among(await occurrences.unfinished_counts(tx, [row.key]), row)
 
-    def admit(self, occurrence: OccurrenceRow, now_ms: int) -> bool:
-        """Otherwise it is marked as skipped."""
-        is_overlap = self.row.rule.policy.overlap == "skip" and self.waiting + self.running > 0
-        if is_overlap or self.waiting >= MAX_QUEUED:
-            span = Span(1, occurrence.scheduled_at_ms, occurrence.scheduled_at_ms)
-            skip(occurrence, "overlap" if is_overlap else "queue_full", span, now_ms)
-            return False
-        self.waiting += 1
-        return True
+    async def admit(self, tx: Transaction, settings: Settings, occurrence: OccurrenceRow) -> None:
+        """Or else mark it as skipped. The caller saves both rows."""
+        row, span = self.row, Span(1, occurrence.scheduled_at_ms, occurrence.scheduled_at_ms)
+        is_behind, skips = self.waiting + self.running > 0, row.rule.policy.overlap == "skip"
+        if is_behind and skips:
+            skip(occurrence, "overlap", span, tx.now_ms)
+        elif self.waiting >= MAX_QUEUED:
+            skip(occurrence, "queue_full", span, tx.now_ms)
+            await notices.announce(tx, settings, row, ["missed", "blocked"], occurrence)
+            return
+        else:
+            self.waiting += 1
+        # Events come in bursts, for which a queue is meant.
+        is_overlap = is_behind and (skips or occurrence.cause == "schedule")
+        row.overlaps_in_a_row = row.overlaps_in_a_row + 1 if is_overlap else 0
+        rounds, rest = divmod(row.overlaps_in_a_row, OVERLAPS_TO_TELL)
+        if not rest and rounds.bit_count() == 1:  # At 3, 6, 12 and so on.
+            events: list[NotifyEvent] = ["missed"] if skips else []
+            events += ["blocked"] if is_held_up(row, tx.now_ms) else []
+            await notices.announce(tx, settings, row, events, occurrence, overlap_message(row))
+
+
+def is_held_up(row: AutomationRow, now_ms: int) -> bool:
+    """Its runs keep overlapping, and nothing of it has started for a long time."""
+    is_long = now_ms - row.last_started_ms >= HELD_UP_MS
+    return is_long and row.overlaps_in_a_row >= OVERLAPS_TO_TELL
+
+
+def overlap_message(row: AutomationRow) -> str:
+    return (
+        f"{row.overlaps_in_a_row} runs in a row were due before an earlier one had finished. "
+        "Cancel that one if it is stuck, or run less often."
+    )
 
 
 async def account_for_slots(tx: Transaction, settings: Settings, *rows: AutomationRow) -> int:
@@ -103,11 +132,11 @@ async def account_for_slots(tx: Transaction, settings: Settings, *rows: Automati
         new = await record_passed_over(tx, row, "schedule", span) if span else []
         for slot in plan.to_run:
             new.append(new_occurrence(row, "schedule", slot, tx.now_ms))
-            load.admit(new[-1], tx.now_ms)
+            await load.admit(tx, settings, new[-1])
         row.last_slot_ms = max(plan.to_run or [plan.passed_over.last_ms if plan.passed_over else 0])
         row.next_due_ms = plan.next_due_ms
         for occurrence in new:
-            if occurrence.reason in ("misfire", "queue_full"):
+            if occurrence.reason == "misfire":
                 await notices.announce(tx, settings, row, ["missed"], occurrence)
         recorded += new
     metrics.recorded(tx, recorded)
@@ -126,6 +155,8 @@ async def _plan(tx: Transaction, row: AutomationRow) -> DuePlan | None:
         first_ms = row.next_due_ms
         if first_ms <= row.last_slot_ms:
             raise ValueError("it is due at a slot that is already recorded")
+        if tx.now_ms - first_ms > LONG_OUTAGE_MS:
+            return await asyncio.to_thread(plan_due, calendar, first_ms, tx.now_ms, misfire)
         return plan_due(calendar, first_ms, tx.now_ms, misfire)
     except Exception as error:
         log.warning("Automation %s cannot be read: %s", row.key, error)

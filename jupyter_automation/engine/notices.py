@@ -1,6 +1,8 @@
 """Writes notifications into the outbox, and holds back repeats."""
 
+import re
 from collections.abc import Sequence
+from hashlib import sha256
 
 from ulid import ULID
 
@@ -11,6 +13,7 @@ from ..store.occurrences import OccurrenceRow
 from ..store.outbox import Message
 from ..store.transaction import Transaction
 from ..timing.slots import local_time
+from . import recency
 from .context import Settings
 
 _HEADLINES = {
@@ -22,6 +25,9 @@ _HEADLINES = {
 }
 # A held message gives way to later news on its topic, so the last one sent is always current.
 _TOPICS = {"failed": "health", "recovered": "health", "missed": "missed", "blocked": "blocked"}
+# Counts, times, ids and temporary names do not make an error another one.
+_VARYING = re.compile(r"\w*\d\w*|\btmp\w+")
+MAX_UNLIKE = 5  # In one interval. An error that differs every time must not flood a channel.
 
 
 async def announce(
@@ -44,6 +50,7 @@ async def announce(
                 told.add(notify.channel)
                 message = _compose(rule, notify, event, occurrence, remarks, tx.now_ms)
                 if event in _TOPICS:
+                    message.likeness = _likeness(row, event, occurrence, remarks)
                     await _hold_if_repeated(tx, message, settings.notify_interval_seconds * 1000)
                 await outbox.insert(tx, message)
 
@@ -83,14 +90,32 @@ def _compose(
     )
 
 
+def _likeness(
+    row: AutomationRow, event: NotifyEvent, occurrence: OccurrenceRow | None, remarks: str
+) -> str:
+    topic, cause = _TOPICS[event], ""
+    if event == "failed" and occurrence:
+        topic = "past" if recency.is_past(row, occurrence) else topic
+        cell = (occurrence.read_report().get("error") or {}).get("cell")
+        cause = f"{cell} {_VARYING.sub('', occurrence.summary)}"
+    elif event != "recovered":
+        cause = f"{occurrence and occurrence.reason} {_VARYING.sub('', remarks)}"
+    return f"{topic}:{event} {sha256(cause.encode()).hexdigest()[:16]}"
+
+
 async def _hold_if_repeated(tx: Transaction, message: Message, interval_ms: int) -> None:
-    since_ms = tx.now_ms - interval_ms
-    for earlier in await outbox.released_since(tx, message.key, message.channel, since_ms):
+    topic, released = message.likeness.partition(":")[0], []
+    for earlier in await outbox.released_since(
+        tx, message.key, message.channel, tx.now_ms - interval_ms
+    ):
         is_held = earlier.status == "pending" and earlier.release_ms > tx.now_ms
-        if is_held and _TOPICS.get(earlier.event) == _TOPICS[message.event]:
+        if is_held and earlier.likeness.partition(":")[0] == topic:
             message.merged_count += earlier.merged_count + 1
             earlier.status = "merged"
             await outbox.save(tx, earlier)
-        elif earlier.event == message.event:
+        elif earlier.event == message.event and not is_held:
+            released.append(earlier)
+    for earlier in released:
+        if earlier.likeness == message.likeness or len(released) >= MAX_UNLIKE:
             release_ms = min(earlier.release_ms, tx.now_ms) + interval_ms
             message.release_ms = message.next_attempt_ms = max(message.release_ms, release_ms)

@@ -31,6 +31,7 @@ class Order:
     executor: str | None
     inputs: JsonObject
     is_strict: bool
+    may_replace_latest: bool
     step: str | None = None
 
 
@@ -61,15 +62,16 @@ def make_shared_attempts(context: Context) -> None:
 def _job(context: Context, launcher: Launcher, order: Order) -> Job:
     occurrence, action = order.occurrence, order.action
     slot = local_time(occurrence.scheduled_at_ms, order.timezone)
+    folder, _, name = output_stem(
+        occurrence.key, slot, occurrence.occurrence_id, occurrence.attempt, order.step
+    ).rpartition("/")
     job: Job = {
         "key": occurrence.key,
         "activation_id": occurrence.activation_id,
         "occurrence_id": occurrence.occurrence_id,
         "scheduled_at": slot.isoformat(),
         "root": str(context.workspace.root),
-        "output_stem": output_stem(
-            occurrence.key, slot, occurrence.occurrence_id, occurrence.attempt, order.step
-        ),
+        "output_stem": f"{folder}/{'rehearsal_' * occurrence.rehearsal}{name}",
         "timeout_seconds": order.timeout_seconds,
         "state": order.state,
         "kernel_fork": None,
@@ -81,6 +83,7 @@ def _job(context: Context, launcher: Launcher, order: Order) -> Job:
         "inputs": order.inputs,
         "is_strict": order.is_strict,
         "is_rehearsal": bool(occurrence.rehearsal),
+        "leaves_latest": not order.may_replace_latest,
     }
     if action["type"] == "notebook.run" and not order.executor:
         job["kernel_fork"] = launcher.kernel_fork(action["kernel"])
@@ -108,5 +111,6 @@ def mark_running(
 ) -> None:
     row.status, row.summary = "running", "Running"
     row.started_at_ms = row.lease_renewed_ms = tx.now_ms
+    row.time_left_ms = None
     row.claim = str(folder.path) if folder else None
     row.claim_host = _host(context, row.executor) if folder else None

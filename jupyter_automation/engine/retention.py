@@ -30,11 +30,12 @@ async def prune(context: Context, key: str) -> None:
         if row is None or row.removed or row.unreadable:
             return
         kept = await occurrences.with_files(tx, key, backfills=False)
-        last_success = await occurrences.page(tx, key, "succeeded", limit=1)
+        last_success = await occurrences.success_before(tx, key, row.last_position + 1)
+        last_of_any_kind = await occurrences.page(tx, key, "succeeded", limit=1)
         unsent = await outbox.unsent_occurrence_ids(tx, key)
     spare = [
         *filter(None, [row.attention_id, row.stretch_id]),
-        *(o.occurrence_id for o in last_success),
+        *(o.occurrence_id for o in (last_success, *last_of_any_kind) if o),
     ]
     try:
         expired = _expired(kept, row.rule.policy.keep or Keep(count=1), tx.now_ms)
@@ -61,7 +62,8 @@ def _expired(newest_first: list[OccurrenceRow], keep: Keep, now_ms: int) -> list
     finished = [o for o in newest_first if o.status not in UNFINISHED]
     return [
         occurrence
-        for rank, occurrence in enumerate(finished, 1)
+        for rehearsal in (0, 1)  # Trying it must not push out the real outputs.
+        for rank, occurrence in enumerate((o for o in finished if o.rehearsal == rehearsal), 1)
         if (keep.count and rank > keep.count)
         or (keep.age and now_ms - (occurrence.finished_at_ms or now_ms) > duration_ms(keep.age))
     ]
@@ -69,7 +71,13 @@ def _expired(newest_first: list[OccurrenceRow], keep: Keep, now_ms: int) -> list
 
 def delete_files(root: Path, rows: Iterable[OccurrenceRow]) -> int:
     files = [item for row in rows for item in row.read_files().items()]
-    return sum(_delete_if_ours(root / path, {digest}) for path, digest in files)
+    deleted = sum(_delete_if_ours(root / path, {digest}) for path, digest in files)
+    folders = {folder for path, _ in files for folder in Path(path).parents}
+    for folder in sorted(folders, reverse=True):  # Each `output_dir`, from the inside out.
+        with suppress(OSError):
+            if any(part.endswith("_files") for part in folder.parts):
+                (root / folder).rmdir()
+    return deleted
 
 
 def delete_all_files(root: Path, key: str, rows: list[OccurrenceRow]) -> int:

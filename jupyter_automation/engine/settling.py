@@ -4,12 +4,13 @@ import logging
 
 from ..exchange.messages import Result
 from ..model.errors import AutomationError
+from ..model.events import FINISHED
 from ..model.records import UNFINISHED
 from ..store import claims, occurrences, steps
 from ..store.claims import Claimable
 from ..store.steps import StepRow
 from ..store.transaction import Transaction
-from . import outcomes, workflows
+from . import dependencies, outcomes, workflows
 from .context import Context
 
 log = logging.getLogger(__name__)
@@ -17,6 +18,7 @@ log = logging.getLogger(__name__)
 
 async def commit(context: Context, seen: Claimable, result: Result) -> bool:
     """False if it has ended or been claimed anew meanwhile, and so nothing was written."""
+    await dependencies.unblock_listeners(context, FINISHED)
     try:
         async with context.store.write() as tx:
             if isinstance(row := await _still(tx, seen), StepRow):

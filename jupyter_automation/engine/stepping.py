@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from math import ceil
@@ -15,6 +16,7 @@ from ..exchange.messages import Result
 from ..model.declaration import DEFAULT_TIMEOUT_SECONDS, PROMPT_TIMEOUT_SECONDS, Declaration, Rule
 from ..model.diagnostics import errors_in
 from ..model.errors import AutomationError
+from ..model.events import FINISHED
 from ..model.json_values import MAX_DECLARATION_BYTES, JsonObject, check_limits, compact
 from ..model.manifests import Step
 from ..model.operations import OPERATIONS
@@ -24,9 +26,8 @@ from ..store import automations, occurrences, releases, steps
 from ..store.occurrences import OccurrenceRow
 from ..store.steps import StepRow
 from ..store.transaction import Transaction
-from . import workflows
+from . import dependencies, recency, workflows
 from .context import Context
-from .dependencies import unknown_executor
 from .launcher import Launcher
 from .offering import Order, mark_running, offer, room_on
 
@@ -78,14 +79,16 @@ async def claim(context: Context, launcher: Launcher, row: StepRow) -> AttemptFo
         if (now := await _situation(tx, row)) is None:
             return None
         state, catalog = await automations.document(tx, row.key, "state"), Catalog()
+        owner = await automations.get(tx, row.key)
         if tool := now.step.tool:
-            catalog = await releases.gather(tx, [("tool", tool.id, tool.revision)])
+            pack_key = owner.pack_key if owner else None
+            catalog = await releases.gather(tx, [("tool", tool.id, tool.revision)], (), pack_key)
     if now.seconds_left <= 0:
         summary = "The workflow's time was used up before this step. Raise timeoutSeconds."
         await _settle(context, row, {"status": "timed_out", "summary": summary})
         return None
     try:
-        if problem := unknown_executor(context, row.executor):
+        if problem := dependencies.unknown_executor(context, row.executor):
             raise AutomationError("dependency_unavailable", problem)
         inputs = now.inputs()
         found, target, job = await asyncio.to_thread(
@@ -108,6 +111,7 @@ async def claim(context: Context, launcher: Launcher, row: StepRow) -> AttemptFo
         row.executor,
         inputs,
         now.step.strict or getattr(now.rule.action, "strict", False),
+        owner is not None and recency.may_replace_latest(owner, now.occurrence),
         row.step_id,
     )
     folder = await offer(context, launcher, order)
@@ -132,32 +136,43 @@ async def operate(context: Context, perform: Perform, row: StepRow) -> None:
             return
         if row.status == "queued":
             mark_running(tx, context, row, None)
-            row.fingerprint = workflows.fingerprint(now.frozen, now.step, {})
+            with suppress(AutomationError):  # The step then fails, below.
+                row.fingerprint = workflows.fingerprint(now.frozen, now.step, now.inputs())
             await steps.save(tx, row)
-    operation = OPERATIONS[now.step.operation or ""]
-    seed = sha256(f"{row.occurrence_id}:{row.step_id}".encode()).digest()
-    supplied = {
-        "client_request_id": str(
-            ULID.from_bytes(ULID.from_str(row.occurrence_id).bytes[:6] + seed[:10])
-        ),
-        "caused_by": row.occurrence_id,
-    }
-    fields = operation.params.model_fields
-    own = {fields[name].alias or name: value for name, value in supplied.items() if name in fields}
     try:
-        outputs = await perform(operation.name, now.inputs() | own)
-        result: Result = {
-            "status": "succeeded",
-            "summary": f"Did {operation.name}",
-            "outputs": outputs,
-        }
+        result = await _perform_once(perform, now)
     except AutomationError as failure:
         if failure.code == "store_unavailable":
             raise
         result = _refused(failure)
+    await dependencies.unblock_listeners(context, FINISHED)
     async with context.store.write() as tx:
         if (current := await steps.get(tx, row.row_id)) and current.status == "running":
             await workflows.settle_step(tx, context.settings, current, result)
+
+
+async def _perform_once(perform: Perform, now: _Situation) -> Result:
+    operation, inputs = OPERATIONS[now.step.operation or ""], now.inputs()
+    if now.occurrence.rehearsal and operation.permission != "read":
+        summary = f"A rehearsal does not {operation.name}"
+        return {"status": "skipped", "reason": "rehearsal", "summary": summary}
+    occurrence_id, fields = now.occurrence.occurrence_id, operation.params.model_fields
+
+    async def request(seed: str) -> JsonObject:
+        tail = sha256(f"{occurrence_id}:{now.step.id}{seed}".encode()).digest()[:10]
+        request_id = ULID.from_bytes(ULID.from_str(occurrence_id).bytes[:6] + tail)
+        ours = {"client_request_id": str(request_id), "caused_by": occurrence_id}
+        own = {fields[name].alias or name: value for name, value in ours.items() if name in fields}
+        return await perform(operation.name, inputs | own)
+
+    try:
+        outputs = await request("")
+    except AutomationError as failure:
+        if failure.code != "request_conflict":
+            raise
+        # An earlier attempt asked for something else, so this is a request of its own.
+        outputs = await request(compact([operation.name, inputs], sort_keys=True))
+    return {"status": "succeeded", "summary": f"Did {operation.name}", "outputs": outputs}
 
 
 def _refused(failure: AutomationError) -> Result:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from .. import faults
 from ..exchange.folder import AttemptFolder, Phase
@@ -21,15 +22,32 @@ RENEW_MS = 30_000
 LEASE_MS = 300_000
 START_GRACE_MS = 10_000
 CANCEL_GRACE_MS = 60_000
-MAX_FALSE_STARTS = 3
+OVERDUE_GRACE_MS = 120_000  # For the worker to end the run itself.
+MAX_FALSE_STARTS = 16  # With the pauses between them, about ten minutes.
+LONGEST_PAUSE_MS = 60_000
 
 log = logging.getLogger(__name__)
+
+
+class _Pause(NamedTuple):
+    until_ms: int
+    problem: str
 
 
 class Supervisor:
     def __init__(self, context: Context, launcher: Launcher, on_exit: Callable[[], None]) -> None:
         self._context, self._launcher, self._on_exit = context, launcher, on_exit
         self._is_alive: dict[str, bool] = {}  # By claim, for the workers that we launched.
+        self._pauses: dict[str | None, _Pause] = {}  # By executor, while its workers do not start.
+
+    @property
+    def problems(self) -> list[str]:
+        recent_ms = self._context.clock() - LONGEST_PAUSE_MS
+        return [each.problem for each in self._pauses.values() if each.until_ms > recent_ms]
+
+    def paused_until_ms(self, executor: str | None) -> int | None:
+        pause, now_ms = self._pauses.get(executor), self._context.clock()
+        return pause.until_ms if pause and 0 < pause.until_ms - now_ms <= LONGEST_PAUSE_MS else None
 
     def launch(self, folder: AttemptFolder, executor: str | None) -> None:
         place = self._context.executors[executor] if executor else self._launcher
@@ -75,6 +93,8 @@ class Supervisor:
         folder, now_ms = _folder(row), self._context.clock()
         is_here = row.claim_host == self._context.settings.host
         is_stale = now_ms - (row.lease_renewed_ms or 0) > LEASE_MS
+        if ours_alive is not None and phase in ("alive", "finished"):
+            self._pauses.pop(row.executor, None)
         if phase == "finished":
             return await self._commit(row, await asyncio.to_thread(folder.result))
         if phase == "waiting":
@@ -92,7 +112,7 @@ class Supervisor:
             return await self._put_back(row)
         if phase == "alive" or ours_alive:
             await self._keep_alive(row, is_here, now_ms)
-            return False
+            return await self._end_if_overdue(row, is_here)
         # An executor's workers share our locks, so there too a free lock means a dead worker.
         return (is_here or is_stale or bool(row.executor)) and await self._give_up(row, is_here)
 
@@ -102,10 +122,28 @@ class Supervisor:
             if is_here and now_ms - row.cancel_requested_ms > CANCEL_GRACE_MS:
                 await asyncio.to_thread(remains.end_processes, _folder(row))
         if abs(now_ms - (row.lease_renewed_ms or 0)) >= RENEW_MS:
+            if row.time_left_ms is None and (job := await asyncio.to_thread(_folder(row).job)):
+                row.time_left_ms = job["timeout_seconds"] * 1000 + OVERDUE_GRACE_MS
             async with self._context.store.write() as tx:
-                if claimed := await claims.still_held(tx, row):
-                    claimed.lease_renewed_ms = tx.now_ms
-                    await claims.save(tx, claimed, only=["lease_renewed_ms"])
+                held = await claims.still_held(tx, row)
+                if held and held.lease_renewed_ms == row.lease_renewed_ms:
+                    if row.time_left_ms is not None:
+                        # After a longer gap the machine may have slept, and the run with it.
+                        awake_ms = min(tx.now_ms - (row.lease_renewed_ms or 0), 2 * RENEW_MS)
+                        row.time_left_ms -= max(0, awake_ms)
+                    row.lease_renewed_ms = tx.now_ms
+                    await claims.save(tx, row, only=["lease_renewed_ms", "time_left_ms"])
+
+    async def _end_if_overdue(self, row: Claimable, is_here: bool) -> bool:
+        """Its worker is frozen, or it would have kept the time itself."""
+        folder, spare_ms = _folder(row), 0 if is_here else LEASE_MS  # Its own host goes first.
+        if row.time_left_ms is None or row.time_left_ms + spare_ms > 0:
+            return False
+        if folder.has_flag("holding"):  # It has ended, and waits for room on the disk.
+            return False
+        folder.raise_flag("overdue")
+        folder.raise_flag("cancel")  # Should it wake where we cannot reach it.
+        return await self._give_up(row, is_here)
 
     async def _put_back(self, row: Claimable) -> bool:
         """Its ticket was revoked, so nothing ran."""
@@ -113,9 +151,15 @@ class Supervisor:
             return await self._commit(
                 row, {"status": "cancelled", "summary": "Cancelled before it began"}
             )
+        found = await asyncio.to_thread(remains.salvage, _folder(row))
+        if row.false_starts:  # Once is bad luck. Twice may be an upgrade, so give it time.
+            said = "".join(found.get("logs", "").strip().splitlines()[-1:])[:300] or "nothing"
+            self._pauses[row.executor] = _Pause(
+                self._context.clock() + min(500 * 2**row.false_starts, LONGEST_PAUSE_MS),
+                f"Workers do not start, so runs wait. The last one said: {said}",
+            )
         if row.false_starts + 1 >= MAX_FALSE_STARTS:
             summary = f"No worker would start, in {MAX_FALSE_STARTS} tries. See the logs"
-            found = await asyncio.to_thread(remains.salvage, _folder(row))
             return await self._commit(
                 row, {**found, "status": "failed", "reason": "worker_lost", "summary": summary}
             )
@@ -148,6 +192,8 @@ class Supervisor:
         place = f" in cell {result['progress']['cell']}" if "progress" in result else ""
         if row.cancel_requested_ms is not None and is_here and known:
             result |= {"status": "cancelled", "summary": f"Cancelled{place}, by force"}
+        elif folder.has_flag("overdue"):
+            result |= await asyncio.to_thread(_overdue, folder, place, is_here)
         else:
             summary = f"The worker was lost{place}, so how the run ended is not known"
             result |= {"status": "outcome_unknown", "reason": "worker_lost", "summary": summary}
@@ -165,6 +211,16 @@ class Supervisor:
 
 def _folder(row: Claimable) -> AttemptFolder:
     return AttemptFolder(row.claim or "")
+
+
+def _overdue(folder: AttemptFolder, place: str, is_here: bool) -> Result:
+    job = folder.job()
+    limit = f" of {job['timeout_seconds']} s" if job else ""
+    summary = f"Its worker stopped answering{place}, and outlasted the limit{limit}"
+    if is_here and not (job and job["action"].get("side_effects") == "write"):
+        return {"status": "timed_out", "summary": summary}
+    summary += ", so how the run ended is not known"
+    return {"status": "outcome_unknown", "reason": "worker_lost", "summary": summary}
 
 
 def _phase(row: Claimable) -> Phase | None:

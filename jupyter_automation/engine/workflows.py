@@ -21,6 +21,7 @@ from . import outcomes
 from .context import Settings
 
 MAX_SHOWN_CHARACTERS = 200
+_STALE_STATE = "Its changes to the state were not saved: the state is newer than this step."
 _WORST_FIRST = ("outcome_unknown", "timed_out", "failed", "cancelled")
 _SHOWN_FOR_THE_WHOLE = ("error", "traceback", "logs", "output_path", "format_paths")
 
@@ -47,10 +48,18 @@ def scope_of(
 
 def fingerprint(frozen: Frozen, step: Step, inputs: JsonObject) -> str:
     content = frozen.files[step.file]["hash"] if step.file else None
-    # An operation's request id is the same in every attempt, so it can be done only once.
-    given = None if step.operation else inputs
     spec = step.model_dump(exclude_defaults=True, exclude={"needs", "timeout_seconds"})
-    return sha256(compact([spec, content, given], sort_keys=True).encode()).hexdigest()
+    return sha256(compact([spec, content, inputs], sort_keys=True).encode()).hexdigest()
+
+
+async def forget_state_changes(tx: Transaction, occurrence: OccurrenceRow) -> None:
+    """Those of an earlier attempt's steps, which were made to a state that has been replaced."""
+    for row in await steps.of(tx, occurrence.occurrence_id):
+        result = row.read_result()
+        if any([result.pop("state_set", None), result.pop("state_unset", None)]):
+            result["warnings"] = [*result.get("warnings", []), _STALE_STATE]
+            row.result = compact(result)
+            await steps.save(tx, row)
 
 
 async def begin(
@@ -136,7 +145,12 @@ def _move(row: StepRow, needs: list[StepRow], occurrence: OccurrenceRow, now_ms:
             row.status, row.summary = "cancelled", "Cancelled before it began"
     elif row.status == "waiting":
         if lost := [n for n in needs if n.status not in ("succeeded", "waiting", *UNFINISHED)]:
-            row.status, row.summary = "skipped", f"Not run: {lost[0].step_id} did not succeed"
+            what = (
+                "was skipped"
+                if lost[0].status == "skipped" and lost[0].reason
+                else "did not succeed"
+            )
+            row.status, row.summary = "skipped", f"Not run: {lost[0].step_id} {what}"
         elif all(need.status == "succeeded" for need in needs):
             row.status, row.summary, row.queued_at_ms = "queued", "Waiting to start", now_ms
 
@@ -156,13 +170,27 @@ def spent_ms(step: StepRow, rows: list[StepRow]) -> int:
 
 async def _result(tx: Transaction, occurrence: OccurrenceRow, rows: list[StepRow]) -> Result:
     results = {row.step_id: row.read_result() for row in rows}
-    worst = next((row for status in _WORST_FIRST for row in rows if row.status == status), None)
+    done = sum(row.status == "succeeded" for row in rows)
+    # A skip is no failure, but a workflow that did nothing else has not succeeded either.
+    order = _WORST_FIRST if done else (*_WORST_FIRST, "skipped")
+    worst = next((row for status in order for row in rows if row.status == status), None)
     with_output = [row for row in rows if "output_path" in results[row.step_id]]
     shown = worst or next(reversed(with_output), rows[-1])
     whole: JsonObject = {
         **{k: v for k, v in results[shown.step_id].items() if k in _SHOWN_FOR_THE_WHOLE},
         "status": worst.status if worst else "succeeded",
-        "summary": f"Ran {len(rows)} step{'s' * (len(rows) != 1)}",
+        "summary": f"Ran {done} step{'s' * (done != 1)}"
+        + f", and skipped {len(rows) - done}" * (done < len(rows)),
+        "warnings": [
+            f"Step {step_id}: {warning}"
+            for step_id, result in results.items()
+            for warning in result.get("warnings", [])
+        ],
+        "saved_files": [
+            file | {"name": f"{step_id}/{file['name']}"}
+            for step_id, result in results.items()
+            for file in result.get("saved_files", [])
+        ],
         "outputs": {
             f"{step_id}.{name}": value
             for step_id, result in results.items()

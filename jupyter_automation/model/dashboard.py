@@ -54,7 +54,6 @@ class Outcome(Record):
 
 
 class Standing(AutomationSummary):
-    failures: int
     recent: list[Outcome]
 
 

@@ -20,6 +20,7 @@ OccurrenceStatus = Literal[
 ]
 StepStatus = Literal["waiting", OccurrenceStatus]
 UNFINISHED: tuple[OccurrenceStatus, ...] = ("queued", "running")
+FAILURES = ("failed", "timed_out", "outcome_unknown")
 ENDINGS = ("succeeded", "failed", "timed_out", "cancelled", "outcome_unknown")  # Of a run.
 
 
@@ -239,6 +240,7 @@ class AutomationSummary(Guards):
     definition: JsonObject
     source: Source
     next_due_at_ms: int | None = None
+    failures: int = 0
     attention: Attention | None = None
     last_occurrence: Occurrence | None = None
 

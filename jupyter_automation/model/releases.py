@@ -30,6 +30,7 @@ class Release:
     published_ms: int = 0
     retired: int = 0
     disabled: int = 0  # With its pack.
+    unlisted: int = 0  # Its pack now lists another release of this name.
 
     @property
     def workflow(self) -> Workflow:
@@ -77,9 +78,14 @@ class Catalog:
         return self.found[wanted]
 
 
-def default_of(releases: Sequence[Release]) -> Release | None:
+def default_of(releases: Sequence[Release], pack_key: str | None = None) -> Release | None:
+    """For the automations of that pack, what it lists comes first."""
+
+    def preference(each: Release) -> tuple[bool, bool, tuple[int, ...]]:
+        return not each.unlisted, pack_key is not None and each.pack_key == pack_key, each.rank
+
     usable = [each for each in releases if not each.retired and not each.disabled]
-    return max(usable, key=lambda each: each.rank, default=None)
+    return max(usable, key=preference, default=None)
 
 
 def why_unusable(releases: Sequence[Release], wanted: Wanted, names: Sequence[str]) -> str:

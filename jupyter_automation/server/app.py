@@ -4,6 +4,7 @@ import asyncio
 import os
 import secrets
 import time
+from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from jupyter_server.extension.application import ExtensionApp
 from traitlets import Bool, CaselessStrEnum, Dict, Integer, List, Unicode
 
+from .. import installation  # noqa: F401  It notes what is installed as the server starts.
 from .handler import ApiHandler
 
 if TYPE_CHECKING:
@@ -141,10 +143,16 @@ class AutomationApp(ExtensionApp):
     async def _start_engine(self) -> "Engine":
         assembly = await asyncio.to_thread(import_module, ".assembly", __package__)
         engine: Engine = assembly.assemble(self, self._now_ms)
+        engine.on_activity.append(self._note_activity)
         engine.start()
         self._engine = engine
         self._hub = await assembly.connect(self, engine)
         return engine
+
+    def _note_activity(self) -> None:
+        """Whatever stops idle machines reads this, as `last_activity` of `/api/status`."""
+        server: Any = self.serverapp
+        server.web_app.settings["last_activity_times"]["automation"] = datetime.now(UTC)
 
     def _now_ms(self) -> int:
         return time.time_ns() // 1_000_000

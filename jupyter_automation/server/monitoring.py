@@ -64,5 +64,5 @@ def measure(engine: Engine) -> None:
                 metrics.unfinished.labels(status).set(await occurrences.count(tx, status))
 
     metrics.last_tick.set_function(lambda: (engine.last_tick_ms or 0) / 1000)
-    metrics.problems.set_function(lambda: len(engine.chores.problems))
+    metrics.problems.set_function(lambda: len(engine.problems))
     engine.follow("Counting occurrences", count)

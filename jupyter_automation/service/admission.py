@@ -4,13 +4,12 @@ import asyncio
 
 from ..engine import dependencies, ledger, remains
 from ..exchange.folder import AttemptFolder
-from ..model import records
 from ..model.diagnostics import refusal
 from ..model.errors import AutomationError, quoted
 from ..model.json_values import JsonObject
 from ..store import claims, occurrences
 from ..store.automations import AutomationRow
-from ..store.occurrences import BACKFILLED, REQUESTED
+from ..store.occurrences import REQUESTED
 from ..store.transaction import Transaction
 from .call import Call, find_occurrence
 
@@ -68,16 +67,14 @@ async def check_room(tx: Transaction, row: AutomationRow) -> None:
             "already_running", f"{waiting} occurrences are already waiting. Wait, or cancel some."
         )
     if counts and row.rule.policy.overlap == "skip":
-        for status in records.UNFINISHED:
-            for other in await occurrences.page(tx, row.key, status):
-                is_held = status == "queued" and row.status != "active" and other.lane != REQUESTED
-                if not is_held and other.lane != BACKFILLED:
-                    raise AutomationError(
-                        "already_running",
-                        f"{quoted(row.key)} is already {status}, as {other.occurrence_id}. "
-                        "Wait for it, cancel it, or set policy.overlap to queue.",
-                        {"occurrenceId": other.occurrence_id},
-                    )
+        for other in await occurrences.in_the_way(tx, row.key):
+            if other.status == "running" or row.status == "active" or other.lane == REQUESTED:
+                raise AutomationError(
+                    "already_running",
+                    f"{quoted(row.key)} is already {other.status}, as {other.occurrence_id}. "
+                    "Wait for it, cancel it, or set policy.overlap to queue.",
+                    {"occurrenceId": other.occurrence_id},
+                )
 
 
 async def refuse_if_in_flight(call: Call, key: str, occurrence_id: str) -> None:

@@ -31,8 +31,8 @@ async def dispatch_for_agent(
     try:
         if occurrence_id and "caused_by" in OPERATIONS[action].params.model_fields:
             arguments = arguments | {"causedBy": occurrence_id}
-        if occurrence_id and action in ("run", "retry_occurrence", "continue_conversation"):
-            await _refuse_a_loop(engine, occurrence_id, arguments.get("key"))
+        if occurrence_id and OPERATIONS[action].permission != "read":
+            await _check_caller(engine, occurrence_id, action, arguments.get("key"))
         asker = asker._replace(via="agent")
         return bounded((await dispatch(engine, actor, action, arguments, asker)).to_wire())
     except AutomationError as error:
@@ -54,9 +54,15 @@ def _check_allowed(settings: Settings, action: str) -> None:
         )
 
 
-async def _refuse_a_loop(engine: Engine, occurrence_id: str, key: object) -> None:
+async def _check_caller(engine: Engine, occurrence_id: str, action: str, key: object) -> None:
     async with engine.context.store.read() as tx:
         caller = await occurrences.get(tx, occurrence_id)
+    if caller and caller.rehearsal:
+        raise AutomationError(
+            "forbidden", f"This run is a rehearsal, so it may not {action}. Say what you would do."
+        )
+    if action not in ("run", "retry_occurrence", "continue_conversation"):
+        return
     if caller and caller.key == key:
         raise AutomationError(
             "already_running", "That is the automation that you are running as. Run another."

@@ -11,7 +11,7 @@ from ulid import ULID
 
 from ..actions.notebook.kernels import find_kernel
 from ..actions.workspace import Workspace
-from ..engine import channels, dependencies
+from ..engine import channels, dependencies, ledger
 from ..engine.context import Context
 from ..engine.executors import Executor
 from ..engine.offering import make_shared_attempts, shared_attempts
@@ -21,10 +21,10 @@ from ..forking.commands import environment_of, python_of
 from ..model import params, records
 from ..model.errors import AutomationError, cause_and_remedy
 from ..model.records import Finding
-from ..store import automations, outbox
+from ..store import automations, occurrences, outbox
 from ..timing.slots import DAY_MS
 from .call import Call
-from .health import status
+from .health import UPGRADED, status
 
 LOW_DISK_BYTES = 500 * 1024 * 1024
 MAX_CHECKED = 500
@@ -70,7 +70,12 @@ def _engine(now: records.Status) -> Iterator[Finding]:
             "engine", "ok", f"Ticking, with {now.running} running and {now.queued} queued."
         )
     for problem in now.problems:
-        yield _finding("engine", "error", problem, "It retries by itself once the cause has gone.")
+        yield _finding(
+            "engine",
+            "error",
+            problem,
+            None if problem == UPGRADED else "It retries by itself once the cause has gone.",
+        )
     for other in now.unserved_workspaces:
         message = f"{other.root} has schedules ({other.schedules}) and no server."
         yield _finding("engine", "warning", message, f"Run: {other.command}")
@@ -84,7 +89,8 @@ async def _stored(context: Context) -> AsyncIterator[Finding]:
         yield _finding("store", "ok", f"The {context.store.kind} store is sound.")
     async with context.store.read() as tx:
         rows = await automations.page(tx, None, "", MAX_CHECKED)
-        undelivered = await outbox.undelivered(tx, tx.now_ms - DAY_MS)
+        busy = {key for key, _ in await occurrences.unfinished_counts(tx, (r.key for r in rows))}
+        troubled = await outbox.troubled(tx, tx.now_ms - DAY_MS)
     for stored in rows:
         row, _ = await dependencies.recheck(context, stored)
         if row.attention_id:
@@ -94,11 +100,17 @@ async def _stored(context: Context) -> AsyncIterator[Finding]:
             yield _finding("automations", "error", message, remedy)
         for problem in (row.blocked or "").splitlines():
             yield _finding("automations", "error", f"{row.key}: {problem}")
+        if row.overlaps_in_a_row >= ledger.OVERLAPS_TO_TELL and row.key in busy:
+            level = "error" if ledger.is_held_up(row, tx.now_ms) else "warning"
+            yield _finding("automations", level, f"{row.key}: {ledger.overlap_message(row)}")
         if row.last_slot_ms > tx.now_ms + DAY_MS:
             message = f"{row.key} has recorded slots in the future, and waits for the clock."
             remedy = "Check the clock. If it is right now, remove and recreate the automation."
             yield _finding("automations", "warning", message, remedy)
-    for channel, error in {message.channel: message.error for message in undelivered}.items():
+    for channel, warning in {m.channel: m.warning for m in troubled if m.warning}.items():
+        message = f"A message to {channel} did not arrive whole: {warning}"
+        yield _finding("channels", "warning", message, "Leave out attach, or use another channel.")
+    for channel, error in {m.channel: m.error for m in troubled if m.error}.items():
         message = f"Messages to {channel} are not getting through: {error}"
         yield _finding(
             "channels", "error", message, f"Run: jupyter automation test-channel {channel}"

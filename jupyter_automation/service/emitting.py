@@ -5,7 +5,7 @@ from ..model import params, records
 from ..model.errors import AutomationError
 from ..model.events import FILE_CHANGED, FINISHED, Event, unknown_field
 from ..model.json_values import MAX_STATE_BYTES, check_limits
-from ..store import automations, occurrences
+from ..store import occurrences
 from . import views
 from .call import Call, once
 
@@ -20,14 +20,11 @@ async def emit(call: Call, request: params.Emit) -> records.Emitted:
     for name in request.fields:
         if fault := unknown_field(request.event, name):
             raise AutomationError("invalid_request", f"fields.{name}: {fault}")
-    async with call.context.store.read() as tx:
-        listeners = await automations.listening_to(tx, request.event)
-    for row in listeners:
-        if row.status == "dependency_blocked":
-            await dependencies.recheck(call.context, row)
+    await dependencies.unblock_listeners(call.context, request.event)
     async with call.change() as tx:
         origin = await occurrences.get(tx, request.caused_by) if request.caused_by else None
         event = Event(request.event, request.fields, events.causes_of(origin) if origin else [])
-        caused = await events.publish(tx, call.context.settings, event)
+        is_real = not (origin and origin.rehearsal)
+        caused = await events.publish(tx, call.context.settings, event) if is_real else []
         reply = records.Emitted(occurrences=[views.occurrence(row) for row in caused])
         return await call.remember(tx, reply)

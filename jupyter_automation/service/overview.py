@@ -29,7 +29,6 @@ async def overview(call: Call, request: dashboard.Overview) -> dashboard.Overvie
         automations=[
             dashboard.Standing(
                 **views.summary(row, newest.get(row.key)),
-                failures=row.failures,
                 recent=outcomes.get(row.key, []),
             )
             for row in page

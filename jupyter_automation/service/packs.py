@@ -13,6 +13,7 @@ from ..model.diffs import line_diff
 from ..model.drafts import as_written
 from ..model.errors import AutomationError, quoted, suggestion
 from ..model.json_values import JsonObject
+from ..model.releases import Release
 from ..model.yaml_text import write_yaml
 from ..store import automations, packs, releases
 from ..store.automations import AutomationRow
@@ -23,7 +24,7 @@ from .call import Call, once
 from .cursors import read_cursor, write_cursor
 from .declaring import activate, baseline_of, revise
 from .drafting import check_rule
-from .publishing import same_version
+from .publishing import change_of_releases, same_version
 
 
 class _OnlyLooking(Exception):
@@ -37,7 +38,7 @@ async def import_pack(call: Call, request: catalog.ImportPack) -> catalog.PackIm
     warnings = await _check(call, contents)
     baselines = [await baseline_of(call, each) for _, each in contents.automations]
     with suppress(_OnlyLooking):
-        async with call.change() as tx:
+        async with change_of_releases(call) as tx:
             differences = await _import(call, tx, contents, baselines)
             reply = catalog.PackImport(
                 key=contents.pack.key,
@@ -84,14 +85,17 @@ async def _import(
         if old := await same_version(tx, new, file.path):
             if old.pack_key not in (None, pack.key):
                 raise _conflict(file.path, f"The {old} belongs to the pack {old.pack_key}")
-            change = "unchanged" if old.folder == new.folder else "changed"
+            is_same = old.folder == new.folder and not (old.retired or old.unlisted)
+            change = "unchanged" if is_same else "changed"
             old.folder, old.pack_key, old.disabled = new.folder, new.pack_key, new.disabled
+            old.retired = old.unlisted = 0
             await releases.save(tx, old)
         else:
             await releases.insert(tx, frozen)
         differences.append(
             PackDifference(kind=new.kind, name=f"{new.name} {new.version}", change=change)
         )
+    differences += await _unlist_replaced(tx, pack, [f.release for _, f in contents.releases])
     for (file, declaration), baseline in zip(contents.automations, baselines, strict=True):
         key = declaration.automation.key
         row, change, before = await automations.get(tx, key), "added", {}
@@ -112,6 +116,26 @@ async def _import(
         if row.key not in listed and not row.unlisted:
             await _set_source(call, tx, row, pack, is_listed=False)
             differences.append(PackDifference(kind="automation", name=row.key, change="unlisted"))
+    return differences
+
+
+async def _unlist_replaced(
+    tx: Transaction, pack: PackRow, listed: list[Release]
+) -> list[PackDifference]:
+    """The pack's other releases of the same names. They still run where they are asked for."""
+    differences = []
+    for kind, name in sorted({(each.kind, each.name) for each in listed}):
+        versions = {each.version for each in listed if (each.kind, each.name) == (kind, name)}
+        known = await releases.named(tx, kind, name)
+        highest = max(each.rank for each in known if each.version in versions)
+        for old in known:
+            if old.pack_key == pack.key and old.version not in versions and not old.unlisted:
+                old.unlisted = 1
+                await releases.save(tx, old)
+                if old.rank > highest:  # That a lower one is replaced goes without saying.
+                    differences.append(
+                        PackDifference(kind=kind, name=f"{name} {old.version}", change="unlisted")
+                    )
     return differences
 
 
@@ -147,7 +171,7 @@ async def disable_pack(call: Call, request: catalog.SwitchPack) -> catalog.Pack:
 
 
 async def _switch(call: Call, key: str, *, is_enabled: bool) -> catalog.Pack:
-    async with call.change() as tx:
+    async with change_of_releases(call) as tx:
         if (pack := await packs.get(tx, key)) is None:
             remedy = suggestion(key, [each.key for each in await packs.page(tx)])
             raise AutomationError("not_found", f"There is no pack {quoted(key)}. {remedy}")

@@ -1,17 +1,31 @@
 """Publishing, describing and retiring workflows and tools."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from ..actions import publishing
+from ..engine import dependencies
 from ..model import catalog
 from ..model.errors import AutomationError
 from ..model.json_values import JsonObject
 from ..model.keys import key_for
 from ..model.releases import Frozen, Kind, Release, default_of, why_unusable
-from ..store import releases
+from ..store import automations, releases
 from ..store.transaction import Transaction
 from .call import Call, once
 from .cursors import read_cursor, write_cursor
+
+
+@asynccontextmanager
+async def change_of_releases(call: Call) -> AsyncIterator[Transaction]:
+    """Before the reply, what uses a release is blocked or cleared to match."""
+    async with call.change() as tx:
+        yield tx
+        users = await automations.using_releases(tx)
+    for row in users:
+        await dependencies.recheck(call.context, row)
+    call.engine.wake()
 
 
 @once
@@ -29,7 +43,7 @@ async def publish_workflow(call: Call, request: catalog.PublishWorkflow) -> cata
     async with call.context.store.read() as tx:
         tools = await releases.gather(tx, releases.tools_of(frozen.release))
     warnings = await asyncio.to_thread(publishing.check_steps, file, frozen, workspace, tools)
-    async with call.change() as tx:
+    async with change_of_releases(call) as tx:
         reply = await _publish(tx, frozen, file.path)
         return await call.remember(tx, catalog.WorkflowChange(**reply, diagnostics=warnings))
 
@@ -60,14 +74,16 @@ async def install_tool(call: Call, request: catalog.InstallTool) -> catalog.Tool
     await call.require("read", "contents")
     workspace = call.context.workspace
     file, frozen = await asyncio.to_thread(publishing.read_tool, workspace, request.path)
-    async with call.change() as tx:
+    async with change_of_releases(call) as tx:
         return await call.remember(tx, catalog.ToolChange(**await _publish(tx, frozen, file.path)))
 
 
 async def _publish(tx: Transaction, frozen: Frozen, path: str) -> JsonObject:
     if stored := await same_version(tx, frozen.release, path):
-        changed = bool(stored.retired) or stored.folder != frozen.release.folder
-        stored.retired, stored.folder = 0, frozen.release.folder
+        changed = bool(stored.retired or stored.unlisted) or stored.folder != frozen.release.folder
+        if stored.unlisted:  # Its pack has let it go.
+            stored.pack_key, stored.disabled = None, 0
+        stored.retired, stored.unlisted, stored.folder = 0, 0, frozen.release.folder
         await releases.save(tx, stored)
     else:
         await releases.insert(tx, frozen)
@@ -92,14 +108,14 @@ async def same_version(tx: Transaction, new: Release, path: str) -> Release | No
 
 @once
 async def retire_workflow(call: Call, request: catalog.RetireWorkflow) -> catalog.WorkflowChange:
-    async with call.change() as tx:
+    async with change_of_releases(call) as tx:
         reply = await _retire(tx, "workflow", request.key, request.version)
         return await call.remember(tx, catalog.WorkflowChange(**reply))
 
 
 @once
 async def retire_tool(call: Call, request: catalog.RetireTool) -> catalog.ToolChange:
-    async with call.change() as tx:
+    async with change_of_releases(call) as tx:
         reply = await _retire(tx, "tool", request.tool_id, request.revision)
         return await call.remember(tx, catalog.ToolChange(**reply))
 

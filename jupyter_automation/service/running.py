@@ -4,7 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 
-from ..engine import events, ledger, outcomes, remains, workflows
+from ..engine import events, ledger, outcomes, remains, retries, workflows
 from ..exchange.folder import AttemptFolder
 from ..model import params, records
 from ..model.declaration import PromptAction
@@ -90,7 +90,7 @@ async def _queue_again(call: Call, request: params.Retry) -> records.OneOccurren
             raise AutomationError(
                 "stale_activation", "That occurrence is from before the key was recreated. Use run."
             )
-        if occurrence.status not in (*outcomes.FAILURES, "cancelled"):
+        if occurrence.status not in (*records.FAILURES, "cancelled"):
             is_over = occurrence.status not in records.UNFINISHED
             raise AutomationError(
                 "invalid_request" if is_over else "already_running",
@@ -105,7 +105,7 @@ async def _queue_again(call: Call, request: params.Retry) -> records.OneOccurren
     await refuse_if_in_flight(call, request.key, request.occurrence_id)
     async with call.change() as tx:
         _, occurrence = await check(tx)
-        outcomes.queue_again(occurrence)
+        retries.queue_again(occurrence)
         occurrence.lane, occurrence.summary = REQUESTED, "Waiting to retry"
         occurrence.queued_at_ms, occurrence.not_before_ms = tx.now_ms, None
         occurrence.parallel = 1
@@ -160,6 +160,7 @@ async def _record_request(
 ) -> records.OneOccurrence:
     if caused_by and (origin := await occurrences.get(tx, caused_by)):
         occurrence.asked_by = compact(events.causes_of(origin)[-MAX_CAUSES:])
+        occurrence.rehearsal |= origin.rehearsal
     await occurrences.insert(tx, occurrence)
     await automations.save_cadence(tx, row)
     return await call.remember(tx, records.OneOccurrence(occurrence=views.occurrence(occurrence)))

@@ -50,12 +50,15 @@ def summary(row: AutomationRow, last: OccurrenceRow | None) -> JsonObject:
         "definition": definition_of(row.definition),
         "source": records.Source(type="pack" if row.pack_key else "local", pack=row.pack_key),
         "next_due_at_ms": None if row.paused or row.disabled else row.next_due_ms,
+        "failures": row.failures,
         "attention": attention,
         "last_occurrence": last and occurrence(last),
     }
 
 
 def occurrence(row: OccurrenceRow, detail: JsonObject | None = None) -> records.Occurrence:
+    if detail and row.files is None:
+        detail = detail | {"files": []}
     fields = definition_of(row.report) | vars(row) | {"detail": detail}
     fields["event"] = definition_of(row.event) or None
     fields["continues"] = definition_of(row.follow_up).get("occurrenceId")

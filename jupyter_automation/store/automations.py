@@ -40,6 +40,10 @@ class AutomationRow:
     unlisted: int = 0  # By its pack's last import.
     disabled: str | None = None  # Why.
     executor: str | None = None  # The one that its action names.
+    newest_position: int = 0  # Of the newest ordinary occurrence that succeeded or failed.
+    latest_slot_ms: int = 0  # The slot whose output is `latest`.
+    overlaps_in_a_row: int = 0
+    failing_inputs: str | None = None  # The one-off inputs, if every one of `failures` had them.
     status: EffectiveStatus = "active"  # Set by `save`.
 
     @property
@@ -85,9 +89,8 @@ async def save(tx: Transaction, row: AutomationRow) -> None:
 
 
 async def save_cadence(tx: Transaction, *rows: AutomationRow) -> None:
-    await _table.update(
-        tx, *rows, only=("next_due_ms", "last_slot_ms", "last_position", "stretch_id")
-    )
+    cadence = ("next_due_ms", "last_slot_ms", "last_position", "stretch_id", "overlaps_in_a_row")
+    await _table.update(tx, *rows, only=cadence)
 
 
 async def due(
@@ -120,6 +123,16 @@ async def next_wanted_ms(tx: Transaction) -> int | None:
 
 async def blocked(tx: Transaction) -> list[AutomationRow]:
     return await _table.select(tx, f"{_HERE} AND blocked IS NOT NULL")
+
+
+async def using_releases(tx: Transaction) -> list[AutomationRow]:
+    return await _table.select(
+        tx,
+        f"{_HERE} AND removed = 0 AND disabled IS NULL "
+        "AND (definition LIKE :workflow OR definition LIKE :tool)",
+        workflow='%"workflow.start"%',
+        tool='%"user_tool.run"%',
+    )
 
 
 async def uses_executor(tx: Transaction, name: str) -> bool:

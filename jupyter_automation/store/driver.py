@@ -14,6 +14,10 @@ from .transaction import Connection, Transaction
 
 PATIENCE_SECONDS = 20.0
 SLOW_SECONDS = 1.0
+_REPLACED = (
+    "The store was emptied or replaced while this server was using it. "
+    "Restore it from a backup, or restart the server to go on with it as it is."
+)
 
 
 class Busy(Exception):
@@ -38,6 +42,7 @@ class Driver(ABC, Generic[LinkT]):
     """A `Store`. It opens on first use, so a repaired store needs no restart."""
 
     kind: str
+    folder: Path | None = None
 
     def __init__(self, owner: str, root: Path | None, clock: Callable[[], int]) -> None:
         """With no root it belongs to no workspace, and is good only for copying."""
@@ -46,6 +51,7 @@ class Driver(ABC, Generic[LinkT]):
         self._connection: LinkT | None = None
         self._workspace_id = ""
         self._closed = False
+        self._is_refusing_writes = False
         self._failure: tuple[float, str] | None = None
 
     @abstractmethod
@@ -73,6 +79,11 @@ class Driver(ABC, Generic[LinkT]):
     def write(self) -> AbstractAsyncContextManager[Transaction]:
         return self._transaction(PATIENCE_SECONDS, to_write=True)
 
+    async def check_writable(self, patience_seconds: float) -> None:
+        if self._is_refusing_writes:
+            async with self._transaction(patience_seconds, to_write=True) as tx:
+                await workspaces.rewrite(tx)
+
     async def close(self) -> None:
         async with self._turn:
             self._closed = True
@@ -86,11 +97,12 @@ class Driver(ABC, Generic[LinkT]):
                 # Those who stood in line behind a timeout need not each sit through another.
                 if self._failure and self._failure[0] > asked:
                     raise AutomationError("store_unavailable", self._failure[1])
-                async with self._rolling_back():
+                async with self._rolling_back(to_write):
                     if connection := await self._begin(asked + patience, to_write=to_write):
                         tx = Transaction(connection, self._workspace_id, self.now_ms())
                         yield tx
                         await connection.commit()
+                        self._is_refusing_writes &= not to_write
                         break
             # Reads get their turn while a write waits.
             await asyncio.sleep(0.005 if time.monotonic() - asked < 1 else 0.05)
@@ -117,12 +129,13 @@ class Driver(ABC, Generic[LinkT]):
         return connection
 
     @asynccontextmanager
-    async def _rolling_back(self) -> AsyncIterator[None]:
+    async def _rolling_back(self, to_write: bool) -> AsyncIterator[None]:
         began = time.monotonic()
         try:
             yield
         except BaseException as error:
             if trouble := self._trouble(error):
+                self._is_refusing_writes |= to_write
                 if time.monotonic() - began > SLOW_SECONDS:
                     self._failure = time.monotonic(), trouble
                 await self._disconnect()
@@ -138,13 +151,15 @@ class Driver(ABC, Generic[LinkT]):
         if self._closed:
             raise AutomationError("store_unavailable", "The server is stopping. Start it again.")
         connection = self._connection = await self._connect()
+        found = ""
         try:
             await self._migrate(connection)
             if self._root:
-                self._workspace_id = await workspaces.register(
-                    connection, self._owner, str(self._root)
-                )
+                found = await workspaces.register(connection, self._owner, str(self._root))
+                if self._workspace_id not in ("", found):
+                    raise AutomationError("store_unavailable", _REPLACED)
             await connection.commit()
+            self._workspace_id = found
         except BaseException:
             await self._disconnect()
             raise

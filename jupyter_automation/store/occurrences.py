@@ -53,6 +53,12 @@ class OccurrenceRow:
     warning_count: int = 0
     time_left_ms: int | None = None  # Until the engine ends the attempt. Sleep uses up none.
 
+    @property
+    def is_ordinary(self) -> bool:
+        """It does the automation's present work, as declared."""
+        is_aside = self.one_off_inputs or self.follow_up or self.rehearsal
+        return not is_aside and self.cause != "backfill"
+
     def read_follow_up(self) -> dict[str, str]:
         return dict(json.loads(self.follow_up or "{}"))
 
@@ -68,6 +74,10 @@ class OccurrenceRow:
 
 _table = Table("occurrences", OccurrenceRow, "occurrence_id")
 _HERE = "WHERE workspace_id = :workspace"
+_ORDINARY = "cause <> 'backfill' AND one_off_inputs IS NULL AND follow_up IS NULL AND rehearsal = 0"
+_AWAITS_RETRY = "status = 'queued' AND not_before_ms IS NOT NULL"
+# What another run would overlap.
+_IN_THE_WAY = f"lane <> {BACKFILLED} AND rehearsal = 0 AND NOT ({_AWAITS_RETRY})"
 
 get = _table.get
 insert = _table.insert
@@ -84,15 +94,45 @@ async def count(tx: Transaction, status: OccurrenceStatus) -> int:
 
 
 async def unfinished_counts(tx: Transaction, keys: Iterable[str]) -> dict[tuple[str, str], int]:
-    """How many are queued and how many are running, by key and status. Backfills aside."""
+    """How many are queued and how many are running, by key and status, of those in the way."""
     among, parameters = one_of(keys)
     rows = await tx.fetch(
         f"SELECT key, status, COUNT(*) FROM occurrences {_HERE} "
-        f"AND status IN ('queued', 'running') AND key {among} AND lane <> {BACKFILLED} "
+        f"AND status IN ('queued', 'running') AND key {among} AND {_IN_THE_WAY} "
         "GROUP BY status, key",
         **parameters,
     )
     return {(key, status): number for key, status, number in rows}
+
+
+async def in_the_way(tx: Transaction, key: str) -> list[OccurrenceRow]:
+    rest = f"{_HERE} AND status IN ('queued', 'running') AND key = :key AND {_IN_THE_WAY}"
+    return await _table.select(tx, rest, key=key)
+
+
+async def overtaken_retries(tx: Transaction) -> list[OccurrenceRow]:
+    """Those that wait for a retry while a newer ordinary occurrence is under way."""
+    return await _table.select(
+        tx,
+        f"""
+        {_HERE} AND {_AWAITS_RETRY} AND lane <> {BACKFILLED} AND EXISTS (
+            SELECT 1 FROM occurrences newer {_HERE} AND status IN ('queued', 'running')
+            AND key = occurrences.key AND position > occurrences.position AND {_ORDINARY}
+        )
+        """,
+    )
+
+
+async def success_before(tx: Transaction, key: str, position: int) -> OccurrenceRow | None:
+    """The last ordinary one."""
+    rows = await _table.select(
+        tx,
+        f"{_HERE} AND status = 'succeeded' AND key = :key AND position < :before AND {_ORDINARY} "
+        "ORDER BY position DESC LIMIT 1",
+        key=key,
+        before=position,
+    )
+    return rows[0] if rows else None
 
 
 async def startable(
@@ -135,7 +175,11 @@ async def _side_by_side(tx: Transaction, key: str, limit: int) -> list[Occurrenc
 async def _heads(
     tx: Transaction, limit: int, placed: str, parameters: dict[str, str]
 ) -> list[OccurrenceRow]:
-    """The head of each queue that may start, for the automations that have waited longest."""
+    """The head of each queue that may start, for the automations that have waited longest.
+
+    What a person asked for is held neither by a pause nor by a retry that is waiting.
+    """
+    is_due = "COALESCE(not_before_ms, 0) <= :now"
     return await _table.select(
         tx,
         f"""
@@ -144,7 +188,8 @@ async def _heads(
             FROM (
                 SELECT key, MIN(position) AS oldest,
                        MIN(CASE WHEN lane <> {BACKFILLED} THEN position END) AS oldest_current,
-                       MIN(CASE WHEN lane = {REQUESTED} THEN position END) AS oldest_requested
+                       MIN(CASE WHEN lane <> {BACKFILLED} AND {is_due} THEN position END) AS due,
+                       MIN(CASE WHEN lane = {REQUESTED} AND {is_due} THEN position END) AS asked
                 FROM occurrences WHERE workspace_id = :workspace AND status = 'queued'
                 AND parallel = 1 GROUP BY key
             ) AS queue
@@ -152,8 +197,8 @@ async def _heads(
             WHERE a.workspace_id = :workspace AND a.key = queue.key
               AND a.attention_id IS NULL AND a.disabled IS NULL AND {placed}
               AND o.workspace_id = :workspace AND o.key = queue.key
-              AND o.position = CASE a.status WHEN 'active' THEN COALESCE(oldest_current, oldest)
-                                             ELSE oldest_requested END
+              AND o.position = CASE WHEN a.status <> 'active' OR due > oldest_current THEN asked
+                                    ELSE COALESCE(oldest_current, oldest) END
               AND COALESCE(o.not_before_ms, 0) <= :now
               AND queue.key NOT IN (
                   SELECT key FROM occurrences WHERE workspace_id = :workspace AND status = 'running'

@@ -49,6 +49,7 @@ def secrets_of(url: str) -> set[str]:
 
 class _Unusable:
     kind = "none"
+    folder: Path | None = None
 
     def __init__(self, problem: str, clock: Callable[[], int]) -> None:
         self._problem, self._clock = problem, clock
@@ -61,6 +62,9 @@ class _Unusable:
 
     def write(self) -> AbstractAsyncContextManager[Transaction]:
         return self.read()
+
+    async def check_writable(self, patience_seconds: float) -> None:
+        self.write()
 
     async def faults(self) -> list[str]:
         raise AutomationError("store_unavailable", self._problem)

@@ -23,6 +23,8 @@ class Message:
     status: Literal["pending", "sent", "failed", "merged"] = "pending"
     attempts: int = 0
     error: str | None = None
+    warning: str | None = None  # It was sent, but not whole.
+    likeness: str = ""  # Its topic, a colon, and what it shares with its repeats.
 
 
 _table = Table("notifications", Message, "notification_id")
@@ -65,11 +67,11 @@ async def about(tx: Transaction, occurrence_id: str) -> list[Message]:
     return await _table.select(tx, "WHERE occurrence_id = :id", id=occurrence_id)
 
 
-async def undelivered(tx: Transaction, since_ms: int) -> list[Message]:
+async def troubled(tx: Transaction, since_ms: int) -> list[Message]:
     return await _table.select(
         tx,
-        f"{_HERE} AND status IN ('pending', 'failed') AND error IS NOT NULL "
-        "AND next_attempt_ms > :since",
+        f"{_HERE} AND status IN ('pending', 'failed', 'sent') "
+        "AND COALESCE(error, warning) IS NOT NULL AND next_attempt_ms > :since",
         since=since_ms,
     )
 

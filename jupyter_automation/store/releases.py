@@ -1,15 +1,19 @@
 """Workflow versions, tool revisions, and the files frozen with them."""
 
+import asyncio
 import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..model.json_values import compact
+from ..model.json_values import JsonObject, compact
 from ..model.releases import Catalog, Frozen, Kind, Release, Wanted, default_of, why_unusable
 from .transaction import Table, Transaction
 
 _table = Table("releases", Release, "release_id")
 _OF_KIND = "WHERE workspace_id = :workspace AND kind = :kind"
+
+RELEASES_IN_MEMORY = 8
+_recent_files: dict[str, JsonObject] = {}  # The least recently used first.
 
 get = _table.get
 save = _table.update
@@ -52,12 +56,21 @@ async def set_disabled(tx: Transaction, pack_key: str, is_disabled: bool) -> Non
 
 
 async def with_files(tx: Transaction, release: Release) -> Frozen:
-    sql = "SELECT body FROM release_files WHERE release_id = :id"
-    return Frozen(release, json.loads(await tx.value(sql, id=release.release_id)))
+    """They never change, and a workflow needs them at every step, so they are parsed once."""
+    if (files := _recent_files.pop(release.release_id, None)) is None:
+        sql = "SELECT body FROM release_files WHERE release_id = :id"
+        files = await asyncio.to_thread(json.loads, await tx.value(sql, id=release.release_id))
+    _recent_files[release.release_id] = files
+    if len(_recent_files) > RELEASES_IN_MEMORY:
+        del _recent_files[next(iter(_recent_files))]
+    return Frozen(release, files)
 
 
 async def gather(
-    tx: Transaction, wanted: Sequence[Wanted], unsaved: Sequence[Frozen] = ()
+    tx: Transaction,
+    wanted: Sequence[Wanted],
+    unsaved: Sequence[Frozen] = (),
+    pack_key: str | None = None,
 ) -> Catalog:
     """Those releases, and the tools of their steps. `unsaved` ones stand in for stored ones."""
     catalog, pending = Catalog(), list(wanted)
@@ -71,7 +84,9 @@ async def gather(
         known = await named(tx, kind, name)
         if new:
             known = _with_unsaved(known, [frozen.release for frozen in new.values()])
-        if chosen := default_of([each for each in known if version in (None, each.version)]):
+        if chosen := default_of(
+            [each for each in known if version in (None, each.version)], pack_key
+        ):
             catalog.found[want] = new.get(chosen.version) or await with_files(tx, chosen)
             pending += tools_of(chosen)
         else:
@@ -81,7 +96,9 @@ async def gather(
 
 def _with_unsaved(stored: list[Release], unsaved: list[Release]) -> list[Release]:
     """In the order that they will have once saved, which decides a tool's default revision."""
-    by_version = {each.version: each for each in (*stored, *unsaved)}
+    by_version = {
+        each.version: each for each in (*(replace(s, unlisted=1) for s in stored), *unsaved)
+    }
     return [replace(each, position=n) for n, each in enumerate(by_version.values())]
 
 

@@ -1,5 +1,6 @@
 """The SQLite driver. It uses the rollback journal, since WAL is not safe on an NFS home."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
@@ -9,6 +10,7 @@ from typing import Any
 
 import aiosqlite
 
+from ..model.errors import AutomationError
 from . import schema
 from .driver import Busy, Driver
 from .transaction import Parameters
@@ -18,9 +20,20 @@ class _FileFault(Exception):
     """An `OSError` of the store's own file, as opposed to one of a caller's."""
 
 
+def _identity(path: Path) -> int | None:
+    try:
+        return path.stat().st_ino
+    except OSError:
+        return None
+
+
+def _rescued(path: Path) -> Path:
+    return path.with_name(f"{path.name}.rescued")
+
+
 class _Connection:
-    def __init__(self, sqlite: aiosqlite.Connection) -> None:
-        self.sqlite = sqlite
+    def __init__(self, sqlite: aiosqlite.Connection, path: Path) -> None:
+        self.sqlite, self._path, self._file = sqlite, path, _identity(path)
 
     async def fetch(self, sql: str, parameters: Parameters | None = None) -> list[Any]:
         try:
@@ -39,9 +52,29 @@ class _Connection:
         return int((await self.fetch("SELECT version FROM schema_version"))[0][0])
 
     async def begin(self, *, to_write: bool) -> int:
+        if _identity(self._path) != self._file:  # SQLite would go on reading the old one.
+            await self._rescue()
+            raise _FileFault("it was moved or deleted")
         # Taking every lock at the start means that COMMIT never finds the file busy.
         await self.fetch("BEGIN EXCLUSIVE" if to_write else "BEGIN")
         return int((await self.fetch("SELECT version FROM schema_version"))[0][0])
+
+    async def _rescue(self) -> None:
+        """This connection may be all that is left of it."""
+        with suppress(OSError, sqlite3.Error, Busy):
+            self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            await self.copy_to(_rescued(self._path), len(schema.MIGRATIONS))
+
+    async def copy_to(self, path: Path, version: int) -> None:
+        """Whole or not at all, and not if another server has migrated it meanwhile."""
+        partial = path.with_name(f"{path.name}.{time.time_ns()}.partial")
+        try:
+            partial.touch(mode=0o600)
+            await self.fetch("VACUUM INTO :path", {"path": str(partial)})
+            if await self.schema_version() == version:
+                partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
 
     async def commit(self) -> None:
         await self.sqlite.commit()
@@ -58,7 +91,7 @@ class SqliteStore(Driver[_Connection]):
 
     def __init__(self, path: Path, owner: str, root: Path | None, clock: Callable[[], int]) -> None:
         super().__init__(owner, root, clock)
-        self.path = path
+        self.path, self.folder = path, path.parent
 
     async def faults(self) -> list[str]:
         async with self.read() as tx:
@@ -67,6 +100,16 @@ class SqliteStore(Driver[_Connection]):
         return [f"{self.path} is damaged: {line}. {remedy}" for line in found if line != "ok"]
 
     async def _connect(self) -> _Connection:
+        if self._workspace_id and not os.path.exists(self.path):
+            copy = _rescued(self.path)
+            source = (
+                f"Rename its copy {copy.name} to that" if os.path.isfile(copy) else "Restore it"
+            )
+            raise AutomationError(
+                "store_unavailable",
+                f"The store {self.path} was moved or deleted while this server was using it. "
+                f"{source}, or restart the server to begin with an empty one.",
+            )
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             with suppress(FileExistsError):
@@ -77,7 +120,7 @@ class SqliteStore(Driver[_Connection]):
         # JupyterHub stops a server with SIGINT, which closes nothing. It must still exit.
         thread: Any = getattr(opening, "_thread", opening)
         thread.daemon = True
-        return _Connection(await opening)
+        return _Connection(await opening, self.path)
 
     async def _migrate(self, connection: _Connection) -> None:
         version = await connection.schema_version()
@@ -91,16 +134,11 @@ class SqliteStore(Driver[_Connection]):
         await schema.migrate(connection, version)
 
     async def _back_up(self, connection: _Connection, version: int) -> None:
-        partial = self.path.with_name(f"{self.path.name}.{time.time_ns()}.partial")
         try:
-            partial.touch(mode=0o600)
-            await connection.fetch("VACUUM INTO :path", {"path": str(partial)})
-            if await connection.schema_version() == version:
-                partial.replace(self.path.with_name(f"{self.path.name}.schema-{version}.backup"))
+            backup = self.path.with_name(f"{self.path.name}.schema-{version}.backup")
+            await connection.copy_to(backup, version)
         except OSError as error:
             raise _FileFault(error) from error
-        finally:
-            partial.unlink(missing_ok=True)
 
     def _trouble(self, error: BaseException) -> str | None:
         if type(error) not in (Busy, _FileFault, sqlite3.OperationalError, sqlite3.DatabaseError):

@@ -34,6 +34,7 @@ class StepRow:
     executor: str | None = None
     fingerprint: str | None = None  # Of what it ran with, so that a retry can keep its result.
     result: str | None = None  # JSON: a worker's `Result`, and the step's `inputs`.
+    time_left_ms: int | None = None
 
     def read_needs(self) -> list[str]:
         return list(json.loads(self.needs))

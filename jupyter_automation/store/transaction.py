@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
 Parameters = Mapping[str, Any]
@@ -43,12 +44,16 @@ class Store(Protocol):
     """Write transactions on one workspace take turns, so a row read in one cannot go stale."""
 
     kind: str
+    folder: Path | None  # If it is a file.
 
     def now_ms(self) -> int: ...
 
     def read(self, patience_seconds: float = ...) -> AbstractAsyncContextManager[Transaction]: ...
 
     def write(self) -> AbstractAsyncContextManager[Transaction]: ...
+
+    async def check_writable(self, patience_seconds: float) -> None:
+        """Raises if its last write failed, and another still does."""
 
     async def faults(self) -> list[str]:
         """What a thorough check finds wrong, each with its remedy."""

@@ -32,6 +32,12 @@ async def register(connection: Connection, owner: str, root: str, new_id: str = 
     return str(found[0][0])
 
 
+async def rewrite(tx: Transaction) -> None:
+    """A write that changes nothing. SQLite would not go to the disk for an equal value."""
+    for root in ("root || '/'", "SUBSTR(root, 1, LENGTH(root) - 1)"):
+        await tx.execute(f"UPDATE workspaces SET root = {root} WHERE workspace_id = :workspace")
+
+
 async def is_in_use(tx: Transaction) -> bool:
     tests = (f"SELECT 1 FROM {table} WHERE workspace_id = :workspace" for table in _TABLES)
     return bool(await tx.fetch(f"{' UNION ALL '.join(tests)} LIMIT 1"))

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from aiosmtpd.controller import Controller
+from apprise.plugins.custom_json import NotifyJSON
 
 from jupyter_automation import AutomationError
 from tests.support.notebooks import every
@@ -163,3 +164,37 @@ async def test_nothing_is_sent_that_was_not_asked_for(hooked, webhook):
     await hooked.guarded("pause")
     await hooked.tick(HOUR)
     assert webhook.received == []
+
+
+async def test_a_different_error_goes_at_once_but_none_can_flood(hooked, webhook):
+    async def fail(summary):
+        await hooked.finish(await hooked.begin(MINUTE), "failed", summary=summary)
+
+    for summary in ("no rows at 08:01 in /tmp/tmpabc", "no rows at 08:02 in /tmp/tmpxyz", "denied"):
+        await fail(summary)
+    assert ["denied" in each["message"] for each in webhook.received] == [False, True]
+    for letter in "abcdefghij":
+        await fail(f"KeyError: '{letter}'")
+    assert len(webhook.received) == 5
+
+
+@pytest.mark.parametrize("service", ["takes no files", "warns"])
+async def test_an_attachment_that_is_dropped_is_told(make_rig, webhook, monkeypatch, service):
+    if service == "warns":  # As Slack's webhooks do.
+        send = NotifyJSON.send
+
+        def dropping(self, body, attach=None, **options):
+            self.logger.warning("Webhooks do not support attachments.")
+            return send(self, body, **options)
+
+        monkeypatch.setattr(NotifyJSON, "send", dropping)
+    else:
+        monkeypatch.setattr(NotifyJSON, "attachment_support", False)
+    rig = make_rig(channels=webhook.channels)
+    await rig.apply(notify=[{"when": "succeeded", "channel": "hook", "attach": "notebook"}])
+    await rig.finish(await rig.start(), output_path="job.ipynb")
+
+    (told,) = (await rig.detail((await rig.history())[0]))["detail"]["notifications"]
+    assert (told["status"], "attach" in told["warning"]) == ("sent", True)
+    findings = (await rig.call("doctor"))["findings"]
+    assert any(told["warning"] in each["message"] for each in findings)

@@ -140,3 +140,29 @@ async def test_a_pack_is_checked_against_the_tool_revision_that_it_brings(rig):
     assert await code_of(upgrade("2", "new", called="old")) == "dependency_unavailable"
     await upgrade("2", "new", called="new")
     assert (await rig.get())["target"]["revision"] == "2"
+
+
+async def test_a_packs_automations_follow_what_it_lists(rig):
+    async def versions():
+        return [(await rig.get(key))["target"]["version"] for key in ("a", "free", "pinned")]
+
+    for version in ("1.0.5", "1.0.6"):
+        await rig.call("import_pack", path=write_pack(rig, starting("a"), version=version))
+    await rig.call("apply", definition=starting("free"))
+    await rig.call("apply", definition=starting("pinned", version="1.0.6"))
+
+    reverted = await rig.call("import_pack", path=write_pack(rig, starting("a"), version="1.0.5"))
+
+    assert (reverted["changed"], changes(reverted)["flow 1.0.6"]) == (True, "unlisted")
+    assert await versions() == ["1.0.5", "1.0.5", "1.0.6"]
+    await rig.call("publish_workflow", path=write_workflow(rig.root, step("x"), version="2.0.0"))
+    assert await versions() == ["1.0.5", "2.0.0", "1.0.6"]
+    assert not (await rig.call("import_pack", path="pack"))["changed"]
+
+
+async def test_importing_brings_back_what_was_retired(rig):
+    await rig.call("import_pack", path=write_pack(rig, calling(rig.root, "a")))
+    await rig.call("retire_tool", toolId="tool", revision="1")
+    again = await rig.call("import_pack", path="pack")
+    assert (again["changed"], changes(again)["tool 1"]) == (True, "changed")
+    assert (await rig.get("a"))["effectiveStatus"] == "active"

@@ -33,6 +33,7 @@ POLICIES = st.fixed_dictionaries(
     }
 )
 CAP = 1
+RETRIABLE = ("failed", "cancelled", "outcome_unknown")
 
 
 class Promise(RuleBasedStateMachine):
@@ -134,6 +135,15 @@ class Promise(RuleBasedStateMachine):
                 "skip",
             )
 
+    @rule(engine=ENGINES, key=KEYS, choice=st.integers(0, 1000))
+    def retry(self, engine, key, choice):
+        over = [o for o in self.wait(self.rigs[0].history(key)) if o["status"] in RETRIABLE]
+        if over:
+            name = over[choice % len(over)]["occurrenceId"]
+            reply = self.attempt(engine, "retry_occurrence", key=key, occurrenceId=name)
+            if not isinstance(reply, str):
+                del self.finished[name]
+
     @rule(engine=ENGINES, key=KEYS)
     def cancel_the_oldest(self, engine, key):
         for each in self.wait(self.rigs[0].history(key)):
@@ -201,7 +211,7 @@ class Promise(RuleBasedStateMachine):
         action, params, reply = self.receipts[choice % len(self.receipts)]
         before = [self.get(key) for key in "ab"]
         again = self.wait(self.rigs[engine].call(action, **params))
-        if action == "run":
+        if action in ("run", "retry_occurrence"):
             again, reply = (each["occurrence"]["occurrenceId"] for each in (again, reply))
         assert (again, [self.get(key) for key in "ab"]) == (reply, before)
 

@@ -4,6 +4,7 @@ import pytest
 
 from jupyter_automation import AutomationError
 from jupyter_automation.engine.supervision import LEASE_MS, START_GRACE_MS
+from tests.support.manifests import calling, write_tool
 from tests.support.notebooks import every
 from tests.support.rig import DAY, HOUR, MINUTE, START
 
@@ -67,13 +68,88 @@ async def test_a_claim_that_was_never_taken_up_is_revoked_and_run_once(make_rig)
     assert await other.statuses() == ["succeeded"]
 
 
-async def test_workers_that_never_start_end_in_a_failure(rig):
+async def fail_to_start(rig):
+    worker = rig.launcher.workers[-1]
+    worker.folder.log_path.write_text("No module named jupyter_automation\n")
+    await rig.lose(worker)
+
+
+async def test_runs_wait_while_workers_do_not_start(rig):
     await rig.apply()
     await rig.call("run", key="job")
     await rig.tick()
-    for index in range(3):
-        await rig.lose(rig.launcher.workers[index])
-    assert [(o["status"], o["reason"]) for o in await rig.history()] == [("failed", "worker_lost")]
+    for _ in range(5):
+        await fail_to_start(rig)
+        await rig.tick(10_000)
+    await fail_to_start(rig)
+
+    status = await rig.call("status")
+    assert (status["health"], await rig.statuses()) == ("degraded", ["queued"])
+    assert "No module named jupyter_automation" in status["problems"][0]
+    await rig.finish(await rig.begin(MINUTE))
+    assert ((await rig.call("status"))["health"], await rig.statuses()) == ("ok", ["succeeded"])
+
+
+async def test_workers_that_never_start_end_in_a_failure(rig):
+    await rig.apply()
+    await rig.call("run", key="job")
+    while await rig.statuses() != ["worker_lost"]:
+        await rig.tick(10_000)
+        if await rig.statuses() == ["running"]:
+            await fail_to_start(rig)
+    (failed,) = await rig.history()
+    assert failed["status"] == "failed"
+    assert 8 * MINUTE < rig.clock.now - START < 12 * MINUTE
+
+
+async def test_the_engine_ends_a_frozen_run(rig):
+    await rig.apply(timeoutSeconds=60)
+    await rig.start()
+    for _ in range(5):
+        await rig.tick(30_000)
+    assert await rig.statuses() == ["running"]
+    await rig.tick(30_000)
+    (ended,) = await rig.history()
+    assert (ended["status"], "limit of 60 s" in ended["summary"]) == ("timed_out", True)
+
+
+async def test_sleep_uses_up_none_of_a_runs_time_and_a_restart_gives_none_back(make_rig):
+    first = make_rig()
+    await first.apply(timeoutSeconds=600)
+    await first.start()
+    await first.tick(30 * DAY)
+    for _ in range(10):
+        await first.tick(MINUTE)
+    assert await first.statuses() == ["running"]
+    await first.close()
+    second = make_rig()
+    await second.tick(MINUTE)
+    assert await second.statuses() == ["timed_out"]
+
+
+async def test_a_frozen_run_that_may_have_acted_or_may_wake_is_not_guessed_at(make_rig):
+    here, elsewhere = make_rig(), make_rig(host="elsewhere")
+    await here.call("install_tool", path=write_tool(here.root))
+    await here.call("apply", definition=calling(here.root, "tool"))
+    await here.start("tool")
+    for _ in range(4):
+        await here.tick(MINUTE)
+    await here.apply(timeoutSeconds=60)
+    far = await here.start()
+    for _ in range(9):
+        await elsewhere.tick(MINUTE)
+    for key in ("tool", "job"):
+        assert [each["status"] for each in await here.history(key)] == ["outcome_unknown"]
+    assert far.folder.has_flag("cancel")
+
+
+async def test_a_worker_that_holds_its_result_for_a_full_disk_is_left_alone(rig):
+    await rig.apply(timeoutSeconds=60)
+    (worker := await rig.start()).folder.raise_flag("holding")
+    for _ in range(10):
+        await rig.tick(MINUTE)
+    await rig.finish(worker)
+    assert await rig.statuses() == ["succeeded"]
 
 
 async def test_a_deleted_attempt_folder_is_never_taken_for_an_unstarted_run(make_rig):

@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+import jupyter_automation
 from tests.support.notebooks import LOG_START, WAIT_FOR_GO, cron, declaration, printed, starts
 from tests.support.rig import DAY, HOUR, MINUTE, START
 from tests.support.server import eventually
@@ -155,6 +156,82 @@ def test_the_disk_fills_up(small_disk, tmp_path):
     assert (slot["status"], slot["scheduledAtMs"]) == ("succeeded", SLOT)
     assert starts(tmp_path) == [ended["occurrenceId"], slot["occurrenceId"]]
     eventually(lambda: server.call("status")["health"] == "ok")
+
+
+def test_a_full_disk_is_told_before_anything_has_failed(small_disk):
+    server, disk = small_disk
+    assert server.call("status")["health"] == "ok"
+    with suppress(OSError):
+        (disk / "ballast").write_bytes(bytes(8 * MIB))
+    status = server.call("status")
+    assert (status["health"], "is full" in status["problems"][0]) == ("degraded", True)
+
+
+def test_a_frozen_worker_is_ended_with_its_kernel(start_server):
+    server = start_server()
+    server.notebook("print('so far')", WAIT_FOR_GO)
+    server.apply(timeoutSeconds=600)
+    occurrence = server.run(waitSeconds=0)
+    eventually((server.root / "waiting").exists)
+    (note,) = server.home.glob("data/automation/attempts/*/*/processes.json")
+    known = json.loads(note.read_text())
+    worker, kernel = (psutil.Process(known[name]["pid"]) for name in ("worker", "kernel"))
+    worker.suspend()
+
+    for time_ms in range(START + MINUTE, START + 13 * MINUTE, MINUTE):
+        server.set_clock(time_ms)
+        for _ in range(2):  # The first may have begun before the clock moved.
+            ticked = server.call("status")["lastTickAtMs"]
+            server.set_clock(max(ticked, time_ms) + 1)
+            server.call("due")
+            eventually(lambda before=ticked: server.call("status")["lastTickAtMs"] > before)
+
+    ended = server.ended(occurrence)
+    assert (ended["status"], "in cell 2" in ended["summary"]) == ("timed_out", True)
+    assert (server.root / ended["outputPath"]).exists()
+    eventually(lambda: not any(map(is_alive, (worker, kernel))))
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+
+
+def test_a_run_counts_as_activity(start_server):
+    server = start_server()
+
+    def last_activity():
+        return server.http.get(f"{server.url}api/status").json()["last_activity"]
+
+    server.notebook("open('ran', 'w').close()")
+    server.apply(trigger=cron("1 8 * * *"))
+    server.set_clock(SLOT - 1000)
+    server.call("due")
+    before = last_activity()
+    server.set_clock(SLOT)
+    eventually((server.root / "ran").exists)
+    eventually(lambda: last_activity() > before)
+
+
+def test_the_package_is_upgraded_under_a_live_server(make_server, tmp_path):
+    installed = tmp_path / "site" / "jupyter_automation"
+    shutil.copytree(Path(jupyter_automation.__file__).parent, installed)
+    server = make_server(env={"PYTHONPATH": str(installed.parent)}).start()
+    server.notebook(LOG_START)
+    server.apply()
+    assert server.run()["status"] == "succeeded"
+    assert server.call("status")["health"] == "ok"
+
+    (installed / "worker").rename(tmp_path / "away")
+    waiting = [server.run(waitSeconds=0) for _ in range(3)]
+    eventually(lambda: any("do not start" in each for each in server.call("status")["problems"]))
+    (tmp_path / "away").rename(installed / "worker")
+    (installed / "_version.py").write_text('__version__ = "9.0.0"')
+
+    assert [server.ended(each)["status"] for each in waiting] == ["succeeded"] * 3
+    assert len(starts(server.root)) == 4
+    (problem,) = server.call("status")["problems"]
+    assert "Restart the server" in problem
 
 
 def test_endless_output_costs_the_server_no_memory(start_server):

@@ -1,5 +1,8 @@
 """What is true of SQLite alone. tests/engine holds what is true of both databases."""
 
+import asyncio
+import resource
+import shutil
 import signal
 import stat
 
@@ -57,3 +60,32 @@ def test_a_server_exits_when_interrupted_as_a_hub_does_it(make_server):
     server.call("list")
     server.process.send_signal(signal.SIGINT)
     assert server.process.wait(60) == 0
+
+
+@pytest.mark.parametrize("what", ["file", "folder"])
+async def test_a_deleted_store_is_rescued_and_never_silently_empty(rig, what):
+    await rig.apply()
+    rig.store_path.unlink() if what == "file" else shutil.rmtree(rig.store_path.parent)
+
+    for work in (rig.apply("other"), rig.call("list"), rig.call("list")):
+        with pytest.raises(AutomationError, match=r"moved or deleted.*automation.sqlite.rescued"):
+            await work
+    assert (await rig.call("status"))["health"] == "degraded"
+    assert not rig.store_path.exists()
+
+    rig.store_path.with_name("automation.sqlite.rescued").rename(rig.store_path)
+    await rig.finish(await rig.start())
+    assert await rig.statuses() == ["succeeded"]
+
+
+async def test_status_is_degraded_for_as_long_as_writes_are_refused(rig):
+    await rig.apply()
+    soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, hard))  # As a quota does, with room on the disk.
+    try:
+        refusal = await asyncio.gather(rig.apply("other"), return_exceptions=True)
+        meanwhile = await rig.call("status")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (soft, hard))
+    assert (refusal[0].code, meanwhile["health"]) == ("store_unavailable", "degraded")
+    assert (await rig.call("status"))["health"] == "ok"

@@ -1,6 +1,7 @@
 ALTER TABLE automations ADD COLUMN newest_position BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE automations ADD COLUMN latest_slot_ms BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE automations ADD COLUMN overlaps_in_a_row INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE automations ADD COLUMN failing_inputs TEXT;
 UPDATE automations SET
     latest_slot_ms = COALESCE(last_success_ms, 0),
     newest_position = COALESCE((

@@ -49,6 +49,7 @@ export type AutomationDetail = {
   definition: Record<string, unknown>;
   source: Source;
   nextDueAtMs: number | null;
+  failures: number;
   attention: Attention | null;
   lastOccurrence: Occurrence | null;
   backfill: BackfillProgress | null;
@@ -77,6 +78,7 @@ export type AutomationSummary = {
   definition: Record<string, unknown>;
   source: Source;
   nextDueAtMs: number | null;
+  failures: number;
   attention: Attention | null;
   lastOccurrence: Occurrence | null;
 };
@@ -504,9 +506,9 @@ export type Standing = {
   definition: Record<string, unknown>;
   source: Source;
   nextDueAtMs: number | null;
+  failures: number;
   attention: Attention | null;
   lastOccurrence: Occurrence | null;
-  failures: number;
   recent: Array<Outcome>;
 };
 
