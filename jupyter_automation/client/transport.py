@@ -10,10 +10,10 @@ from contextlib import suppress
 import httpx
 
 from ..exchange.messages import ENV_PREFIX
+from ..exchange.values import plain_value
 from ..model.errors import AutomationError
 from ..model.json_values import JsonObject, too_deep
 from ..model.operations import API_PATH, CALLER_HEADER
-from ..run_context import plain_value
 from ..runtime_files import ServerCard
 from .discovery import find_server
 

@@ -9,6 +9,7 @@ from ..exchange import processes
 from ..exchange.folder import AttemptFolder
 from ..exchange.messages import Result
 from ..exchange.outputs import SUFFIXES, publish_latest
+from ..exchange.saved_files import add_saved_files
 
 
 def is_in_flight(folder: AttemptFolder) -> bool:
@@ -36,5 +37,8 @@ def salvage(folder: AttemptFolder) -> Result:
         with suppress(OSError):
             content = (root / path).read_bytes()
             found["output_path"], found["files"] = path, {path: sha256(content).hexdigest()}
-            publish_latest(job, {"notebook": content})
+            if not folder.read("skip"):
+                publish_latest(job, {"notebook": content})
+    if job:
+        add_saved_files(job, found)
     return found

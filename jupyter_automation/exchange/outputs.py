@@ -38,9 +38,14 @@ def output_dir(job: Job) -> str:
 
 def write_output(root: Path, path: str, content: bytes, *, durable: bool = False) -> None:
     (root / path).parent.mkdir(parents=True, exist_ok=True)
-    if not (ignore := root / RUNS / ".gitignore").exists():
-        ignore.write_text("*\n")
+    hide_from_git(root)
     write_atomically(root / path, content, durable=durable)
+
+
+def hide_from_git(root: Path) -> None:
+    ignore = root / RUNS / ".gitignore"
+    if not ignore.exists() or not ignore.stat().st_size:  # A full disk may have left it empty.
+        write_atomically(ignore, b"*\n")
 
 
 def publish_latest(job: Job, contents: dict[str, bytes]) -> None:

@@ -3,12 +3,15 @@
 import os
 import signal
 import sys
+import time
 from contextlib import suppress
 
 import psutil
 
 from .folder import AttemptFolder
 from .messages import FOLDER_VARIABLE, ProcessId
+
+TERMINATE_SECONDS = 3
 
 
 def identify(pid: int) -> ProcessId:
@@ -47,6 +50,28 @@ def of_attempt(folder: AttemptFolder) -> list[psutil.Process]:
                 found[pid] = process
     found.pop(os.getpid(), None)
     return list(found.values())
+
+
+def outlasting(processes: list[psutil.Process], seconds: float) -> list[psutil.Process]:
+    """Waits for them to end, and returns those that do not. Their statuses are their parents'."""
+    deadline = time.monotonic() + seconds
+    while (processes := list(filter(_is_alive, processes))) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return processes
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def terminate(processes: list[psutil.Process]) -> None:
+    """Asks each of them to end, and gives their handlers a moment."""
+    for process in set(processes):
+        with suppress(psutil.Error):
+            process.terminate()
+    outlasting(processes, TERMINATE_SECONDS)
 
 
 def kill(processes: list[psutil.Process]) -> None:

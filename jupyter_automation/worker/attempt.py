@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import time
-import traceback
 from contextlib import suppress
 from typing import cast
 
@@ -12,6 +11,8 @@ from .. import faults
 from ..exchange import processes
 from ..exchange.folder import AttemptFolder
 from ..exchange.messages import Job, Result
+from ..exchange.saved_files import add_saved_files
+from . import endings
 from .imports import skip_uri_grammar
 from .redaction import Redactor
 
@@ -29,6 +30,7 @@ def work(path: str) -> None:
             return
         faults.reach("after_starting")
         result = _execute(job, folder)
+        add_saved_files(job, result)
         result["outputs"] = folder.outputs() | result.get("outputs", {})
         result["pause"] = folder.has_flag("pause")
         result["elapsed_ms"] = max(0, round((time.time() - job["written_at"]) * 1000))
@@ -53,25 +55,22 @@ def _execute(job: Job, folder: AttemptFolder) -> Result:
         return asyncio.run(NotebookRun(job, action, folder).execute())
     except Exception as error:
         processes.kill(processes.of_attempt(folder))
-        may_have_acted = action["type"] == "user_tool.run" and action["side_effects"] == "write"
-        return {
-            "status": "outcome_unknown" if may_have_acted else "failed",
-            "reason": "worker_error",
-            "summary": f"The worker failed: {type(error).__name__}: {error}",
-            "error": {"name": type(error).__name__, "message": str(error), "cell": None},
-            "traceback": traceback.format_exc(),
-        }
+        result = endings.worker_error(error)
+        if action["type"] == "user_tool.run" and action["side_effects"] == "write":
+            result["status"] = "outcome_unknown"
+        return result
 
 
 def _presentable(result: Result, job: Job) -> Result:
     """Without secrets, unbounded text, or the lone surrogates that no store can hold."""
     redact = Redactor(job["action"]["secret_variables"])
-    told = ("summary", "error", "traceback", "logs", "outputs", "prompt")
+    told = ("summary", "error", "traceback", "logs", "warnings", "outputs", "prompt")
     fields = {name: redact(value) if name in told else value for name, value in result.items()}
     result = cast(
         Result, json.loads(json.dumps(fields, ensure_ascii=False).encode(errors="replace"))
     )
     result["summary"] = result["summary"].strip().split("\n")[0][:300]
+    result["warnings"] = [each[:MAX_MESSAGE_CHARACTERS] for each in result.get("warnings", [])]
     if "error" in result:
         result["error"]["message"] = result["error"]["message"][:MAX_MESSAGE_CHARACTERS]
     return result

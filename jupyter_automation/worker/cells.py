@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from nbclient import NotebookClient
-from nbformat import NotebookNode
+from nbformat import NotebookNode, ValidationError
 
+from .cell_report import NOTE, CellReport
 from .redaction import Redactor
+from .streams import Screen
 
 MIB = 1024 * 1024
 MAX_CELL_TEXT = 2 * MIB
@@ -22,14 +24,15 @@ class _Usage:
     total: int = 0
     outputs: int = 0
 
-    def add(self, output: NotebookNode) -> None:
+    def add(self, output: NotebookNode, times: int = 1) -> None:
         if output["output_type"] == "stream":
-            self.text += len(output["text"])
-            self.total += len(output["text"])
+            size = len(output["text"])
+            self.text += size * times
         else:
             values = output.get("data", output).values()
-            self.total += sum(len(v if isinstance(v, str) else json.dumps(v)) for v in values)
-        self.outputs += 1
+            size = sum(len(v if isinstance(v, str) else json.dumps(v)) for v in values)
+        self.total += size * times
+        self.outputs += times
 
     def exceeds(self, slack: float = 1) -> bool:
         return (
@@ -40,39 +43,65 @@ class _Usage:
 
 
 class CellRunner(NotebookClient):
-    def __init__(self, notebook: NotebookNode, redact: Redactor, **options: Any) -> None:
-        super().__init__(notebook, record_timing=False, iopub_timeout=60, **options)
+    def __init__(self, notebook: NotebookNode, redact: Redactor) -> None:
+        super().__init__(notebook, record_timing=False, iopub_timeout=60, allow_errors=True)
         self.on_cell_executed = self._keep_reply
         self.has_unsaved_output = False
         self.cut_cells: set[int] = set()
+        self.report = CellReport(NotebookNode())  # Of the cell that runs, or that ran last.
         self._redact = redact
         self._usage = _Usage()
-        self._reply: dict[str, Any] = {}
+        self._screen = Screen()
 
-    async def run_cell(self, index: int) -> dict[str, Any]:
-        """The kernel's reply; empty for a cell that is not executed."""
-        cell, self._usage, self._reply = self.nb.cells[index], _Usage(), {}
+    async def run_cell(self, index: int) -> None:
+        cell = self.nb.cells[index]
+        self._usage, self.report = _Usage(), CellReport(cell)
         try:
             await self.async_execute_cell(cell, index)
         finally:
             if self._usage.exceeds():
                 self._cut(cell.outputs, index)
-        return self._reply
 
     def process_message(
         self, msg: dict[str, Any], cell: NotebookNode, cell_index: int
     ) -> NotebookNode | None:
-        msg["content"] = self._redact(msg["content"])
+        content = msg["content"] = self._redact(msg["content"])
         self.has_unsaved_output = True
-        output = super().process_message(msg, cell, cell_index)
+        is_in_widget = bool(self.output_hook_stack[msg["parent_header"].get("msg_id")])
+        if msg["msg_type"] == "error":  # An exception may render its traceback as anything.
+            lines = content.get("traceback") or []
+            content["traceback"] = list(map(str, lines if isinstance(lines, list) else [lines]))
+        output = None
+        self.report.hear(msg, is_in_widget)
+        try:
+            if msg["msg_type"] != NOTE:
+                output = super().process_message(msg, cell, cell_index)
+        except ValidationError as error:
+            self.report.warn("OutputError", f"an output was left out, since {error.message[-200:]}")
         if output:
-            self._usage.add(output)
+            self._count(output, cell.outputs)
             if self._usage.exceeds(slack=1.5):  # Cutting at every message would be quadratic.
                 self._cut(cell.outputs, cell_index)
         return output
 
+    def _count(self, newest: NotebookNode, outputs: list[NotebookNode]) -> None:
+        if newest["output_type"] != "stream":
+            self._usage.add(newest)
+            return
+        start = max(0, len(outputs) - 2)  # It may join the one before it.
+        for each in outputs[start:-1]:
+            self._count_stream(each, -1)
+        self._screen.show_newest(outputs)
+        outputs[-1]["text"] = self._redact(outputs[-1]["text"])  # A secret may come in pieces.
+        for each in outputs[start:]:
+            self._count_stream(each, 1)
+
+    def _count_stream(self, output: NotebookNode, times: int) -> None:
+        if output["output_type"] == "stream":
+            self._usage.add(output, times)
+
     def _keep_reply(self, execute_reply: dict[str, Any], **_: Any) -> None:
-        self._reply = execute_reply["content"]
+        self.report.hear_reply(execute_reply["content"])
 
     def _cut(self, outputs: list[NotebookNode], cell_index: int) -> None:
         """Keep the newest outputs that fit, behind a mark."""
@@ -92,5 +121,6 @@ class CellRunner(NotebookClient):
             return
         outputs[:start] = [NotebookNode(output_type="stream", name="stderr", text=CUT_MARK)]
         self.cut_cells.add(cell_index)
+        self.report.was_cut = True
         for cells in self._display_id_map.values():
             cells[cell_index] = [i - start + 1 for i in cells.get(cell_index, []) if i >= start]

@@ -1,11 +1,10 @@
 """How a run ended, in words."""
 
 import re
-from typing import Any
+import traceback
 
 from ..exchange.messages import Result
 
-MAX_TRACEBACK_CHARACTERS = 16_000
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\].*?(?:\x07|\x1b\\)|[\x00\x1b]")
 
 
@@ -23,23 +22,18 @@ def failure(reason: str, name: str, message: str, cell: int | None = None) -> Re
     }
 
 
-def cell_failure(
-    outputs: list[dict[str, Any]], name: str, message: str, cell: int | None
-) -> Result:
-    """The cell's output comes first, since some kernels' replies name no exception."""
-    errors = [each for each in outputs if each["output_type"] == "error"]
-    shown = errors[-1] if errors else {}
-    if name in ("", "<Error>", "NoneType"):
-        name, message = shown.get("ename", "Error"), shown.get("evalue", "")
-    if name == "StdinNotImplementedError":
-        message = "the notebook asked for input, and nobody is there to answer. Use a parameter."
-    result = failure("cell_error", plain(name), plain(message).strip(), cell)
-    result["traceback"] = plain("\n".join(shown.get("traceback", [])))[-MAX_TRACEBACK_CHARACTERS:]
-    return result
+def exited(cell: int | None) -> Result:
+    return {"status": "succeeded", "summary": f"Exited in cell {cell}"}
 
 
-def is_clean_exit(name: str, message: str) -> bool:
-    return name == "SystemExit" and message in ("", "0", "None", "False")
+def worker_error(error: Exception) -> Result:
+    return {
+        "status": "failed",
+        "reason": "worker_error",
+        "summary": f"The worker failed: {type(error).__name__}: {error}",
+        "error": {"name": type(error).__name__, "message": str(error), "cell": None},
+        "traceback": "".join(traceback.format_exception(error)),
+    }
 
 
 def stopped(why: str, timeout_seconds: int, cell: int | None) -> Result:

@@ -9,13 +9,14 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 import threading
 import time
 from contextlib import suppress
 from typing import Any
 
-THREAD_GRACE_SECONDS = 5
+GRACE_SECONDS = 5
 
 
 def packages() -> dict[str, str]:
@@ -30,14 +31,21 @@ def packages() -> dict[str, str]:
     return found
 
 
-def wind_up(shell: Any) -> dict[str, Any]:
+def wind_up(shell: Any, is_terminating: bool) -> dict[str, Any]:
     """Do what Python does at exit, while we can still answer that it is done."""
+    if is_terminating and callable(handler := signal.getsignal(signal.SIGTERM)):
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Or the real signal would run it again.
+        with suppress(BaseException):
+            handler(signal.SIGTERM, sys._getframe())
     threads = _wait_for_threads()
     kernel = shell.kernel
     own_handlers = (kernel.iopub_thread.stop, kernel.parent.close, shell.atexit_operations)
     for handler in own_handlers:
         atexit.unregister(handler)
+    if multiprocessing := sys.modules.get("multiprocessing.util"):
+        atexit.unregister(multiprocessing._exit_function)  # It would wait for ever.
     atexit._run_exitfuncs()
+    children = _end_multiprocessing(multiprocessing) if multiprocessing else []
     for handler in own_handlers:
         atexit.register(handler)
     file_base: Any = io.IOBase.__base__  # The built-in one, which asks no user code.
@@ -45,7 +53,13 @@ def wind_up(shell: Any) -> dict[str, Any]:
         if issubclass(type(thing), file_base) and type(thing).__name__ != "OutStream":
             with suppress(Exception):
                 thing.flush()
-    return {"threads": threads, "peak_memory_bytes": _peak_memory_bytes(), "packages": packages()}
+    return {
+        "threads": threads,
+        "children": children,
+        "is_childless": _has_started_nothing(),
+        "peak_memory_bytes": _peak_memory_bytes(),
+        "packages": packages(),
+    }
 
 
 def leave(shell: Any) -> None:
@@ -60,13 +74,46 @@ def _user_threads() -> list[threading.Thread]:
 
 
 def _wait_for_threads() -> list[str]:
-    deadline = time.monotonic() + THREAD_GRACE_SECONDS
+    deadline = time.monotonic() + GRACE_SECONDS
     if threads := _user_threads():
         for stop_pool in getattr(threading, "_threading_atexits", []):
             threading.Thread(target=stop_pool, daemon=True).start()
     for thread in threads:
         thread.join(max(0, deadline - time.monotonic()))
     return [thread.name for thread in _user_threads()]
+
+
+def _end_multiprocessing(util: Any) -> list[str]:
+    """Returns the names of the processes that had to be ended."""
+    util._run_finalizers(0)  # Pools and managers end their own.
+    deadline = time.monotonic() + GRACE_SECONDS
+    for child in util.process.active_children():
+        if not child.daemon:
+            child.join(max(0, deadline - time.monotonic()))
+    children = util.process.active_children()
+    for child in children:
+        child.terminate()
+    deadline = time.monotonic() + 1
+    for child in children:
+        child.join(max(0, deadline - time.monotonic()))
+        with suppress(OSError):
+            if child.is_alive():
+                os.kill(child.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+    util._exit_function()
+    return [child.name for child in children if not child.daemon]
+
+
+def _has_started_nothing() -> bool:
+    """If so, the worker is spared a search through all the machine's processes."""
+    if sys.platform != "linux":
+        return False
+    import resource
+
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return not resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    return False
 
 
 def _peak_memory_bytes() -> int:

@@ -26,6 +26,10 @@ START_SECONDS = 120
 EXIT_SECONDS = 30
 MAX_LOG_BYTES = 16 * 1024
 _IN_KERNEL = Path(__file__).with_name("in_kernel.py").read_text(encoding="utf-8")
+_HOOKS = {
+    file.suffix: file.read_text(encoding="utf-8")
+    for file in Path(__file__).with_name("hooks").glob("before_cells.*")
+}
 
 
 class KernelGone(Exception):
@@ -44,6 +48,7 @@ class Kernel:
     def __init__(self, job: KernelJob, fork_address: ForkAddress | None) -> None:
         self._job = job
         self._log = b""
+        self._report: dict[str, Any] = {}
         self.info: dict[str, Any] = {}
         self.scratch = tempfile.mkdtemp(prefix="automation-")
         # The shared one is never collected. One that is, with its sockets, blocks for ever.
@@ -67,6 +72,10 @@ class Kernel:
     @property
     def is_ipython(self) -> bool:
         return self.info.get("implementation") == "ipython"
+
+    @property
+    def is_bash(self) -> bool:
+        return self.info.get("implementation") == "bash_kernel"
 
     @property
     def log(self) -> str:
@@ -96,23 +105,38 @@ class Kernel:
         if self.is_ipython and self.start_kind == "cold":
             self._send("import gc", "gc.freeze()")  # As a fork is, which makes its exit quicker.
 
-    async def wind_up(self) -> dict[str, Any]:
-        """Return once its exit handlers have run, its files are flushed and it has exited."""
-        report = {}
+    def add_hooks(self, is_strict: bool) -> None:
+        """Has it tell us of the exits and failures that Jupyter's protocol leaves out."""
         if self.is_ipython:
-            request_id = self._send(_IN_KERNEL, "wind_up(shell)")
-            self._send("", "leave(shell)")
+            self._send(_HOOKS[".py"], f"add_hooks(shell, {is_strict})")
+        elif self.is_bash:
+            self.client.execute(_HOOKS[".sh"], silent=True)
+        elif self.info.get("implementation") == "IRkernel":
+            self.client.execute(_HOOKS[".R"], silent=True)
+
+    async def wind_up(self, *, is_terminating: bool = False) -> dict[str, Any]:
+        """Return once its exit handlers have run and its files are flushed."""
+        if self.is_ipython:
+            request_id = self._send(_IN_KERNEL, f"wind_up(shell, {is_terminating})")
             try:
                 reply = await self._reply(request_id, float("inf"))
                 data = reply.get("user_expressions", {}).get("answer", {}).get("data", {})
-                report = data.get("application/json", {})
+                self._report = data.get("application/json", {})
             except KernelGone:
-                if await self._status() != 0:  # With 0, it only left before its reply did.
+                if await self._status() != 0:  # With 0, an exit handler ended it.
                     raise
-        if not report:
+        return self._report
+
+    async def leave(self) -> None:
+        if self._report:
+            self._send("", "leave(shell)")
+        elif await self.manager.is_alive():
             await self.manager.request_shutdown()
         await self.wait_for_exit()
-        return report
+
+    async def has_exited_cleanly(self) -> bool:
+        """The status of a wrapper around the kernel would prove nothing."""
+        return bool(python_of(self._job) and self._process) and await self._status() == 0
 
     def packages_of_environment(self) -> dict[str, str]:
         """For a kernel that can no longer tell us itself."""

@@ -1,19 +1,21 @@
 """Executes a notebook job: its cells in one task, and a watch for cancel and timeout in another."""
 
 import asyncio
+import math
 import os
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import psutil
 
 from ..exchange import processes
 from ..exchange.folder import AttemptFolder
 from ..exchange.messages import Job, NotebookJob, Processes, Result
-from . import endings
-from .kernel import Kernel, KernelGone
+from . import endings, leftovers
+from .kernel import EXIT_SECONDS, Kernel, KernelGone
+from .questions import QuestionWatch, unanswered
 from .redaction import Redactor
 from .running import Stopper, run_variables
 from .saving import Saver
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 WATCH_SECONDS = 0.1
 INTERRUPT_SECONDS = 3
+REPLY_SECONDS = 10
 START_TRIES = 3
 
 
@@ -33,7 +36,10 @@ class NotebookRun:
 
     def __init__(self, job: Job, action: NotebookJob, folder: AttemptFolder) -> None:
         self._job, self._action, self._folder = job, action, folder
-        self._reason_to_stop = Stopper(job, folder).reason
+        self._stopper, self._questions = Stopper(job, folder), QuestionWatch()
+        self._is_strict = job.get("is_strict", False)
+        self._ending: Result | None = None  # Known before the kernel has wound up.
+        self._is_stopping = self._was_terminated = False
         self._cell: int | None = None
         self._has_begun = False
         self._facts: Result = {
@@ -64,7 +70,7 @@ class NotebookRun:
             for index in sorted(self._runner.cut_cells)
         ]
         self._runner.set_widgets_metadata()
-        return self._saver.finish(result)
+        return self._saver.finish(result, self._stopper)
 
     async def _launch_kernel(self) -> None:
         job, source = self._job, Path(self._job["root"], self._action["path"])
@@ -104,59 +110,77 @@ class NotebookRun:
         self._runner.km, self._runner.kc = self._kernel.manager, self._kernel.client
         self._runner.nb.metadata["language_info"] = self._kernel.info.get("language_info", {})
         self._facts["kernel_start"] = self._kernel.start_kind
+        self._kernel.add_hooks(self._is_strict)
 
     async def _run_to_the_end(self) -> Result:
         try:
             await self._connect()
-            ending, has_exited = await self._run_cells()
-            if has_exited:
-                await self._kernel.wait_for_exit()
-            elif ending["status"] == "succeeded":
-                await self._wind_up()
-            else:
-                with suppress(KernelGone, TimeoutError):
-                    await asyncio.wait_for(self._wind_up(), 30)
+            ending = await self._run_cells()
         except KernelGone as gone:
-            when = "" if self._has_begun else " before the first cell. See the logs"
-            name = self._action["kernel"]["name"]
-            return endings.failure(
-                "kernel_died", "KernelDied", f"the kernel {name} {gone}{when}", self._cell
-            )
-        return self._with_state(ending) if ending["status"] == "succeeded" else ending
+            ending = self._death(gone)
+        except Exception as error:  # The notebook is kept even so.
+            ending = endings.worker_error(error)
+        if ending["status"] == "failed" and self._stopper.reason():  # Which is what made it fail.
+            ending = self._stopper.ending(self._cell) or ending
+        self._ending, is_success = ending, ending["status"] == "succeeded"
+        try:
+            if self._has_begun:
+                await asyncio.wait_for(self._wind_up(), None if is_success else EXIT_SECONDS)
+        except (KernelGone, TimeoutError) as gone:
+            if is_success:
+                return self._death(gone)
+        return self._with_state(ending) if is_success else ending
 
-    async def _run_cells(self) -> tuple[Result, bool]:
-        """How the cells ended, and whether one of them told the kernel to exit."""
-        from nbclient.exceptions import CellExecutionError, DeadKernelError
+    def _death(self, gone: Exception) -> Result:
+        when = "" if self._has_begun else " before the first cell. See the logs"
+        message = f"the kernel {self._action['kernel']['name']} {gone}{when}"
+        return endings.failure("kernel_died", "KernelDied", message, self._cell)
 
+    async def _run_cells(self) -> Result:
         total = self._facts["progress"]["cells"]
-        for index, cell in enumerate(self._runner.nb.cells):
-            if why := self._reason_to_stop():
-                return endings.stopped(why, self._job["timeout_seconds"], None), False
-            self._begin_cell(index)
-            started = time.monotonic()
-            try:
-                reply = await self._runner.run_cell(index)
-            except DeadKernelError:
-                raise KernelGone(await self._kernel.how_it_ended()) from None
-            except CellExecutionError as error:
-                if not endings.is_clean_exit(error.ename, error.evalue):
-                    ending = endings.cell_failure(
-                        cell.outputs, error.ename, error.evalue, self._cell
-                    )
-                    return ending, False
-                cell.outputs = [each for each in cell.outputs if not _tells_of_exit(each)]
-                return {"status": "succeeded", "summary": f"Exited in cell {self._cell}"}, False
-            finally:
-                if self._cell and cell.cell_type == "code":
-                    elapsed_ms = round((time.monotonic() - started) * 1000)
-                    self._facts["cell_timings"].append(
-                        {"cell": self._cell, "durationMs": elapsed_ms}
-                    )
-            if any(each.get("keepkernel") is False for each in reply.get("payload", [])):
-                return {"status": "succeeded", "summary": f"Exited in cell {self._cell}"}, True
+        for index in range(len(self._runner.nb.cells)):
+            if ending := self._stopper.ending() or await self._run_cell(index):
+                return ending
         self._cell = None
         self._facts["progress"]["cell"] = total
-        return {"status": "succeeded", "summary": f"Ran {total} cell{'s' * (total != 1)}"}, False
+        return {"status": "succeeded", "summary": f"Ran {total} cell{'s' * (total != 1)}"}
+
+    async def _run_cell(self, index: int) -> Result | None:
+        """How the run ends, if it ends in this cell."""
+        from nbclient.exceptions import DeadKernelError
+
+        self._begin_cell(index)
+        started = time.monotonic()
+        try:
+            await self._runner.run_cell(index)
+        except DeadKernelError:
+            return self._verdict() or await self._sudden_exit()
+        finally:
+            self._facts["warnings"] += self._runner.report.warnings(self._cell)
+            if self._cell and self._runner.nb.cells[index].cell_type == "code":
+                elapsed_ms = round((time.monotonic() - started) * 1000)
+                self._facts["cell_timings"].append({"cell": self._cell, "durationMs": elapsed_ms})
+        if self._kernel.is_bash:
+            self._runner.report.notice_exit_of_bash()
+        return self._verdict() or (endings.exited(self._cell) if self._is_stopping else None)
+
+    def _verdict(self) -> Result | None:
+        """What came first decides: a fault of the cell, or its call of `skip()`."""
+        skip, report = self._folder.read("skip"), self._runner.report
+        if ending := report.ending(self._cell, self._is_strict, skip["at"] if skip else math.inf):
+            return ending
+        if skip:
+            report.hide_exit()
+        return self._stopper.skipped()
+
+    async def _sudden_exit(self) -> Result:
+        if not await self._kernel.has_exited_cleanly():
+            raise KernelGone(await self._kernel.how_it_ended())
+        self._facts["warnings"].append(
+            f"Cell {self._cell} ended the kernel at once, as os._exit(0) does, so open files were "
+            "not flushed and state was not saved. Use sys.exit(0)."
+        )
+        return endings.exited(self._cell)
 
     def _position(self, index: int) -> int | None:
         return self._action["positions"][index]
@@ -169,11 +193,23 @@ class NotebookRun:
                 self._folder.write_progress(self._facts["progress"])
 
     async def _wind_up(self) -> None:
-        report = await self._kernel.wind_up()
+        report = {}
+        if await self._kernel.manager.is_alive():
+            # A cell that gave way to the interrupt has not had its SIGTERM yet.
+            is_terminating = self._is_stopping and not self._was_terminated
+            report = await self._kernel.wind_up(is_terminating=is_terminating)
         self._note_memory(report.get("peak_memory_bytes", 0))
         self._facts["snapshot"]["packages"] = report.get("packages", {})
+        warnings = self._facts["warnings"]
         if threads := report.get("threads"):
-            self._facts["warnings"].append(f"Threads were still running at the end: {threads}.")
+            warnings.append(f"Threads were still running at the end: {threads}.")
+        if children := report.get("children"):
+            warnings.append(f"Processes had not finished, and were ended: {children}. Join them.")
+        # Before the kernel's exit orphans any of them.
+        family = [] if report.get("is_childless") else processes.of_attempt(self._folder)
+        await self._kernel.leave()
+        if family and not self._is_stopping:
+            warnings += await asyncio.to_thread(leftovers.warnings_of, family, self._kernel.pid)
 
     def _with_state(self, ending: Result) -> Result:
         saved = self._folder.read("state") or {}
@@ -183,25 +219,63 @@ class NotebookRun:
 
     async def _watch(self, running: asyncio.Task[Result]) -> Result:
         ticks = 0
-        while not (why := self._reason_to_stop()):
+        while not (ending := self._reason_to_stop()):
             if (await asyncio.wait([running], timeout=WATCH_SECONDS))[0]:
-                if running.result()["status"] == "succeeded" or not self._reason_to_stop():
-                    return running.result()
-            elif self._runner.has_unsaved_output and self._saver.is_due:
+                return running.result()
+            if self._runner.has_unsaved_output and self._saver.is_due:
                 self._runner.has_unsaved_output = False
                 self._saver.save_progress()
             if (ticks := ticks + 1) % 5 == 0:
                 self._sample_memory()
-        ending = endings.stopped(why, self._job["timeout_seconds"], self._cell)
+                if self._is_asked():
+                    return await self._refuse_to_answer(running)
         await self._stop(running)
         return ending
 
+    def _reason_to_stop(self) -> Result | None:
+        if self._ending:
+            if not self._stopper.reason():
+                return None
+            if self._ending["status"] != "succeeded":
+                return self._ending
+        report = self._runner.report
+        if not self._ending and report.has_been_idle(REPLY_SECONDS):
+            message = "the kernel gave up on the cell without a reply. See the logs"
+            return self._verdict() or endings.failure("cell_error", "NoReply", message, self._cell)
+        if not (stopped := self._stopper.ending(self._cell)):
+            return None
+        earlier = None if self._ending else self._verdict()
+        if earlier and earlier["status"] == "failed":
+            if stopped["status"] == "skipped":
+                return earlier
+            self._facts["warnings"].append(f"It had failed already, in {earlier['summary']}")
+        return stopped
+
+    def _is_asked(self) -> bool:
+        report, pid = self._runner.report, self._kernel.pid
+        if pid and not self._ending and (report.command or self._kernel.is_bash):
+            return self._questions.is_waiting(pid, report.printed(), report.heard_at)
+        return False
+
+    async def _refuse_to_answer(self, running: asyncio.Task[Result]) -> Result:
+        report, cell = self._runner.report, self._cell
+        earlier, command, printed = self._verdict(), report.command, report.printed()
+        await self._stop(running)
+        if earlier and earlier["status"] != "succeeded":
+            return earlier
+        return unanswered(command, printed, report.printed(), cell)
+
     async def _stop(self, running: asyncio.Task[Result]) -> None:
-        """Interrupt, wait, then kill everything that the notebook started."""
+        """Interrupt, terminate, then kill everything that the notebook started."""
+        self._is_stopping = True
         family = processes.of_attempt(self._folder)  # Before the interrupt orphans any of them.
         if self._has_begun:
             await self._kernel.interrupt()
             await asyncio.wait([running], timeout=INTERRUPT_SECONDS)
+            self._was_terminated = True
+            family += processes.of_attempt(self._folder)
+            await asyncio.to_thread(processes.terminate, family)
+            await asyncio.wait([running], timeout=WATCH_SECONDS)  # For what its handler printed.
         running.cancel()
         await asyncio.wait([running], timeout=1)
         processes.kill(family + processes.of_attempt(self._folder))
@@ -215,7 +289,3 @@ class NotebookRun:
 
     def _note_memory(self, size: int) -> None:
         self._facts["peak_memory_bytes"] = max(self._facts["peak_memory_bytes"], size)
-
-
-def _tells_of_exit(output: dict[str, Any]) -> bool:
-    return output.get("ename") == "SystemExit" or "To exit: use 'exit'" in output.get("text", "")

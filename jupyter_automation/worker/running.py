@@ -2,9 +2,14 @@
 
 import signal
 import time
+from pathlib import Path
 
 from ..exchange.folder import AttemptFolder
-from ..exchange.messages import ENV_PREFIX, FOLDER_VARIABLE, Job
+from ..exchange.messages import ENV_PREFIX, FOLDER_VARIABLE, Job, Result
+from ..exchange.outputs import output_dir
+from . import endings
+
+SKIP_SECONDS = 2
 
 
 def run_variables(job: Job, folder: AttemptFolder) -> dict[str, str]:
@@ -13,6 +18,7 @@ def run_variables(job: Job, folder: AttemptFolder) -> dict[str, str]:
         f"{ENV_PREFIX}ACTIVATION_ID": job["activation_id"],
         f"{ENV_PREFIX}OCCURRENCE_ID": job["occurrence_id"],
         f"{ENV_PREFIX}SCHEDULED_AT": job["scheduled_at"],
+        f"{ENV_PREFIX}OUTPUT_DIR": str(Path(job["root"], output_dir(job))),
         FOLDER_VARIABLE: str(folder.path),
         **({f"{ENV_PREFIX}STEP": job["step"]} if "step" in job else {}),
     }
@@ -20,7 +26,7 @@ def run_variables(job: Job, folder: AttemptFolder) -> dict[str, str]:
 
 class Stopper:
     def __init__(self, job: Job, folder: AttemptFolder) -> None:
-        self._folder = folder
+        self._folder, self._timeout_seconds = folder, job["timeout_seconds"]
         self._deadline = time.monotonic() + job["timeout_seconds"]
         self._was_signalled = False
         signal.signal(signal.SIGTERM, lambda *_: setattr(self, "_was_signalled", True))
@@ -31,3 +37,17 @@ class Stopper:
         if time.monotonic() > self._deadline:
             return "timeout"
         return "signal" if self._was_signalled else None
+
+    def skipped(self) -> Result | None:
+        """The ending that `current().skip()` asked for."""
+        if skip := self._folder.read("skip"):
+            return {"status": "skipped", "reason": "by_notebook", "summary": skip["why"]}
+        return None
+
+    def ending(self, cell: int | None = None) -> Result | None:
+        """How the run ends, if its code must be stopped now."""
+        skip = self._folder.read("skip")
+        if skip and time.time() > skip["at"] + SKIP_SECONDS:  # Its code went on regardless.
+            return self.skipped()
+        why = self.reason()
+        return endings.stopped(why, self._timeout_seconds, cell) if why else None

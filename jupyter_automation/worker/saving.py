@@ -1,17 +1,29 @@
 """Saves the executed notebook: by time while it runs, then for good, with its other formats."""
 
 import json
+import subprocess
+import sys
 import time
 from contextlib import suppress
 from hashlib import sha256
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from ..exchange.messages import Job, NotebookJob, PromptJob, Result
 from ..exchange.outputs import SUFFIXES, publish_latest, write_output
 from . import endings
+from .running import Stopper
 
 SAVE_EVERY_SECONDS = 1.0
+LATE_EXPORT_SECONDS = 15
+
+
+class ExportError(Exception):
+    """The process that makes HTML failed."""
+
+
+class _Stopped(Exception):
+    """Holds the ending of a cancel or a timeout."""
 
 
 class Saver:
@@ -27,38 +39,68 @@ class Saver:
     def save_progress(self) -> None:
         started = time.monotonic()
         with suppress(OSError):  # The last save reports it.
-            write_output(self._root, self._path("notebook"), self._render("notebook"))
+            write_output(self._root, self._path("notebook"), self._as_bytes())
         # However large the notebook grows, saving takes at most a twentieth of the time.
         self._next_save = started + max(SAVE_EVERY_SECONDS, 20 * (time.monotonic() - started))
 
-    def finish(self, result: Result) -> Result:
+    def finish(self, result: Result, stopper: Stopper) -> Result:
         """A run whose output is lost has not succeeded."""
-        if problem := self._save_final(result):
-            if result["status"] == "succeeded":
-                return result | endings.failure("output_failed", "OutputError", problem)
-            result["warnings"].append(f"Also, {problem}")
-        return result
-
-    def _save_final(self, result: Result) -> str | None:
-        """Adds the files to `result`. Returns what went wrong, if anything did."""
-        contents: dict[str, bytes] = {}
-        files, format_paths = result["files"], result["format_paths"] = {}, {}
         try:
-            try:
-                for kind in ("notebook", *self._action["formats"]):
-                    content, path = self._render(kind), self._path(kind)
-                    write_output(self._root, path, content, durable=True)
-                    contents[kind], files[path] = content, sha256(content).hexdigest()
-                    if kind != "notebook":
-                        format_paths[kind] = path
-            finally:
-                if contents:
-                    result["output_path"] = self._path("notebook")
-                    publish_latest(self._job, contents)
+            self._save_final(result, stopper)
+        except _Stopped as stop:
+            problem = "the export to HTML was stopped, so only the notebook was saved"
+            ending: Result = stop.args[0]
+            ending["summary"] += ", during the export to HTML"
         except Exception as error:
             self._own_last_progress(result)
-            return f"the output could not be saved: {type(error).__name__}: {error}"
-        return None
+            problem = f"the output could not be saved: {type(error).__name__}: {error}"
+            ending = endings.failure("output_failed", "OutputError", problem)
+        else:
+            return result
+        if result["status"] == "succeeded":
+            return result | ending
+        result["warnings"].append(f"Also, {problem}")
+        return result
+
+    def _save_final(self, result: Result, stopper: Stopper) -> None:
+        """Adds the files to `result`."""
+        contents: dict[str, bytes] = {}
+        files, format_paths = result["files"], result["format_paths"] = {}, {}
+
+        def save(kind: str, content: bytes) -> None:
+            write_output(self._root, self._path(kind), content, durable=True)
+            contents[kind], files[self._path(kind)] = content, sha256(content).hexdigest()
+
+        save("notebook", self._as_bytes())
+        result["output_path"] = self._path("notebook")
+        if result["status"] == "skipped":
+            return
+        try:
+            if self._action["formats"]:
+                for kind, html in self._export(stopper).items():
+                    save(kind, html.encode(errors="replace"))
+                    format_paths[kind] = self._path(kind)
+        finally:
+            publish_latest(self._job, contents)
+
+    def _export(self, stopper: Stopper) -> dict[str, str]:
+        """In a process of its own, since nothing else can be stopped wherever it is."""
+        saved, source = self._root / self._path("notebook"), self._root / self._action["path"]
+        module = "jupyter_automation.worker.export"
+        command = [sys.executable, "-P", "-m", module, str(saved), str(source)]
+        command += self._action["formats"]
+        # A run that was stopped already gets a little time, since its HTML is wanted too.
+        spared_until = time.monotonic() + LATE_EXPORT_SECONDS * bool(stopper.reason())
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as export:
+            while time.monotonic() < spared_until or not (stopped := stopper.ending()):
+                with suppress(subprocess.TimeoutExpired):
+                    pages, log = export.communicate(timeout=0.1)
+                    if export.returncode:
+                        lines = log.decode(errors="replace").strip().splitlines()
+                        raise ExportError(lines[-1] if lines else f"status {export.returncode}")
+                    return dict(json.loads(pages))
+            export.kill()
+        raise _Stopped(stopped)
 
     def _own_last_progress(self, result: Result) -> None:
         with suppress(OSError):
@@ -69,20 +111,6 @@ class Saver:
     def _path(self, kind: str) -> str:
         return self._job["output_stem"] + SUFFIXES[kind]
 
-    def _render(self, kind: str) -> bytes:
-        if kind == "notebook":
-            # nbformat's writer copies, validates and indents: seconds, for a large notebook.
-            return json.dumps(self._notebook, ensure_ascii=False).encode(errors="replace")
-        from nbconvert import HTMLExporter
-
-        is_report = kind == "report"
-        exporter = HTMLExporter(
-            exclude_input=is_report,
-            exclude_input_prompt=is_report,
-            exclude_output_prompt=is_report,
-            embed_images=True,
-        )
-        source = PurePosixPath(self._action["path"])
-        metadata = {"name": source.stem, "path": str(self._root / source.parent)}
-        html, _ = exporter.from_notebook_node(self._notebook, {"metadata": metadata})  # type: ignore[arg-type]
-        return str(html).encode(errors="replace")
+    def _as_bytes(self) -> bytes:
+        # nbformat's writer copies, validates and indents: seconds, for a large notebook.
+        return json.dumps(self._notebook, ensure_ascii=False).encode(errors="replace")

@@ -18,14 +18,14 @@ from ..exchange import processes
 from ..exchange.folder import AttemptFolder
 from ..exchange.messages import Job, Result, ToolJob
 from ..exchange.outputs import write_output
-from ..run_context import MAX_DEPTH, depth
+from ..exchange.values import MAX_DEPTH, depth
 from . import endings
 from .running import Stopper, run_variables
 
 MAX_BYTES = 1024 * 1024
 LOG_TAIL_BYTES = 16 * 1024
 POLL_SECONDS = 0.05
-TERMINATE_SECONDS = 3
+DRAIN_SECONDS = 3
 
 
 class _Tail:
@@ -37,7 +37,7 @@ class _Tail:
         self._reader.start()
 
     def finish(self) -> bytes:
-        self._reader.join(TERMINATE_SECONDS)
+        self._reader.join(DRAIN_SECONDS)
         return bytes(self.kept)
 
     def _drain(self, descriptor: int) -> None:
@@ -54,8 +54,8 @@ class ToolRun:
         self._speaks_json = tool["protocol"] == "json"
 
     def execute(self) -> Result:
-        if why := self._stopper.reason():
-            return endings.stopped(why, self._job["timeout_seconds"], None)
+        if stopped := self._stopper.ending():
+            return stopped
         try:
             process = self._start()
         except OSError as error:
@@ -63,9 +63,9 @@ class ToolRun:
         assert process.stdout
         output = _Tail(process.stdout)
         log = _Tail(process.stderr) if process.stderr else output
-        why = self._wait(process, output)
-        left_behind = self._end(process, is_running=why is not None)
-        result = self._ending(why, process.returncode, output)
+        stopped = self._wait(process, output)
+        left_behind = self._end(process, is_running=process.returncode is None)
+        result = self._stopper.skipped() or self._ending(stopped, process.returncode, output)
         result["warnings"] = [
             *[f"The tool left {left_behind} processes behind, which were ended."]
             * bool(left_behind),
@@ -109,24 +109,21 @@ class ToolRun:
             self._folder.write("processes", {k: processes.identify(v) for k, v in known.items()})
         return process
 
-    def _wait(self, process: "subprocess.Popen[bytes]", output: _Tail) -> str | None:
-        """Why it must be stopped, or None once it has exited."""
+    def _wait(self, process: "subprocess.Popen[bytes]", output: _Tail) -> Result | None:
+        """Until it exits, floods us, or must be stopped. Returns the ending of a stop."""
         while True:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(POLL_SECONDS)
                 return None
             if self._speaks_json and output.total > MAX_BYTES:
-                return "flood"
-            if why := self._stopper.reason():
-                return why
+                return None
+            if stopped := self._stopper.ending():
+                return stopped
 
     def _end(self, process: "subprocess.Popen[bytes]", is_running: bool) -> int:
         """Ends everything that the tool started. Returns how much of it outlasted the tool."""
         family = processes.of_attempt(self._folder)
-        if is_running:
-            process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(TERMINATE_SECONDS)
+        processes.terminate(family)
         if os.name == "posix":
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -134,13 +131,12 @@ class ToolRun:
         process.wait()
         return 0 if is_running else len(family)
 
-    def _ending(self, why: str | None, status: int, output: _Tail) -> Result:
+    def _ending(self, stopped: Result | None, status: int, output: _Tail) -> Result:
         printed = output.finish()
-        if why == "flood" or (self._speaks_json and output.total > MAX_BYTES):
+        if self._speaks_json and output.total > MAX_BYTES:
             return self._in_doubt("its reply was over 1 MiB")
-        if why:
-            stopped = endings.stopped(why, self._job["timeout_seconds"], None)
-            if why == "cancel" or self._tool["side_effects"] == "read":
+        if stopped:
+            if stopped["status"] == "cancelled" or self._tool["side_effects"] == "read":
                 return stopped
             return self._in_doubt(stopped["error"]["message"].partition(". ")[0].lower())
         if status < 0:

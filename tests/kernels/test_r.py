@@ -59,3 +59,17 @@ async def test_an_error_is_reported(with_r):
     assert (failed["reason"], failed["error"]["cell"]) == ("cell_error", 2)
     assert "no revenue" in failed["summary"]
     assert printed(with_r.root / failed["outputPath"]) == "before"
+
+
+@pytest.mark.parametrize(
+    ("call", "status", "summary"),
+    [
+        ("quit(status = 1)", "failed", "cell 1: SystemExit: 1"),
+        ("try(base::q('no'))", "succeeded", "Exited in cell 1"),
+    ],
+)
+async def test_quit_ends_the_run_there(with_r, call, status, summary):
+    source = f"{{ cat('before', ls()); {call}; cat('after') }}"
+    ended = await with_r.run_cells(source, "cat('never')", kernel="ir", timeoutSeconds=25)
+    assert (ended["status"], ended["summary"]) == (status, summary)
+    assert printed(with_r.root / ended["outputPath"]).strip() == "before"

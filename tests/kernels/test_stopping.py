@@ -1,12 +1,21 @@
 """Cancel and timeouts, with real kernels."""
 
 import json
+import os
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
 
-from tests.support.notebooks import LOG_START, WAIT_FOR_GO, install_kernel, printed, starts
+from tests.support.notebooks import (
+    LOG_START,
+    WAIT_FOR_GO,
+    install_kernel,
+    markdown,
+    printed,
+    starts,
+)
 
 CHILDREN = (
     "import signal, subprocess\n"
@@ -101,3 +110,51 @@ async def test_thirty_kernels_start_together(make_rig, pool):
     await rig.until(lambda: len(starts(rig.root)) == 30)
     (rig.root / "go").touch()
     assert [(await rig.ended(each))["status"] for each in runs] == ["succeeded"] * 30
+
+
+HANDLER = (
+    "import signal, sys\n"
+    "def on_term(*_):\n"
+    "    open('terminated', 'a').write('once')\n"
+    "    sys.exit(1)\n"
+    "signal.signal(signal.SIGTERM, on_term)\n"
+)
+
+
+@pytest.mark.parametrize("on_interrupt", ["signal.default_int_handler", "signal.SIG_IGN"])
+async def test_a_cancel_reaches_a_handler_of_sigterm(live, on_interrupt):
+    source = f"{HANDLER}signal.signal(signal.SIGINT, {on_interrupt})\n{WAIT_FOR_GO}"
+    ended = await cancel(live, await begin(live, source))
+    assert (ended["status"], (live.root / "terminated").read_text()) == ("cancelled", "once")
+
+
+async def test_a_cancel_ends_a_cell_at_its_shell_command(live):
+    occurrence = await begin(live, "!touch waiting; sleep 600\nopen('never', 'w')", strict=True)
+    ended = await cancel(live, occurrence)
+    assert (ended["status"], ended["detail"]["warnings"]) == ("cancelled", [])
+    assert not (live.root / "never").exists()
+
+
+@pytest.mark.parametrize("status", ["cancelled", "timed_out"])
+async def test_a_stop_holds_during_the_export_to_html(live, status):
+    await live.apply("warm")
+    await live.run("warm")
+    os.mkfifo(live.root / "endless.png")  # The export reads each image, and waits at this one.
+    live.notebook(markdown("![](endless.png)"), "print('kept')")
+    await live.apply(formats=["html"], timeoutSeconds=6 if status == "timed_out" else 600)
+    occurrence = (await live.call("run", key="job"))["occurrence"]
+
+    def open_for_writing():
+        with suppress(OSError):  # Until it has a reader.
+            return os.open(live.root / "endless.png", os.O_WRONLY | os.O_NONBLOCK)
+
+    if status == "cancelled":
+        with open(await live.until(open_for_writing), "wb"):
+            ended = await cancel(live, occurrence)
+    else:
+        ended = await live.ended(occurrence)
+
+    assert (ended["status"], ended["formatPaths"]) == (status, {})
+    assert ended["summary"].endswith("during the export to HTML")
+    assert printed(live.root / ended["outputPath"]) == "kept\n"
+    assert open_for_writing() is None

@@ -155,3 +155,27 @@ async def test_a_lost_folder_blocks_until_it_is_back(live):
     assert (await live.get())["effectiveStatus"] == "dependency_blocked"
     folder.mkdir()
     assert (await live.run())["outputs"]["cwd"] == str(folder)
+
+
+async def test_a_cancel_asks_the_children_of_a_tool_to_end_too(live):
+    child = "trap 'sleep 0.3; touch tidied; exit' TERM; touch waiting; while :; do sleep 0.1; done"
+    await install(live, f"import subprocess; subprocess.run(['sh', '-c', {child!r}])")
+    occurrence = (await live.call("run", key="job"))["occurrence"]
+    await live.until((live.root / "waiting").exists)
+    await live.call("cancel", key="job", occurrenceId=occurrence["occurrenceId"])
+    assert (await live.ended(occurrence))["status"] == "cancelled"
+    assert (live.root / "tidied").exists()
+
+
+async def test_a_tool_can_save_files_and_skip(live):
+    source = (
+        "import os, pathlib, jupyter_automation as ja\n"
+        "folder = pathlib.Path(os.environ['JUPYTER_AUTOMATION_OUTPUT_DIR'])\n"
+        "folder.mkdir(parents=True)\n"
+        "(folder / 'a.csv').write_text('1,2')\n"
+        "ja.current().skip('Nothing new')"
+    )
+    ended = await run_tool(live, source)
+    assert (ended["status"], ended["summary"]) == ("skipped", "Nothing new")
+    assert [(each["name"], each["bytes"]) for each in ended["detail"]["files"]] == [("a.csv", 3)]
+    assert (live.root / "automations/runs/.gitignore").read_text() == "*\n"

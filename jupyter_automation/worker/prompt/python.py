@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbclient.exceptions import DeadKernelError
 from nbformat import v4
 
 from ...exchange.folder import AttemptFolder
@@ -31,8 +31,7 @@ class Python:
         cells.append(cell := v4.new_code_cell(code))
         try:
             await self._start()
-            with suppress(CellExecutionError):  # Its traceback is among the outputs.
-                await self._runner.run_cell(len(cells) - 1)
+            await self._runner.run_cell(len(cells) - 1)
         except (KernelGone, DeadKernelError):
             await self.kill()
             died = "The kernel died. The next call gets a new one, without these variables."
@@ -48,6 +47,7 @@ class Python:
         with suppress(KernelGone, TimeoutError):
             if self._kernel:
                 await asyncio.wait_for(self._kernel.wind_up(), EXIT_SECONDS)
+                await self._kernel.leave()
 
     async def kill(self) -> None:
         if self._kernel:

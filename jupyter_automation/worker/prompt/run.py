@@ -58,7 +58,7 @@ class PromptRun:
         result: Result = {**ending, "warnings": self._warnings, "usage": self._usage()}
         result["prompt"] = self._prompt["text"]
         self._write_down(None if result["status"] == "succeeded" else result["summary"])
-        return self._saver.finish(result)
+        return self._saver.finish(result, self._stopper)
 
     def _content(self) -> str | list[str]:
         """Apart from the prompt, and as JSON, so that no value can pass for a part of it."""
@@ -120,15 +120,16 @@ class PromptRun:
 
     async def _watch(self, conversing: asyncio.Task[Result]) -> Result:
         try:
-            while not (why := self._stopper.reason()):
+            while not (stopped := self._stopper.skipped() or self._stopper.ending()):
                 if (await asyncio.wait([conversing], timeout=WATCH_SECONDS))[0]:
-                    return conversing.result()
+                    return self._stopper.skipped() or conversing.result()
             conversing.cancel()
             await asyncio.wait([conversing], timeout=3)
-            return endings.stopped(why, self._job["timeout_seconds"], None)
+            return stopped
         finally:
             if self._python:
                 family = processes.of_attempt(self._folder)
+                processes.terminate(family)
                 await self._python.kill()
                 processes.kill(family)
 
