@@ -5,18 +5,25 @@ SCHEDULER := .venv/jupyter-scheduler
 BUILT := .venv/.built
 MCP_1 := .venv/mcp-1
 IPYKERNEL_6 := .venv/ipykernel-6
+LOWEST := .venv/lowest
 NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --prefix labextension --silent
 EXTENSION := .venv/share/jupyter/labextensions/jupyter-automation
 FRONT_END := $(shell find labextension/src labextension/style labextension/schema -type f) \
 	$(wildcard labextension/*.json labextension/*.mjs)
+QUICK_TESTS := tests/server/test_cli.py tests/server/test_first_pages.py tests/widgets/test_magics.py \
+	tests/stores/test_postgres.py tests/unit/test_declarations.py tests/unit/test_slots.py \
+	tests/engine/test_notifications.py::test_mail_has_the_cell_the_error_a_link_and_the_report
 
-.PHONY: run test lint generate screenshot prompt fuzz bench chaos soak wakeups
+.PHONY: run test test-lowest lint generate screenshot prompt fuzz bench chaos soak wakeups
 
 run: $(BUILT)
 	$(BIN)/python scripts/demo.py $(ARGS)
 
 test: $(BUILT) $(SCHEDULER) $(MCP_1) $(IPYKERNEL_6)
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+test-lowest: $(LOWEST)/.installed
+	$(LOWEST)/bin/pytest -n 2 --dist loadfile $(or $(ARGS),$(QUICK_TESTS))
 
 lint: $(BUILT)
 	$(BIN)/ruff check .
@@ -64,6 +71,16 @@ $(MCP_1): | $(READY)
 # A run must end the same way on both major versions of the Python kernel.
 $(IPYKERNEL_6): | $(READY)
 	$(BIN)/pip install --quiet --no-deps --target $@ 'ipykernel<7' nest-asyncio
+
+# The oldest versions that pyproject.toml allows. The extras `prompts` and `hub` stay out, since
+# they would raise pydantic and tornado.
+$(LOWEST)/.installed: pyproject.toml | $(BUILT)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	SKIP_JUPYTER_BUILDER=1 $(BIN)/uv pip install --quiet --python $(LOWEST) --compile-bytecode \
+		--resolution lowest-direct --editable '.[lab,notify,postgres,mcp,dask]' \
+		'aiosmtpd>=1.4.6' 'hypothesis>=6.140' 'matplotlib>=3.10' 'pandas>=2.3' 'pytest>=9' \
+		'pytest-asyncio>=1.3' 'pytest-timeout>=2.4' 'pytest-xdist>=3.8'
+	touch $@
 
 # Installing builds the front end. This builds it again after its source has changed.
 $(BUILT): $(FRONT_END) | $(READY)

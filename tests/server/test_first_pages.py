@@ -24,7 +24,7 @@ def test_the_readme():
 
 
 def test_notebooks(here):
-    declared, inside = examples("notebooks", "python")
+    declared, inside = examples("notebooks", "python")[0], examples("runs", "python")[0]
     here.notebook(parameters(declared), inside, "print(region, top_n, repr(day))", path="it.ipynb")
     with pytest.raises(ja.AutomationError, match="region"):
         ja.schedule("it.ipynb")
