@@ -83,6 +83,7 @@ def _run(client: Client, wait: bool, pairs: tuple[str, ...], **values: Any) -> R
     if pairs:
         action = client.get(values["key"]).definition.get("automation", {}).get("action", {})
         values["inputs"] = (values["inputs"] or {}) | read_inputs(client, action, pairs)
+    values["rehearsal"] = values["rehearsal"] or None  # An older server refuses the param.
     return _awaited(client, client.run(**values), wait)
 
 

@@ -10,6 +10,7 @@ import click
 
 from ..client.api import Client
 from ..client.declaring import read_declaration
+from ..client.displays import skipped_itself
 from ..client.paths import check_origin
 from ..model.base import Record
 from ..model.errors import AutomationError, quoted
@@ -21,7 +22,7 @@ from .output import answer, shared_options
 LATEST = "latest"
 _ABOUT_IDS = (
     "Name an occurrence by its id, the id's last eight characters, or its output's name. "
-    f"`{LATEST}` is the newest that was not skipped."
+    f"`{LATEST}` is the newest, other than a slot or event that was skipped."
 )
 _TYPES = {"integer": click.INT, "number": click.FLOAT}
 
@@ -63,7 +64,7 @@ def _whole_id(client: Client, key: str, given: str) -> str:
         return given
     in_name = re.search(r"(?:^|_)([0-9A-Za-z]{8,25})(?:_attempt\d+)?(?:\.\w+)*$", given)
     for each in client.occurrences(key, limit=100).occurrences:
-        is_latest = given == LATEST and each.status != "skipped"
+        is_latest = given == LATEST and (each.status != "skipped" or skipped_itself(each))
         if is_latest or (in_name and each.occurrence_id.endswith(in_name[1].upper())):
             return each.occurrence_id
     raise AutomationError(

@@ -42,7 +42,7 @@ def options() -> list[click.Parameter]:
         ),
         pairs_option(
             *("--event-input", "event_inputs"),
-            help="An input from the event: file=path, or with --after, day=scheduledDate.",
+            help="An input from the event: file=absolutePath, or with --after, day=scheduledDate.",
             metavar="NAME=FIELD",
         ),
         pairs_option(
@@ -60,6 +60,11 @@ def options() -> list[click.Parameter]:
         option("--title", "A name for people."),
         option("--kernel", "By default, the notebook's."),
         click.Option(["--format", "formats"], multiple=True, type=click.Choice(get_args(Format))),
+        click.Option(
+            ["--strict/--no-strict"],
+            default=None,
+            help="Fail the run if a shell command fails, or a widget shows an error.",
+        ),
         click.Option(["--timeout-seconds"], type=int, help="By default, six hours."),
         option("--executor", "A Dask cluster of the server, to run it on."),
     ]

@@ -6,17 +6,20 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 import click
 from rich.console import Console
 
 from ..client.api import Client
-from ..client.displays import table_of
+from ..client.backfills import Backfill
+from ..client.displays import skipped_itself, table_of
 from ..client.table import UNLIMITED, cell_text
 from ..model import records
 from ..model.base import Record
 from ..model.errors import HTTP_STATUS, AutomationError
+
+FilesT = TypeVar("FilesT", records.OccurrenceDetail, records.Step)
 
 _EXIT_CODES = {400: 2, 413: 2, 422: 2, 404: 3, 409: 4, 403: 6}
 _UNAVAILABLE = 5
@@ -52,13 +55,14 @@ def answer(
         with connection(url, token) as client:
             root = client._transport.root
             reply = perform(client)
+            shown = _with_paths_from_here(reply, root) if root and not as_json else reply
+            show(action, shown, as_json)
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     except AutomationError as error:
         if root and not as_json:  # From a subfolder, it may not be the one that they think.
             error.message = error.message.replace("in this workspace", f"in {root}")
         refuse(action, error, as_json)
-    show(action, _with_paths_from_here(reply, root) if root and not as_json else reply, as_json)
 
 
 def _with_paths_from_here(reply: Record, root: str) -> Record:
@@ -68,6 +72,10 @@ def _with_paths_from_here(reply: Record, root: str) -> Record:
         whole = Path(root, path)
         return str(whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else whole)
 
+    def with_files(holder: FilesT) -> FilesT:
+        files = [each.model_copy(update={"path": from_here(each.path)}) for each in holder.files]
+        return holder.model_copy(update={"files": files})
+
     match reply:
         case (
             records.OneOccurrence(occurrence=one)
@@ -76,6 +84,10 @@ def _with_paths_from_here(reply: Record, root: str) -> Record:
             )
         ):
             paths = {
+                "detail": one.detail
+                and with_files(one.detail).model_copy(
+                    update={"steps": list(map(with_files, one.detail.steps))}
+                ),
                 "output_path": one.output_path and from_here(one.output_path),
                 "format_paths": {kind: from_here(each) for kind, each in one.format_paths.items()},
             }
@@ -96,6 +108,7 @@ def refuse(action: str, error: AutomationError, as_json: bool) -> NoReturn:
 
 
 def show(action: str, reply: Record, as_json: bool) -> NoReturn:
+    is_good_news = _is_good_news(action, reply)  # First, since it may ask the server.
     if as_json:
         click.echo(json.dumps({"action": action, "ok": True, "data": reply.to_wire()}, indent=2))
     else:
@@ -105,15 +118,16 @@ def show(action: str, reply: Record, as_json: bool) -> NoReturn:
         click.echo(table_of(reply)._as_text(width, coloured=is_coloured), color=is_coloured)
         if cursor := getattr(reply, "next_cursor", None):
             click.echo(f"For the next page, add --cursor {cursor}", err=True)
-    sys.exit(0 if _is_good_news(action, reply) else 1)
+    sys.exit(0 if is_good_news else 1)
 
 
 def _is_good_news(action: str, reply: Record) -> bool:
     match reply:
         case records.OneOccurrence(occurrence=occurrence) if action != "cancel":
-            return occurrence.status in ("succeeded", *records.UNFINISHED)
-        case records.Backfill(progress=records.BackfillProgress(counts=counts)):
-            return bool(counts.keys() & records.UNFINISHED) or counts.keys() == {"succeeded"}
+            is_well = occurrence.status in ("succeeded", *records.UNFINISHED)
+            return is_well or skipped_itself(occurrence)
+        case Backfill():
+            return not reply._has_failed()
         case records.Status(health=health):
             return health in ("ok", "disabled")
     return all(getattr(reply, verdict, True) for verdict in ("valid", "healthy", "delivered"))

@@ -1,7 +1,9 @@
 """A backfill, from dates in the automation's own time zone."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from itertools import islice
 from typing import Self
 from zoneinfo import ZoneInfo
 
@@ -11,7 +13,7 @@ from ..model import params, records
 from ..model.errors import AutomationError, quoted
 from . import results
 from .api import Client
-from .displays import backfill_in_words
+from .displays import backfill_in_words, skipped_itself
 from .progress import Standing
 from .waiting import wait_for
 
@@ -58,6 +60,24 @@ class Backfill(results.Backfill):
     def cancel(self) -> int:
         """Cancel the slots that have not begun, and say how many those were."""
         return self._client.cancel_backfill(self._key).cancelled if self.queued else 0
+
+    def _has_failed(self) -> bool:
+        """Whether it is over, with a slot that neither succeeded nor chose to skip."""
+        counts = self.progress.counts if self.progress else {}
+        if counts.keys() & records.UNFINISHED:
+            return False
+        if counts.keys() - {"succeeded", "skipped"}:
+            return True
+        return not all(map(skipped_itself, islice(self._skipped(), counts.get("skipped", 0))))
+
+    def _skipped(self) -> Iterator[records.Occurrence]:
+        """Newest first, so those of the latest backfill lead."""
+        cursor = None
+        while True:
+            page = self._client.occurrences(self._key, status="skipped", limit=100, cursor=cursor)
+            yield from (each for each in page.occurrences if each.cause == "backfill")
+            if not (cursor := page.next_cursor):
+                return
 
 
 def _standing(backfill: Backfill) -> Standing:

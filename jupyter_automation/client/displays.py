@@ -13,12 +13,12 @@ from ..model.base import Record
 from ..model.diagnostics import Diagnostic
 from ..model.json_values import JsonObject
 from ..model.yaml_text import write_yaml
-from .table import ItemT, Row, Table, cell_text, fields_table
+from .table import ItemT, Row, Table, Worded, cell_text, fields_table
 
 OccurrenceT = TypeVar("OccurrenceT", bound=records.Occurrence)
 
 MORE = "There are more than these. "
-_UNSHOWN = ("reason", "cause", "started_at", "attempt", "output_path")
+_UNSHOWN = ("reason", "cause", "started_at", "attempt", "output_path", "rehearsal", "warning_count")
 
 
 @overload
@@ -68,10 +68,32 @@ def duration_of(run: records.Occurrence | records.Step) -> timedelta | None:
     return timedelta(milliseconds=finished - started) if started and finished else None
 
 
+def skipped_itself(run: records.Occurrence | records.Step) -> bool:
+    """Unlike any other that is skipped, it has run."""
+    return run.reason == "by_notebook"
+
+
+def status_in_words(run: records.Occurrence | records.Step) -> str:
+    """Such as `succeeded (rehearsal, 2 warnings)`."""
+    count = len(run.warnings) if isinstance(run, records.Step) else run.warning_count
+    marks = [
+        "by the notebook" * skipped_itself(run),
+        "rehearsal" * getattr(run, "rehearsal", False),
+        f"{count} warning{'s' * (count != 1)}" * bool(count),
+    ]
+    said = ", ".join(filter(None, marks))
+    return f"{run.status} ({said})" if said else run.status
+
+
+def saved_files(detail: records.OccurrenceDetail) -> dict[str, records.SavedFile]:
+    of_steps = {f"{step.id}/{each.name}": each for step in detail.steps for each in step.files}
+    return of_steps or {each.name: each for each in detail.files}
+
+
 def _occurrence_row(occurrence: records.Occurrence) -> Row:
     return {
         "occurrence_id": occurrence.occurrence_id,
-        "status": occurrence.status,
+        "status": Worded(occurrence.status, status_in_words(occurrence)),
         "summary": occurrence.summary,
         "reason": occurrence.reason,
         "cause": occurrence.cause,
@@ -80,6 +102,8 @@ def _occurrence_row(occurrence: records.Occurrence) -> Row:
         "duration": duration_of(occurrence),
         "attempt": occurrence.attempt,
         "output_path": occurrence.output_path,
+        "rehearsal": occurrence.rehearsal,
+        "warning_count": occurrence.warning_count,
         **{f"outputs.{name}": value for name, value in occurrence.outputs.items()},
     }
 
@@ -95,12 +119,13 @@ def steps_table(steps: Sequence[records.Step]) -> Table[records.Step]:
     rows = [
         {
             "step": step.id,
-            "status": step.status,
+            "status": Worded(step.status, status_in_words(step)),
             "duration": duration_of(step),
             "summary": step.summary,
             "needs": ", ".join(step.needs),
             "attempt": step.attempt,
             "output_path": step.output_path,
+            "warning_count": len(step.warnings),
             **{f"outputs.{name}": value for name, value in step.outputs.items()},
         }
         for step in steps
@@ -157,6 +182,7 @@ def _(reply: records.OneOccurrence) -> Table[Any]:
 @table_of.register
 def _(occurrence: records.Occurrence) -> Table[Any]:
     fields = {**_occurrence_row(occurrence), **occurrence.format_paths}
+    del fields["rehearsal"], fields["warning_count"]  # Its status tells of both.
     if occurrence.attempt == 1:
         del fields["attempt"]
     if occurrence.peak_memory_bytes:
@@ -172,8 +198,12 @@ def _(occurrence: records.Occurrence) -> Table[Any]:
         fields["steps"] = repr(steps_table(detail.steps)) if detail.steps else None
         fields["inputs"] = _as_json(detail.inputs)
         fields["warnings"] = "\n".join(detail.warnings)
+        fields["files"] = "\n".join(
+            f"{each.path} ({each.bytes:,} bytes)" for each in saved_files(detail).values()
+        )
         fields["notified"] = "\n".join(
-            f"{each.channel}: {each.status} {each.error or ''}" for each in detail.notifications
+            " ".join(filter(None, [f"{each.channel}: {each.status}", each.error, each.warning]))
+            for each in detail.notifications
         )
         if detail.compared_with:
             changed = "\n".join(
@@ -211,16 +241,22 @@ def _(reply: records.Backfill) -> Table[Any]:
     return Table(reply.slots, rows, ["scheduled_at"], note, note=note)
 
 
+def health_in_words(automation: records.AutomationSummary) -> str:
+    """The last occurrence cannot say, since it may be a rehearsal or a past slot."""
+    return automation.effective_status + " (failing)" * bool(automation.failures)
+
+
 def _automation_row(automation: records.AutomationSummary) -> Row:
     last = automation.last_occurrence
     return {
         "key": automation.key,
         "title": automation.title,
-        "status": automation.effective_status,
+        "status": Worded(automation.effective_status, health_in_words(automation)),
         "why": automation.status_message,
+        "failures": automation.failures,
         "schedule": automation.description,
         "next": moment(automation.next_due_at_ms, zone_of(automation.definition)),
-        "last": last and last.status,
+        "last": last and Worded(last.status, status_in_words(last)),
     }
 
 
@@ -294,7 +330,8 @@ def _(automation: records.AutomationDetail) -> Table[Any]:
     return fields_table(
         {
             **_automation_row(automation),
-            "last": last and f"{last.status} ({last.occurrence_id})\n{last.summary}",
+            "failures": automation.failures or None,
+            "last": last and f"{status_in_words(last)} ({last.occurrence_id})\n{last.summary}",
             "engine": None if automation.engine_enabled else "off, so nothing runs",
             "pack": automation.source.pack,
             **_target_fields(automation.target, action),
@@ -302,6 +339,7 @@ def _(automation: records.AutomationDetail) -> Table[Any]:
             "inputs": _as_json(action.get("inputs")),
             "schedule_inputs": _as_json(action.get("scheduleInputs")),
             "event_inputs": _as_json(action.get("eventInputs")),
+            "strict": action.get("strict") or None,
             "formats": ", ".join(action.get("formats", [])),
             "notify": "\n".join(
                 f"{each['channel']}: {', '.join(each['when'])}" for each in rule.get("notify", [])

@@ -70,11 +70,17 @@ class Automation:
         return slots_table(self._client.preview(definition=self.get().definition, count=count))
 
     @with_hints
-    def run(self, inputs: JsonObject | None = None) -> Occurrence:
-        """Run it now, with `inputs` over the declared ones this once."""
+    def run(self, inputs: JsonObject | None = None, *, rehearsal: bool = False) -> Occurrence:
+        """Run it now, with `inputs` over the declared ones this once.
+
+        A `rehearsal` executes, but sends no message, starts no chain, saves no state, pauses
+        nothing and leaves the `latest` files alone.
+        """
         if self._is_own_run:
             return own_occurrence()
-        return Occurrence._of(self._client.run(self.key, inputs=inputs).occurrence, self._client)
+        # Left out unless true, since a server from before rehearsals refuses the param.
+        reply = self._client.run(self.key, inputs=inputs, rehearsal=rehearsal or None)
+        return Occurrence._of(reply.occurrence, self._client)
 
     def occurrences(
         self, limit: int | None = 100, *, status: records.OccurrenceStatus | None = None

@@ -11,7 +11,7 @@ from typing import Any, ParamSpec, TypeVar
 from pydantic.alias_generators import to_camel
 
 from ..model.drafts import patched
-from ..model.errors import AutomationError, quoted, suggestion
+from ..model.errors import AutomationError, nearest, quoted, suggestion
 from ..model.events import FILE_CHANGED, FINISHED
 from ..model.json_values import JsonObject
 from .api import Client
@@ -24,7 +24,7 @@ _TRIGGERS = ("cron", "every", "after", "on_file", "on_event")
 OF_THE_TRIGGER = (*_TRIGGERS, "timezone", "match")
 _OF_THE_ACTION = (
     *("path", "inputs", "schedule_inputs", "event_inputs", "secret_inputs"),
-    *("kernel", "env", "formats", "timeout_seconds", "executor"),
+    *("kernel", "env", "formats", "strict", "timeout_seconds", "executor"),
 )
 _OF_THE_RULE = ("title", "trigger", "action", "policy", "notify", "resource")
 _OF_A_WORKFLOW = {"workflow": "key", "version": "version"}
@@ -39,7 +39,9 @@ _GUESSES = {
 
 
 def unknown_keyword(function: str, name: str, known: list[str]) -> TypeError:
-    usual = _GUESSES["parameters"] if known == ["inputs"] else suggestion(name, known)
+    usual = suggestion(name, known)
+    if function == "run" and not nearest(name, known):
+        usual = _GUESSES["parameters"]
     return TypeError(f"{function}() takes no argument {name!r}. {_GUESSES.get(name, usual)}")
 
 

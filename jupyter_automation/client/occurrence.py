@@ -12,7 +12,7 @@ from ..model.json_values import JsonObject
 from ..run_context import current
 from . import results
 from .api import Client
-from .displays import duration_of, moment, steps_table
+from .displays import duration_of, moment, saved_files, status_in_words, steps_table
 from .progress import Standing
 from .table import Table
 from .waiting import POLL_SECONDS, wait_for
@@ -79,7 +79,15 @@ class Occurrence(results.Shown, records.Occurrence):
         if not (path := made.get(kind)):
             remedy = "Check `formats` and `policy.keep`." if self.finished else "Call wait() first."
             raise AutomationError("not_found", f"This occurrence has no {kind} file. {remedy}")
-        return Path(self._server()._transport.root or self._server().status().workspace, path)
+        return self._workspace() / path
+
+    def files(self) -> dict[str, Path]:
+        """What it saved in `output_dir`: each name, and its absolute path on the server's machine.
+
+        A step's names start with its id and a slash.
+        """
+        root = self._workspace()
+        return {name: root / each.path for name, each in saved_files(self._detail()).items()}
 
     def steps(self) -> Table[records.Step]:
         """A workflow's steps, each with its status, timing and outputs."""
@@ -104,6 +112,9 @@ class Occurrence(results.Shown, records.Occurrence):
         self._client = self._client or Client()
         return self._client
 
+    def _workspace(self) -> Path:
+        return Path(self._server()._transport.root or self._server().status().workspace)
+
     def _detail(self) -> records.OccurrenceDetail:
         return self.detail or self.refresh().detail or records.OccurrenceDetail()
 
@@ -124,7 +135,10 @@ def _standing(occurrence: Occurrence) -> Standing:
         done, total = sum(step.status == "succeeded" for step in steps), len(steps)
     elif cells := occurrence.progress:  # The cell that is running is not yet done.
         done, total = max(0, cells.cell - (occurrence.status != "succeeded")), max(1, cells.cells)
-    return Standing(done, total, occurrence.summary, occurrence.finished)
+    text, status = occurrence.summary, status_in_words(occurrence)
+    if occurrence.finished and status != occurrence.status:
+        text = f"{status}: {text}"
+    return Standing(done, total, text, occurrence.finished)
 
 
 def own_occurrence() -> Occurrence:

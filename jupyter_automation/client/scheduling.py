@@ -44,6 +44,7 @@ def schedule(
     kernel: str | None = None,
     env: dict[str, str] | None = None,
     formats: Sequence[Format] | None = None,
+    strict: bool | None = None,
     timeout_seconds: int | timedelta | None = None,
     executor: str | None = None,
     policy: JsonObject | None = None,
@@ -56,6 +57,7 @@ def schedule(
 
     The trigger is `cron` with `timezone`, `every`, `after` another automation succeeds, `on_file`
     (a glob) or `on_event`. With none, it runs on request. Paths start at the current folder.
+    With `strict`, a shell command that fails, or an error inside a widget, fails the run.
     `notify` may be just a channel's name, which is then told of trouble and of recovery.
     Called again, this changes nothing if nothing differs; otherwise it raises with the difference,
     unless `replace` is true.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from html import escape
 from io import StringIO
@@ -16,6 +17,17 @@ ItemT = TypeVar("ItemT")
 Row = Mapping[str, Any]
 
 UNLIMITED = 100_000  # So that a row can be searched for.
+
+
+@dataclass(frozen=True)
+class Worded:
+    """A cell that is shown as `words`, while a data frame gets its `value`."""
+
+    value: str
+    words: str
+
+    def __str__(self) -> str:
+        return self.words
 
 
 def cell_text(value: Any) -> str:
@@ -98,7 +110,10 @@ class Table(Sequence[ItemT], Generic[ItemT]):
             import pandas
         except ImportError:
             raise ImportError("to_pandas() needs pandas. Run: pip install pandas") from None
-        rows = _in_one_zone(self._rows)
+        rows = [
+            {name: v.value if isinstance(v, Worded) else v for name, v in row.items()}
+            for row in _in_one_zone(self._rows)
+        ]
         return pandas.DataFrame(rows, columns=None if rows else [*self._columns, *self._unshown])
 
     def _cells(self) -> Iterator[list[str]]:
@@ -130,7 +145,7 @@ class Table(Sequence[ItemT], Generic[ItemT]):
         for name, fitted in zip(self._columns, _widths(columns, width), strict=True):
             table.add_column(name, width=fitted)
         for row in cells:
-            table.add_row(*(Text(text, _COLOURS.get(text, "")) for text in row))
+            table.add_row(*(Text(text, _colour(text)) for text in row))
         console = Console(
             file=(out := StringIO()),
             width=UNLIMITED,
@@ -152,6 +167,12 @@ _COLOURS = {
     ),
     **dict.fromkeys(["paused", "skipped", "cancelled", "warning"], "yellow"),
 }
+
+
+def _colour(text: str) -> str:
+    status, _, remark = text.partition(" (")
+    colour = _COLOURS.get(status, "")
+    return "yellow" if remark and colour == "green" else colour
 
 
 def fields_table(fields: Row) -> Table[tuple[str, Any]]:

@@ -14,11 +14,15 @@ Manage the automations of the user's Jupyter workspace: notebooks, workflows, to
 that run on a schedule, on an event or on request.
 To create one: find its target (list_targets, inspect_notebook, list_workflows, list_tools), write \
 a declaration, preview it, check data.valid, then apply it. It is active at once, unless paused.
+To try one: run it with rehearsal: true. Its code really executes, but no message is sent, no \
+chain starts and no state is saved.
 To change one: get it, and pass its activationId, contentHash and promptHash as the expected... \
 params. If a guard is stale, get it again and reconsider.
 Each change needs a new clientRequestId from generate_ulid. Reuse one only to repeat the same call.
 The reply is {action, ok, data} or {action, ok: false, error: {code, message}}. A failed run is \
-data. data.truncated names what was too long and was cut. Times named ...Ms are Unix milliseconds. \
+data. Tell the user of a warningCount above 0: the occurrence's detail has the warnings, and the \
+files that it saved. skipped with the reason by_notebook ran and chose to stop, and is no failure. \
+data.truncated names what was too long and was cut. Times named ...Ms are Unix milliseconds. \
 Paths start at the workspace's root."""
 
 _DECLARATION = """\
@@ -28,18 +32,21 @@ trigger is one of:
 {type: "cron", expression: "30 7 * * 1-5", timezone: "Europe/Berlin"}
 {type: "interval", every: "15m" | "6h" | "1d"}
 {type: "manual"}
-{type: "event", event: "file.changed", glob: "incoming/*.csv", settle?: "5s"} (fields path, name)
+{type: "event", event: "file.changed", glob: "incoming/*.csv", settle?: "5s"} (fields \
+absolutePath, which a notebook in any folder can open, path and name)
 {type: "event", event: "occurrence.finished", match: {key: "other", status: "succeeded"}}
 {type: "event", event: "custom.NAME" | "task.created", match?: {FIELD: "value"}}
 action is one of:
 {type: "notebook.run", path, kernel?, env?, secretInputs?: {INPUT: "VARIABLE"}, \
-formats?: ["html", "report"], executor?}
-{type: "workflow.start", workflow: {key, version?}, executor?}
+formats?: ["html", "report"], strict?, executor?}
+{type: "workflow.start", workflow: {key, version?}, strict?, executor?}
 {type: "user_tool.run", toolId, toolAction, revision?, cwd: an absolute path in the workspace, \
 whose root status gives}
 {type: "prompt.run", model: "provider:model-id", thinkingLevel?: "off" | "minimal" | "low" | \
 "medium" | "high" | "xhigh" | "max", tools?: any of ["read_files", "read_history", "run_python", \
 "jupyter_automation"], limits?: {requests, tokens}}, with its text in the param prompt
+With strict: true, a shell command that fails, or an error inside a widget, fails the run. \
+Otherwise it is a warning.
 Every action also takes timeoutSeconds?, inputs?: {INPUT: value}, eventInputs?: {INPUT: "field"} \
 and scheduleInputs?: {INPUT: "scheduledAt" | "scheduledDate" | "previousScheduledAt" | \
 "lastSucceededScheduledAt"}.

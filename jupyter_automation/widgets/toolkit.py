@@ -8,7 +8,14 @@ from typing import Any, get_args
 from traitlets import Bool, Dict, Enum, Integer, Unicode, observe
 
 from ..client.api import Client
-from ..client.displays import moment, occurrences_table, table_of, zone_of
+from ..client.displays import (
+    health_in_words,
+    moment,
+    occurrences_table,
+    status_in_words,
+    table_of,
+    zone_of,
+)
 from ..client.table import Row, Table, fields_table
 from ..model.errors import AutomationError
 from ..model.records import OccurrenceStatus
@@ -41,10 +48,10 @@ class Dashboard(AutomationWidget):
         rows: list[Row] = [
             {
                 "automation": each.title or each.key,
-                "status": each.effective_status,
+                "status": health_in_words(each),
                 "schedule": each.description,
                 "next": moment(each.next_due_at_ms, zone_of(each.definition)),
-                "last": each.last_occurrence and each.last_occurrence.status,
+                "last": each.last_occurrence and status_in_words(each.last_occurrence),
             }
             for each in page.automations
         ]

@@ -1,11 +1,12 @@
 """What the extension adds to JupyterLab."""
 
 import json
+import time
 
 from playwright.sync_api import expect
 
 from tests.browser.lab import button, field, lab_server, lose_a_run, row, rule_of
-from tests.support.notebooks import WAIT_FOR_GO, every, parameters
+from tests.support.notebooks import WAIT_FOR_GO, cron, every, parameters
 
 
 def file_item(lab, name):
@@ -93,6 +94,11 @@ def test_a_toast_tells_of_a_new_failure_once(lab, server):
     with lab.page.expect_response(lambda response: "/automation/api/" in response.url):
         lab.open()
 
+    server.run("old", rehearsal=True)
+    server.apply("past", cron("0 0 * * *"), path="failing.ipynb")
+    day = int(time.time()) // 86_400 * 86_400_000
+    server.call("backfill", key="past", fromMs=day - 86_400_000, toMs=day - 1)
+    assert server.ended(server.history("past")[0])["status"] == "failed"
     server.run("new")
     lab.page.clock.fast_forward("00:11")
     toast = lab.page.locator(".jp-Notification-Toast-error")
@@ -101,6 +107,10 @@ def test_a_toast_tells_of_a_new_failure_once(lab, server):
     lab.photograph("toast")
     button(toast, "Show").click()
     expect(lab.panel.get_by_role("alert")).to_contain_text("KeyError")
+    expect(lab.panel.locator(".ja-heading")).to_contain_text("Failing")
+    button(lab.panel, "All automations").click()
+    button(lab.panel, "past").click()
+    expect(lab.panel.locator(".ja-heading")).to_contain_text("Active")
 
 
 def test_a_broken_notebook_is_repaired_beside_the_panel(lab, server):

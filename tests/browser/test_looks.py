@@ -42,6 +42,46 @@ def test_empty(desk):
     desk.check_looks("empty-editor")
 
 
+def test_a_rehearsal_with_a_warning_and_a_file_then_a_skip_then_strict(desk, server):
+    server.notebook(
+        parameters("is_holiday = False"),
+        "import jupyter_automation as ja\nrun = ja.current()\nprint('Begun')\n"
+        "if is_holiday: run.skip('The shops are closed')",
+        "(run.output_dir / 'totals.txt').write_text('Kettle 11')\n!false",
+        path="tried.ipynb",
+    )
+    server.apply("tried", path="tried.ipynb")
+    panel = desk.dashboard()
+    button(panel, "Try tried").click()
+    expect(row(panel, "tried")).to_contain_text(re.compile("Succeeded.*Rehearsal.*1 warning"))
+    desk.check_looks("rehearsal-list")
+    button(panel, "tried").click()
+    button(panel, "Try again").click()
+    expect(panel.get_by_text("1 warning", exact=True)).to_have_count(3)  # Two rows, one detail.
+    assert [each["rehearsal"] for each in server.history("tried")] == [True, True]
+
+    server.run("tried", inputs={"is_holiday": True})
+    desk.check_looks("rehearsal")
+    row(panel, "The shops are closed").click()
+    expect(panel.frame_locator("iframe").get_by_text("Begun")).to_be_visible()
+    desk.photograph("skipped")
+
+    button(panel, "Edit").click()
+    panel.get_by_text("Kernel and output").click()
+    field(panel, "If a shell command fails, or a widget shows an error").select_option("strict")
+    desk.photograph("strict")
+    button(panel, "Review changes").click()
+    button(panel, "Apply").click()
+    expect(panel.get_by_text("Applied.")).to_be_visible()
+    button(panel, "Try").click()
+    expect(panel.get_by_role("heading", name="Failed Rehearsal")).to_be_visible()
+    expect(panel.locator(".ja-heading")).to_contain_text("Active")
+
+    row(panel, "Succeeded").first.click()
+    button(panel, "totals.txt 9 bytes").click()
+    expect(desk.page.locator(".jp-FileEditor")).to_contain_text("Kettle 11")
+
+
 @pytest.fixture(scope="module")
 def thousand(server):
     server.set_clock(BEFORE_SUMMER_TIME)

@@ -246,13 +246,14 @@ def test_a_tool_is_installed_and_drafted_for_each_other_event(desk, server):
     expect(sample.get_by_text("This event does not match.")).to_be_visible()
     field(sample, "path").fill("in/a.csv")
     expect(sample.get_by_text("This event matches.")).to_be_visible()
+    expect(sample).to_contain_text(f"{server.root}/in/a.csv")
     desk.check_looks("tool-editor")
     button(panel, "Create").click()
     expect(panel.get_by_role("heading", name="tool")).to_be_visible()
     rule = rule_of(server, "tool")
     assert rule["trigger"] == on("file.changed", glob="in/*.csv", settle="1m", match={})
     assert (rule["action"]["eventInputs"], rule["action"]["inputs"]) == (
-        {"path": "path"},
+        {"path": "absolutePath"},
         {"limit": 5},
     )
 

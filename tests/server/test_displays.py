@@ -105,3 +105,41 @@ def test_in_a_notebook_wait_keeps_one_bar_up_to_date(server, key):
     assert server.ended(watching)["status"] == "succeeded"
     (bar,) = bars()
     assert bar.startswith('<progress value="3" max="3">')
+
+
+def test_warnings_rehearsals_files_and_skips_show_in_python_and_the_shell(here, cli, monkeypatch):
+    notebook = here.notebook(
+        parameters("day = ''"),
+        "import jupyter_automation as ja\nrun = ja.current()\nif day: run.skip('Closed')",
+        "(run.output_dir / 'totals.txt').write_text('11')\n!false",
+        path="marks/marked.ipynb",
+    )
+    marked = ja.schedule(notebook, key="marked", cron="0 0 1 1 *", timezone="UTC", strict=True)
+    assert marked.run(rehearsal=True).wait().reason == "cell_error"
+    assert (marked.get().failures, "failing" in repr(marked.get())) == (0, False)
+    cli("run", "marked", "--wait", exits=1)
+    assert "active (failing)" in repr(marked.get())
+    cli("update", "marked", "--title", "Marked")
+    assert marked.get().definition["automation"]["action"]["strict"] is True
+    cli("update", "marked", "--no-strict")
+
+    words = "succeeded (rehearsal, 1 warning)"
+    waited = cli("run", "marked", "--rehearsal", "--wait")
+    assert words in waited.stderr
+    history = marked.occurrences()
+    for shown in (waited.stdout, cli("list").stdout, repr(marked.get()), history._repr_html_()):
+        assert words in shown
+    newest = history.to_pandas().iloc[0]
+    assert (newest.status, newest.rehearsal, newest.warning_count) == ("succeeded", True, 1)
+    saved = history[0].files()["totals.txt"]
+    assert saved.read_text() == "11"
+    monkeypatch.chdir("marks")
+    assert f" {saved} (2 bytes)" in cli("occurrences", "marked", "latest").stdout
+
+    assert "skipped (by the notebook)" in cli("run", "marked", "--wait", "-iday=x").stdout
+    assert "Closed" in cli("occurrences", "marked", "latest").stdout
+    marked.refresh().update(schedule_inputs={"day": "scheduledDate"})
+    filled = cli("backfill", "marked", "--from=2020-01-01", "--to=2021-01-01", "--wait")
+    assert "2 skipped" in filled.stdout
+    with pytest.raises(TypeError, match="Did you mean 'rehearsal'"):
+        marked.run(rehearse=True)

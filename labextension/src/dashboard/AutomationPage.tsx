@@ -7,7 +7,7 @@ import { Occurrences } from "../occurrences/Occurrences";
 import { State } from "../state/State";
 import { Loading, Switcher } from "../ui/controls";
 import { moment } from "../ui/format";
-import { HealthBadge, isFailure, PackBadge } from "../ui/status";
+import { HealthBadge, PackBadge } from "../ui/status";
 import { Upcoming } from "../upcoming/Upcoming";
 import { Controls, nameOf } from "./Controls";
 import { type AutomationRoute, type Route, TABS } from "./route";
@@ -19,7 +19,7 @@ export function AutomationPage(props: { route: AutomationRoute; onRoute(route: R
     remaining(backfill) ? LIVE_MS : CALM_MS,
   );
   if (!automation) return <Loading error={error} />;
-  const { lastOccurrence: last, nextDueAtMs } = automation;
+  const { nextDueAtMs } = automation;
   const select = (occurrenceId: string) => onRoute({ view: "occurrences", key, occurrenceId });
   const tabs: Partial<typeof TABS> = { ...TABS };
   if (automation.source.pack) tabs.edit = "Declaration";
@@ -33,7 +33,7 @@ export function AutomationPage(props: { route: AutomationRoute; onRoute(route: R
         <div class="ja-grow">
           <div class="ja-row">
             <h2>{nameOf(automation)}</h2>
-            <HealthBadge automation={automation} failures={last && isFailure(last) ? 1 : 0} />
+            <HealthBadge automation={automation} />
             <PackBadge automation={automation} />
           </div>
           <p class="ja-muted">

@@ -8,6 +8,9 @@ import { Button, Notice, Problem } from "../ui/controls";
 import type { IconName } from "../ui/Icon";
 import { notOpenedText } from "../ui/parts";
 
+const ABOUT_TRYING =
+  "A rehearsal: the code runs, but no message is sent, no chain starts and no state is saved.";
+
 export function nameOf({ title, key }: AutomationSummary): string {
   return title ?? key;
 }
@@ -39,11 +42,11 @@ export function Controls(props: {
   const isSaidAlready =
     effectiveStatus === "dependency_blocked" && hasCode(task.error, "dependency_unavailable");
 
-  const run = () =>
+  const run = (rehearsal?: true) =>
     task.perform(async () => {
       const path = textAt(automation.definition, "automation", "action", "path");
       if (path && (await saveBeforeRun?.(path)) === false) return;
-      const { occurrence } = await connection.call("run", { key });
+      const { occurrence } = await connection.call("run", { key, rehearsal });
       props.onRun?.(occurrence.occurrenceId);
     });
   const toggle = () => task.perform(() => connection.call(isPaused ? "resume" : "pause", guard));
@@ -65,9 +68,12 @@ export function Controls(props: {
 
   function button(verb: string, icon: IconName, onClick: () => void, takesFocus = false) {
     const label = isCompact ? `${verb} ${nameOf(automation)}` : undefined;
-    const disabled = task.isBusy || (attention !== null && ["Run", "Resume"].includes(verb));
+    const disabled = task.isBusy || (attention !== null && ["Run", "Try", "Resume"].includes(verb));
+    const hint = verb === "Try" ? ABOUT_TRYING : undefined;
     return (
-      <Button {...{ icon, label, onClick, takesFocus, disabled }}>{!isCompact && verb}</Button>
+      <Button {...{ icon, label, hint, onClick, takesFocus, disabled }}>
+        {!isCompact && verb}
+      </Button>
     );
   }
 
@@ -108,7 +114,8 @@ export function Controls(props: {
   return (
     <>
       <div class="ja-row ja-controls">
-        {button("Run", "play", run)}
+        {button("Run", "play", () => run())}
+        {button("Try", "flask", () => run(true))}
         {isPaused ? button("Resume", "resume", toggle) : button("Pause", "pause", toggle)}
         {hasPrompt && button("Prompt", "page", openPrompt)}
         {isOwn && props.onEdit && button("Edit", "edit", props.onEdit)}

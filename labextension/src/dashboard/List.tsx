@@ -11,7 +11,7 @@ import {
   isUnfinished,
   PackBadge,
   ProgressBar,
-  StatusBadge,
+  RunStatus,
   Strip,
 } from "../ui/status";
 import { Controls, nameOf } from "./Controls";
@@ -86,7 +86,7 @@ function Row(props: { automation: Standing; nowMs: number; onRoute(route: Route)
         <PackBadge automation={automation} />
       </div>
       <div class="ja-health">
-        <HealthBadge automation={automation} failures={automation.failures} />
+        <HealthBadge automation={automation} />
         <Strip outcomes={automation.recent} />
       </div>
       <div class="ja-next">
@@ -100,14 +100,14 @@ function Row(props: { automation: Standing; nowMs: number; onRoute(route: Route)
         </p>
       </div>
       <div class="ja-last">
-        {last ? <StatusBadge status={last.status} /> : <p class="ja-muted">Not run yet</p>}
+        {last ? <RunStatus run={last} /> : <p class="ja-muted">Not run yet</p>}
         {last && (
           <p class="ja-help" title={last.summary}>
             <ProgressBar occurrence={last} />
             {last.status === "running" && !last.progress && last.summary}
             {!isUnfinished(last) &&
               relative(Math.min(last.finishedAtMs ?? last.scheduledAtMs, nowMs), nowMs)}
-            {isFailure(last) && ` · ${last.summary}`}
+            {(isFailure(last) || last.status === "skipped") && ` · ${last.summary}`}
           </p>
         )}
       </div>

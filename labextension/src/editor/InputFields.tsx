@@ -56,6 +56,14 @@ export function InputFields(props: {
   );
 }
 
+function likelyField(input: string, fields: string[] | undefined): string | undefined {
+  // `path` starts at the workspace's root, so a notebook in a subfolder could not open it.
+  if (fields?.includes("absolutePath") && (input === "path" || !fields.includes(input))) {
+    return "absolutePath";
+  }
+  return !fields || fields.includes(input) ? input : fields[0];
+}
+
 /** A stray one is given by the declaration, but no longer taken by the target. */
 function InputField({ spec, isStray }: { spec: InputSpec; isStray: boolean }) {
   const { name } = spec;
@@ -79,9 +87,8 @@ function InputField({ spec, isStray }: { spec: InputSpec; isStray: boolean }) {
   }
 
   function changeSource(next: string) {
-    const likelyField = !eventFields || eventFields.includes(name) ? name : eventFields[0];
     if (next === "secret") put("secretInputs", name.toUpperCase());
-    else if (next === "event") put("eventInputs", likelyField);
+    else if (next === "event") put("eventInputs", likelyField(name, eventFields));
     else put("scheduleInputs", next === "value" ? undefined : next);
   }
 

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Params } from "../api/connection";
-import { ONCE, useDebounced, useQuery } from "../api/hooks";
+import { ONCE, SLOW_MS, useDebounced, useQuery } from "../api/hooks";
 import type { JsonObject } from "../api/json";
 import { Notice, Problem } from "../ui/controls";
 import { Values } from "../ui/parts";
@@ -14,10 +14,16 @@ export function SampleEvent({ rule, draft }: { rule: JsonObject; draft: Params<"
   const mapped = namesAt(rule, "action", "eventInputs").map((name) =>
     textAt(rule, "action", "eventInputs", name),
   );
-  const watched = textAt(rule, "trigger", "glob") ? ["path"] : [];
-  const names = [...new Set([...watched, ...namesAt(rule, "trigger", "match"), ...mapped])];
+  const isFile = Boolean(textAt(rule, "trigger", "glob"));
+  const root = useQuery("status", isFile ? {} : null, SLOW_MS).data?.workspace;
+  const names = isFile ? ["path"] : [...new Set([...namesAt(rule, "trigger", "match"), ...mapped])];
   const given = Object.entries(settled).filter(([name, text]) => text && names.includes(name));
   const sampleEvent = Object.fromEntries(given);
+  if (isFile && sampleEvent.path) {
+    // A file's other fields follow from its path.
+    sampleEvent.name = sampleEvent.path.replace(/.*\//, "");
+    if (root) sampleEvent.absolutePath = `${root}/${sampleEvent.path}`;
+  }
   const { data, error } = useQuery(
     "preview",
     given.length ? { ...draft, sampleEvent } : null,

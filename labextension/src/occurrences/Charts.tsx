@@ -1,7 +1,7 @@
 import { asNumber } from "../api/json";
 import type { Occurrence, Step } from "../api/operations";
 import { duration, moment } from "../ui/format";
-import { STATUSES } from "../ui/status";
+import { statusText, toneOf } from "../ui/status";
 
 const MAX_CHARTS = 12;
 const HEIGHT = 56;
@@ -23,7 +23,7 @@ interface Props {
 }
 
 export function Charts({ occurrences, onSelect }: Props) {
-  const ended = occurrences.filter((each) => each.finishedAtMs !== null);
+  const ended = occurrences.filter((each) => each.finishedAtMs !== null && !each.rehearsal);
   const numeric = ended.flatMap(({ outputs }) =>
     Object.keys(outputs).filter((name) => asNumber(outputs[name]) !== null),
   );
@@ -80,13 +80,13 @@ function Chart(
           // biome-ignore lint/a11y/noStaticElementInteractions: a shortcut to a row of the list.
           <circle
             key={x}
-            class={`ja-${STATUSES[occurrence.status][2]}`}
+            class={`ja-${toneOf(occurrence)}`}
             cx={x}
             cy={y}
             r={3}
             onClick={() => props.onSelect(occurrence.occurrenceId)}
           >
-            <title>{`${format(value)}, ${moment(occurrence.scheduledAtMs)}`}</title>
+            <title>{`${format(value)}, ${moment(occurrence.scheduledAtMs)}: ${statusText(occurrence)}`}</title>
           </circle>
         ))}
       </svg>

@@ -6,7 +6,7 @@ import { Button, Loading, Notice, Problem } from "../ui/controls";
 import { UnifiedDiff } from "../ui/Diff";
 import { moment } from "../ui/format";
 import { Folded, OpenButton, Part, Values } from "../ui/parts";
-import { isFailure, isUnfinished, StatusBadge } from "../ui/status";
+import { isFailure, isUnfinished, RunStatus, StatusBadge } from "../ui/status";
 import { Execution, FileButtons, Summary, Tokens, targetText } from "./Execution";
 import { Reply } from "./Reply";
 import { Steps } from "./Steps";
@@ -48,7 +48,7 @@ export function Detail(props: {
       <div>
         <div class="ja-row">
           <h3>
-            <StatusBadge status={occurrence.status} />
+            <RunStatus run={occurrence} />
           </h3>
           <span class="ja-muted">
             {moment(occurrence.scheduledAtMs)},{" "}
@@ -70,6 +70,13 @@ export function Detail(props: {
         .map((each) => (
           <Notice key={each.channel + each.event} tone="warning">
             The message to {each.channel} has not got through: {each.error}
+          </Notice>
+        ))}
+      {notifications
+        .filter((each) => each.warning)
+        .map((each) => (
+          <Notice key={each.channel + each.event} tone="warning">
+            About the message to {each.channel}: {each.warning}
           </Notice>
         ))}
       {steps.length ? (
@@ -101,7 +108,7 @@ export function Detail(props: {
         {notifications.length > 0 &&
           notifications.map((each) => (
             <p key={each.channel + each.event}>
-              {each.channel}: {each.status} {each.error}
+              {each.channel}: {each.status} {each.error} {each.warning}
             </p>
           ))}
       </Folded>
@@ -111,7 +118,7 @@ export function Detail(props: {
 
 function Actions(props: { occurrence: Detailed; onSelect(occurrenceId: string): void }) {
   const { occurrence } = props;
-  const { key, occurrenceId, cancelRequested, inputs, definition, steps } = occurrence;
+  const { key, occurrenceId, cancelRequested, inputs, definition, steps, rehearsal } = occurrence;
   const { connection, saveBeforeRun } = useHost();
   const task = useTask();
   const declared = valueAt(definition, ["automation", "action", "inputs"]);
@@ -124,12 +131,13 @@ function Actions(props: { occurrence: Detailed; onSelect(occurrenceId: string): 
   const source = occurrence.target?.type === "notebook" ? occurrence.target.path : null;
   const mayRun = async () => !source || (await saveBeforeRun?.(source)) !== false;
   // A new run does not get a past slot's date, so it is not that one "again".
-  const againText = ["schedule", "backfill"].includes(occurrence.cause) ? "Run now" : "Run again";
+  const verb = rehearsal ? "Try" : "Run";
+  const againText = `${verb} ${["schedule", "backfill"].includes(occurrence.cause) ? "now" : "again"}`;
 
   const run = (once?: JsonObject) =>
     task.perform(async () => {
       if (!(await mayRun())) return;
-      const reply = await connection.call("run", { key, inputs: once });
+      const reply = await connection.call("run", { key, inputs: once, rehearsal });
       props.onSelect(reply.occurrence.occurrenceId);
     });
   const cancel = () => task.perform(() => connection.call("cancel", { key, occurrenceId }));
@@ -151,7 +159,7 @@ function Actions(props: { occurrence: Detailed; onSelect(occurrenceId: string): 
           </Button>
         )}
         <Button
-          icon={isLive ? "barred" : "play"}
+          icon={isLive ? "barred" : rehearsal ? "flask" : "play"}
           disabled={task.isBusy || (isLive && cancelRequested)}
           onClick={isLive ? cancel : runAgain}
         >
@@ -159,7 +167,7 @@ function Actions(props: { occurrence: Detailed; onSelect(occurrenceId: string): 
         </Button>
         {!isLive && !canRetry && hasOwnInputs && !occurrence.event && (
           <Button disabled={task.isBusy} onClick={() => run(inputs)}>
-            Run with these inputs
+            {verb} with these inputs
           </Button>
         )}
       </div>

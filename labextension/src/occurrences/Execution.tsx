@@ -4,7 +4,7 @@ import type { Params } from "../api/connection";
 import { ONCE, useQuery } from "../api/hooks";
 import type { Occurrence, OccurrenceDetail, Step } from "../api/operations";
 import { Code, Notice, Problem } from "../ui/controls";
-import { counted } from "../ui/format";
+import { counted, size } from "../ui/format";
 import { Folded, OpenButton, Part, Values } from "../ui/parts";
 import { isFailure, isUnfinished, ProgressBar } from "../ui/status";
 import { ResultFrame } from "./ResultFrame";
@@ -23,6 +23,21 @@ export function FileButtons({ executed: { outputPath, formatPaths } }: { execute
         </OpenButton>
       ))}
     </>
+  );
+}
+
+function SavedFiles({ executed: { files } }: { executed: Executed }) {
+  if (!files?.length) return null; // A server not yet restarted after an upgrade sends none.
+  return (
+    <Part title="Saved files">
+      <div class="ja-row ja-files">
+        {files.map(({ name, path, bytes }) => (
+          <OpenButton key={path} path={path}>
+            <span>{name}</span> <span class="ja-muted">{size(bytes)}</span>
+          </OpenButton>
+        ))}
+      </div>
+    </Part>
   );
 }
 
@@ -64,6 +79,8 @@ export function Summary({ executed }: { executed: Executed }) {
       </Notice>
     );
   }
+  if (executed.reason === "by_notebook")
+    return <p>The notebook ended the run: {executed.summary}</p>;
   const hasProgress = executed.status === "running" && executed.progress;
   return hasProgress ? <ProgressBar occurrence={executed} /> : <p>{executed.summary}</p>;
 }
@@ -103,10 +120,15 @@ export function Execution(props: {
       {!(isPrompt && frame) && (
         <Values title={isNotebook ? "Recorded values" : "Outputs"} values={executed.outputs} />
       )}
+      <SavedFiles executed={executed} />
       <Values title="Inputs" values={executed.inputs} />
       <Problem error={result.error} />
       {!isPrompt &&
-        (status === "succeeded" ? frame : <Folded title="Output so far">{frame}</Folded>)}
+        (status === "succeeded" || status === "skipped" ? (
+          frame
+        ) : (
+          <Folded title="Output so far">{frame}</Folded>
+        ))}
       {!frame && <Part title="Prompt">{executed.prompt && <Code>{executed.prompt}</Code>}</Part>}
       {isNotebook && <Folded title="Logs">{logs}</Folded>}
     </>

@@ -3,7 +3,7 @@ import { CALM_MS, LIVE_MS, usePages, useQuery } from "../api/hooks";
 import type { Occurrence, OccurrencePage } from "../api/operations";
 import { Loading, Options, Pager, Problem } from "../ui/controls";
 import { duration, moment } from "../ui/format";
-import { isUnfinished, ProgressBar, STATUSES, StatusBadge, Strip } from "../ui/status";
+import { isUnfinished, ProgressBar, RunStatus, STATUSES, Strip } from "../ui/status";
 import { Charts, durationOf } from "./Charts";
 import { Detail } from "./Detail";
 
@@ -96,7 +96,7 @@ function Row(props: { occurrence: Occurrence; isSelected: boolean; onSelect(): v
   const took = durationOf(occurrence);
   return (
     <button type="button" aria-pressed={props.isSelected} onClick={props.onSelect}>
-      <StatusBadge status={occurrence.status} />
+      <RunStatus run={occurrence} />
       <time dateTime={new Date(occurrence.scheduledAtMs).toISOString()}>
         {moment(occurrence.scheduledAtMs)}
         {occurrence.cause === "backfill" && <span class="ja-muted"> backfill</span>}

@@ -2,9 +2,9 @@ import { useState } from "preact/hooks";
 import type { Params } from "../api/connection";
 import type { Step } from "../api/operations";
 import { Graph } from "../graph/Graph";
-import { duration, formatTime } from "../ui/format";
+import { counted, duration, formatTime } from "../ui/format";
 import { Icon } from "../ui/Icon";
-import { isFailure, lookOf, StatusBadge } from "../ui/status";
+import { isFailure, lookOf, RunStatus, statusText, toneOf, warningsOf } from "../ui/status";
 import { durationOf } from "./Charts";
 import { Execution, FileButtons, Summary, Tokens, targetText } from "./Execution";
 
@@ -13,6 +13,7 @@ function likeliest(steps: Step[]): Step | undefined {
   return (
     steps.find(isFailure) ??
     steps.find((step) => step.status === "running") ??
+    steps.find(warningsOf) ??
     steps.findLast((step) => step.outputPath) ??
     steps[0]
   );
@@ -22,7 +23,8 @@ function stateText(step: Step): string {
   const { status, progress } = step;
   if (status === "running" && progress) return `cell ${progress.cell} of ${progress.cells}`;
   const took = durationOf(step);
-  return status === "succeeded" && took !== null ? duration(took) : lookOf(status)[0];
+  if (status !== "succeeded" || took === null) return statusText(step);
+  return warningsOf(step) ? counted(warningsOf(step), "warning") : duration(took);
 }
 
 export function Steps({ steps, ids }: { steps: Step[]; ids: Params<"get_result"> }) {
@@ -32,12 +34,12 @@ export function Steps({ steps, ids }: { steps: Step[]; ids: Params<"get_result">
     <>
       <Graph nodes={steps}>
         {(step) => {
-          const [text, icon, tone] = lookOf(step.status);
+          const [, icon] = lookOf(step.status);
           return (
             <button
               type="button"
-              class={`ja-step ja-${tone}`}
-              aria-label={`Step ${step.id}: ${text}`}
+              class={`ja-step ja-${toneOf(step)}`}
+              aria-label={`Step ${step.id}: ${statusText(step)}`}
               aria-pressed={step === shown}
               onClick={() => choose(step.id)}
             >
@@ -65,7 +67,7 @@ function StepDetail({ step, ids }: { step: Step; ids: Params<"get_result"> }) {
     <section class="ja-stack ja-card" aria-label="Selected step">
       <div class="ja-row">
         <h4>{step.id}</h4>
-        <StatusBadge status={step.status} />
+        <RunStatus run={step} />
         <span class="ja-muted">{facts.filter(Boolean).join(" ")}</span>
       </div>
       <p class="ja-help">{targetText(step.target)}</p>

@@ -12,6 +12,7 @@ export const PATHS = {
   skip: "M3 4l4 4l-4 4M8.5 4l4 4l-4 4",
   warning: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1",
   play: "M4.5 3l8 5l-8 5z",
+  flask: "M5.5 2h5M6.5 2v4.5L3 13.5h10L9.5 6.5V2M4.75 10.25h6.5",
   pause: "M5.5 3.5v9M10.5 3.5v9",
   resume: "M3 3.5v9M6.5 3.5l7 4.5l-7 4.5z",
   edit: "M2.5 13.5l.75-3l8-8l2.25 2.25l-8 8zM9.5 4.25l2.25 2.25",

@@ -41,6 +41,8 @@ interface ButtonProps {
   icon?: IconName;
   /** The name of a button that shows only its icon. */
   label?: string;
+  /** What it does, where its name cannot say. */
+  hint?: string;
   kind?: "primary" | "danger" | "quiet";
   disabled?: boolean;
   takesFocus?: boolean;
@@ -52,7 +54,7 @@ export function Button({ onClick, children, icon, label, kind, ...props }: Butto
       ref={useFocus<HTMLButtonElement>(props.takesFocus ?? false)}
       type="button"
       class={`ja-button ja-${kind ?? (children ? "plain" : "quiet")}`}
-      title={label}
+      title={[label, props.hint].filter(Boolean).join(". ") || undefined}
       aria-label={label}
       aria-disabled={props.disabled} // A truly disabled button would drop the focus.
       onClick={() => props.disabled || onClick()}

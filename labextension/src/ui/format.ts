@@ -45,3 +45,9 @@ export function relative(ms: number, nowMs: number): string {
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+export function size(bytes: number): string {
+  if (bytes < 1024) return counted(bytes, "byte");
+  const [unit, name] = bytes < 2 ** 20 ? [2 ** 10, "KiB"] : [2 ** 20, "MiB"];
+  return `${(bytes / unit).toLocaleString(undefined, { maximumFractionDigits: 1 })} ${name}`;
+}

@@ -1,5 +1,5 @@
 import type { AutomationSummary, Occurrence, Outcome, Step } from "../api/operations";
-import { moment } from "./format";
+import { counted, moment } from "./format";
 import { Icon, type IconName } from "./Icon";
 
 type Look = [text: string, icon: IconName, tone: string];
@@ -50,10 +50,42 @@ export function StatusBadge({ status }: Stated) {
   return <Badge look={lookOf(status)} />;
 }
 
-export function HealthBadge(props: { automation: AutomationSummary; failures?: number }) {
-  const { attention, effectiveStatus } = props.automation;
+export function warningsOf(run: Outcome | Step): number {
+  return "needs" in run ? run.warnings.length : run.warningCount;
+}
+
+/** Such as "Succeeded, rehearsal, 2 warnings". */
+export function statusText(run: Outcome | Step): string {
+  const count = warningsOf(run);
+  const marks = [isRehearsal(run) && "rehearsal", count && counted(count, "warning")];
+  return [lookOf(run.status)[0], ...marks].filter(Boolean).join(", ");
+}
+
+function isRehearsal(run: Outcome | Step): boolean {
+  return "rehearsal" in run && run.rehearsal;
+}
+
+/** A success with warnings does not look like a clean one. */
+export function toneOf(run: Outcome | Step): string {
+  return run.status === "succeeded" && warningsOf(run) ? "warning" : lookOf(run.status)[2];
+}
+
+/** A status, and what qualifies it. */
+export function RunStatus({ run }: { run: Outcome | Step }) {
+  const count = warningsOf(run);
+  return (
+    <span class="ja-run-status">
+      <StatusBadge status={run.status} />
+      {isRehearsal(run) && <Badge look={["Rehearsal", "flask", "neutral"]} />}
+      {count > 0 && <Badge look={[counted(count, "warning"), "warning", "warning"]} />}
+    </span>
+  );
+}
+
+export function HealthBadge({ automation }: { automation: AutomationSummary }) {
+  const { attention, effectiveStatus, failures } = automation;
   if (attention) return <Badge look={["Needs attention", "warning", "warning"]} />;
-  if (props.failures && effectiveStatus === "active") {
+  if (failures && effectiveStatus === "active") {
     return <Badge look={["Failing", "cross", "error"]} />;
   }
   return <Badge look={HEALTH[effectiveStatus]} />;
@@ -74,21 +106,24 @@ export function ProgressBar(props: { occurrence: Occurrence | Step }) {
   );
 }
 
-/** Oldest on the left. Failures are taller, so that colour is not the only sign. */
+/** Oldest on the left. Trouble is taller and a rehearsal hollow, so colour is not the only sign. */
 export function Strip({ outcomes }: { outcomes: Outcome[] }) {
   if (!outcomes.length) return null;
-  const failures = outcomes.filter(isFailure).length;
+  const real = outcomes.filter((each) => !each.rehearsal);
+  const warned = real.filter(warningsOf).length;
+  const tried = outcomes.length - real.length;
+  const label = [
+    real.length && `${real.filter(isFailure).length} of the last ${real.length} failed`,
+    warned && `${warned} had warnings`,
+    tried && counted(tried, "rehearsal"),
+  ];
   return (
-    <span
-      class="ja-strip"
-      role="img"
-      aria-label={`${failures} of the last ${outcomes.length} failed`}
-    >
+    <span class="ja-strip" role="img" aria-label={label.filter(Boolean).join(", ")}>
       {outcomes.toReversed().map((each) => (
         <i
           key={each.occurrenceId}
-          class={`ja-${STATUSES[each.status][2]}`}
-          title={`${STATUSES[each.status][0]}, ${moment(each.scheduledAtMs)}`}
+          class={`ja-${toneOf(each)}${each.rehearsal ? " ja-rehearsal" : ""}`}
+          title={`${statusText(each)}, ${moment(each.scheduledAtMs)}`}
         />
       ))}
     </span>

@@ -4,7 +4,13 @@ import { Section, SelectField, TextField, useForm } from "../fields";
 import { InputFields } from "../InputFields";
 import { specOfParameter } from "../specs";
 import { AlreadyScheduled } from "./AlreadyScheduled";
-import { type ActionFormProps, ExecutorField, FormatsField, TimeoutField } from "./shared";
+import {
+  type ActionFormProps,
+  ExecutorField,
+  FormatsField,
+  StrictField,
+  TimeoutField,
+} from "./shared";
 
 export function NotebookForm({ targets, isNew, children }: ActionFormProps) {
   const { rule, edit } = useForm();
@@ -32,7 +38,10 @@ export function NotebookForm({ targets, isNew, children }: ActionFormProps) {
       </div>
       <Section
         title="Kernel and output"
-        paths={["kernel", "timeoutSeconds", "executor", "formats"].map((name) => ["action", name])}
+        paths={["kernel", "timeoutSeconds", "executor", "formats", "strict"].map((name) => [
+          "action",
+          name,
+        ])}
       >
         <SelectField
           label="Kernel"
@@ -42,6 +51,7 @@ export function NotebookForm({ targets, isNew, children }: ActionFormProps) {
         <TimeoutField />
         <ExecutorField />
         <FormatsField />
+        <StrictField />
       </Section>
     </>
   );

@@ -4,7 +4,13 @@ import { textAt } from "../document";
 import { named, Section, SelectField, useForm } from "../fields";
 import { InputFields } from "../InputFields";
 import { specsOfWorkflow } from "../specs";
-import { type ActionFormProps, ExecutorField, ReleaseField, TimeoutField } from "./shared";
+import {
+  type ActionFormProps,
+  ExecutorField,
+  ReleaseField,
+  StrictField,
+  TimeoutField,
+} from "./shared";
 
 const CHOICE = ["action", "workflow"];
 
@@ -35,11 +41,12 @@ export function WorkflowForm({ targets, children }: ActionFormProps) {
       </div>
       <Section
         title="Steps and timeout"
-        paths={["timeoutSeconds", "executor"].map((name) => ["action", name])}
+        paths={["timeoutSeconds", "executor", "strict"].map((name) => ["action", name])}
       >
         {workflow && <Outline steps={workflow.steps} />}
         <TimeoutField />
         <ExecutorField />
+        <StrictField />
       </Section>
     </>
   );

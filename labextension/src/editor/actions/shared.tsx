@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { SLOW_MS, useQuery } from "../../api/hooks";
 import type { Targets } from "../../api/operations";
-import { type Path, textAt } from "../document";
+import { type Path, textAt, valueAt } from "../document";
 import { CheckboxesField, Field, named, Select, SelectField, TextField, useForm } from "../fields";
 
 export interface ActionFormProps {
@@ -24,6 +24,24 @@ export function ExecutorField() {
   if (!executors.length && !chosen) return null;
   const choices = { "": "This server", ...named(executors) };
   return <SelectField wide label="Executor" path={path} choices={choices} />;
+}
+
+export function StrictField() {
+  const { rule, edit } = useForm();
+  const path = ["action", "strict"];
+  const isStrict = valueAt(rule, path) === true;
+  return (
+    <Field wide label="If a shell command fails, or a widget shows an error" paths={[path]}>
+      {(wiring) => (
+        <Select
+          {...wiring}
+          choices={{ warn: "Warn, and go on", strict: "Fail the run (strict)" }}
+          value={isStrict ? "strict" : "warn"}
+          onChange={(choice) => edit([path, choice === "strict" || undefined])}
+        />
+      )}
+    </Field>
+  );
 }
 
 export function FormatsField() {
