@@ -130,6 +130,8 @@ class Kernel:
     async def leave(self) -> None:
         if self._report:
             self._send("", "leave(shell)")
+        elif self.is_bash:  # A request can deadlock it too. Its Bash is hung up on, and tidies up.
+            await self.manager.signal_kernel(signal.SIGTERM)
         elif await self.manager.is_alive():
             await self.manager.request_shutdown()
         await self.wait_for_exit()

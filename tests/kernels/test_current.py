@@ -16,6 +16,7 @@ from jupyter_automation.exchange.folder import AttemptFolder
 from jupyter_automation.exchange.outputs import write_output
 from jupyter_automation.exchange.saved_files import MAX_FILES, add_saved_files
 from jupyter_automation.run_context import RunContext
+from tests.support.model import calls, prompting, says
 from tests.support.notebooks import WAIT_FOR_GO, code, parameters, printed
 
 RUN = "import jupyter_automation as ja\nrun = ja.current()"
@@ -155,3 +156,12 @@ async def test_values_that_json_lacks_are_converted_in_outputs_and_state(rig):
     assert folder.outputs() == folder.read("state")["state"] == {"values": expected}
     with pytest.raises(TypeError, match="DataFrame is not a JSON value"):
         run.record("table", pd.DataFrame())
+
+
+def test_the_kernel_of_a_prompt_can_save_files_and_skip(make_server, model):
+    server = make_server(env=model.env).start()
+    model.follow(calls(("run_python", {"code": f"{SAVE}\n{SKIP}"})), says("Done."))
+    server.call("apply", definition=prompting("job", tools="run_python"), prompt="Look.")
+    ended = server.ended(server.run(waitSeconds=0))
+    assert (ended["status"], ended["summary"]) == ("skipped", "No new rows")
+    assert [each["name"] for each in ended["detail"]["files"]] == ["a.csv"]

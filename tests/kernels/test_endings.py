@@ -64,6 +64,7 @@ FAILURES = {
     "captured magic": ("%%capture\n%nope", "UsageError: Line magic function `%nope` not found."),
     "exit": (f"exit(3); {NEVER}", "SystemExit: 3"),
     "text": ("import sys; sys.exit('no data')", "SystemExit: no data"),
+    "no words": ("import sys; sys.exit(TimeoutError())", "SystemExit: TimeoutError()"),
     "no traceback": (
         "class Stop(Exception):\n    def _render_traceback_(self): pass\nraise Stop('here')",
         "Stop: here",

@@ -65,11 +65,12 @@ async def test_an_error_is_reported(with_r):
     ("call", "status", "summary"),
     [
         ("quit(status = 1)", "failed", "cell 1: SystemExit: 1"),
+        ("readline('Who?')", "failed", 'cell 1: ERROR: Error: the notebook asked "Who?"'),
         ("try(base::q('no'))", "succeeded", "Exited in cell 1"),
     ],
 )
-async def test_quit_ends_the_run_there(with_r, call, status, summary):
+async def test_quit_or_a_question_ends_the_run_there(with_r, call, status, summary):
     source = f"{{ cat('before', ls()); {call}; cat('after') }}"
     ended = await with_r.run_cells(source, "cat('never')", kernel="ir", timeoutSeconds=25)
-    assert (ended["status"], ended["summary"]) == (status, summary)
+    assert (ended["status"], ended["summary"][: len(summary)]) == (status, summary)
     assert printed(with_r.root / ended["outputPath"]).strip() == "before"

@@ -1,9 +1,13 @@
-# IRkernel's own quit() forgets the status, and lets the cell go on.
 local({
   executor <- environment(base::quit)
+  replace <- function(name, method) {
+    unlockBinding(name, executor)
+    assign(name, method, envir = executor)
+  }
+
+  # IRkernel's own quit() forgets the status, and lets the cell go on.
   original <- executor$quit
-  unlockBinding("quit", executor)
-  assign("quit", envir = executor, function(save = "default", status = 0, runLast = TRUE) {
+  replace("quit", function(save = "default", status = 0, runLast = TRUE) {
     original("no", status, runLast)
     flush.console()
     exit <- list(ename = "SystemExit", evalue = as.character(as.integer(status)))
@@ -11,4 +15,11 @@ local({
     # As an interrupt, which a handler of errors does not catch.
     signalCondition(structure(list(), class = c("interrupt", "condition")))
   })
+
+  # These ask even when they are told that nobody can answer.
+  refuse <- function(prompt = "") {
+    stop("the notebook asked \"", prompt, "\", and nobody is there to answer.", call. = FALSE)
+  }
+  replace("readline", refuse)
+  replace("get_pass", refuse)
 })
