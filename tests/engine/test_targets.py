@@ -1,6 +1,9 @@
 """What `validate`, `preview` and `inspect_notebook` find out about a notebook."""
 
 import re
+from datetime import date
+from decimal import Decimal
+from pathlib import Path, PurePosixPath
 
 import pytest
 
@@ -39,13 +42,75 @@ async def test_a_misspelt_input_is_refused_when_applied(rig):
         ("%matplotlib inline\nx = 1", 3, None),
         ("if True:\n    x = 1", 3, None),
         ("x = 1\nneeded: int", 3, "invalid_definition"),
+        ("x: Path = None", 3, "invalid_definition"),
+        ("x: tuple[int, str] = None", [1], "invalid_definition"),
+        ("x: tuple[int, ...] = None", [1, "2"], "invalid_definition"),
+        ("x: set = None", [[1]], "invalid_definition"),
+        ("x: dict[int, str] = None", {"one": "a"}, "invalid_definition"),
+        ("x: Decimal = None", "1,5", "invalid_definition"),
+        ("", 3, "unchecked_input"),
+        ("# Filled in by the scheduler", 3, "unchecked_input"),
+        ("%run defaults.py", 3, "unchecked_input"),
+        ("y = 1\n%run -i defaults.py", 3, "unchecked_input"),
+        ("y = 1\n%store -r", 3, "unchecked_input"),
+        ("y = 1\nfrom math import *", 3, "unchecked_input"),
+        ("y = 1\nfrom math import pi as x", 3, "unchecked_input"),
+        ("y = 1\nglobals().update(defaults)", 3, "unchecked_input"),
+        ("y = 1\nexec(open('defaults.py').read())", 3, "unchecked_input"),
+        ("y, *x = 1, 2", [3], "unchecked_input"),
+        ("x = 1\nneeded: int\n%run defaults.py", 3, "unchecked_input"),
+        ("%matplotlib inline\nfrom datetime import date\neval = True", 3, "invalid_definition"),
     ],
 )
 async def test_inputs_against_parameters(rig, cell, value, expected):
-    rig.notebook(parameters(cell))
+    rig.notebook(parameters(cell), "1")
     assert [code for code, _ in await findings(rig, inputs={"x": value})] == [expected] * bool(
         expected
     )
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value", "expected"),
+    [
+        ("Path", "data/a b.csv", Path("data/a b.csv")),
+        ("'Optional[pathlib.PurePosixPath]'", "a", PurePosixPath("a")),
+        ("Path | None", None, None),
+        ("Path | None | str", "s3://bucket", "s3://bucket"),
+        ("tuple", [1, [2]], (1, [2])),
+        ("tuple[int]", [1], (1,)),
+        ("Tuple[date, Path]", ["2027-01-04", "a"], (date(2027, 1, 4), Path("a"))),
+        ("list[tuple[Path, ...]]", [["a", "b"], []], [(Path("a"), Path("b")), ()]),
+        ("set[tuple[int, int]]", [[1, 2], [1, 2]], {(1, 2)}),
+        ("set", [], set()),
+        ("Final[frozenset[str]]", ["a"], frozenset("a")),
+        ("dict[int, Iterable[Path]]", {"1": ["a"]}, {1: [Path("a")]}),
+        ("Decimal", 0.1, Decimal("0.1")),
+    ],
+)
+async def test_an_input_has_the_type_of_its_annotation(rig, annotation, value, expected):
+    rig.notebook(parameters(f"x: {annotation} = None\nkey_file: Path"))
+    await rig.apply(inputs={"x": value}, secretInputs={"key_file": "HOME"})
+    injected = (await rig.start()).job["action"]["notebook"]["cells"][1]["source"]
+    exec(injected, names := {"set": None, "frozenset": None})
+    assert (repr(names["x"]), names["key_file"]) == (repr(expected), Path.home())
+
+
+@pytest.mark.parametrize(
+    ("language", "action", "words"),
+    [
+        ("python", {"inputs": {"class": 1}}, "is reserved"),
+        ("julia", {"inputs": {"end": 1}}, "is reserved"),
+        ("bash", {"inputs": {"PROMPT_COMMAND": "date"}}, "is reserved"),
+        ("R", {"inputs": {"2nd": 1}}, "Start with a letter"),
+        ("bash", {"inputs": {"größe": 1}}, "A to Z"),
+        ("bash", {"inputs": {"x": "a\0b"}}, "NUL"),
+        ("bash", {"secretInputs": {"HOME": "HOME"}}, "would overwrite"),
+    ],
+)
+async def test_what_a_language_cannot_take_is_explained(rig, language, action, words):
+    install_kernel(rig.home / "data", "other", ["true"], language=language)
+    found = dict(await findings(rig, kernel="other", **action))
+    assert words in found["invalid_definition"]
 
 
 async def test_an_unreadable_parameters_cell_only_warns(rig):

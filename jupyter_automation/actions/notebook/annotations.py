@@ -3,17 +3,35 @@
 import ast
 from contextlib import suppress
 from datetime import date, datetime
+from decimal import Decimal
 from typing import Any
 
+from ...model.errors import AutomationError
+from ...model.json_values import loads
+from .literals import FromText
+
+_PATHS = {
+    name.lower(): f"pathlib.{name}"
+    for pure in ("", "Pure")
+    for name in (f"{pure}Path", f"{pure}PosixPath", f"{pure}WindowsPath")
+} | {"pathlike": "pathlib.Path"}
+_COLLECTIONS: dict[str, type] = {
+    **dict.fromkeys(["list", "sequence"], list),
+    **dict.fromkeys(["set", "abstractset", "mutableset"], set),
+    "frozenset": frozenset,
+    "tuple": tuple,
+}
 _PLAIN: dict[str, tuple[type, ...]] = {
     "int": (int,),
     "float": (int, float),
-    "str": (str,),
+    "decimal": (int, float, str),
     "bool": (bool,),
     "none": (type(None),),
-    **dict.fromkeys(["list", "sequence", "tuple", "set"], (list,)),
+    **dict.fromkeys(["str", *_PATHS], (str,)),
+    **dict.fromkeys(_COLLECTIONS, (list,)),
     **dict.fromkeys(["dict", "mapping"], (dict,)),
 }
+_ANYTHING = ast.Name("Any")
 
 
 class Mismatch(Exception):
@@ -23,10 +41,11 @@ class Mismatch(Exception):
 def fit(value: Any, annotation: ast.expr) -> Any:
     """The value as the notebook should get it. Annotations that we do not know take anything."""
     name, arguments = _read(annotation)
-    if name == "annotated" and arguments:
+    if name in ("annotated", "final") and arguments:
         return fit(value, arguments[0])
     if name in ("union", "optional"):
-        for option in [*arguments, *[ast.Constant(None)] * (name == "optional")]:
+        # A path comes last, since it would take any text, and spoil a URL.
+        for option in sorted(_options(annotation), key=lambda each: _read(each)[0] in _PATHS):
             with suppress(Mismatch):
                 return fit(value, option)
         raise Mismatch
@@ -34,26 +53,51 @@ def fit(value: Any, annotation: ast.expr) -> Any:
         with suppress(ValueError, TypeError):
             if repr(value) not in [repr(ast.literal_eval(each)) for each in arguments]:
                 raise Mismatch
-    if name in ("date", "datetime"):
-        try:
-            return (date if name == "date" else datetime).fromisoformat(value)
-        except (TypeError, ValueError):
-            raise Mismatch from None
     if name == "int" and isinstance(value, float) and value.is_integer():
         return int(value)  # JSON does not tell 3.0 from 3.
     if name in _PLAIN and type(value) not in _PLAIN[name]:
         raise Mismatch
-    if name in ("list", "sequence", "set") and len(arguments) == 1:
-        return [fit(item, arguments[0]) for item in value]
+    try:
+        return _convert(value, name, arguments)
+    except (TypeError, ValueError, ArithmeticError, AutomationError):
+        raise Mismatch from None
+
+
+def _convert(value: Any, name: str, arguments: list[ast.expr]) -> Any:
+    if name in ("date", "datetime"):
+        return (date if name == "date" else datetime).fromisoformat(value)
+    if name == "decimal":
+        return FromText("decimal.Decimal", str(Decimal(str(value))))
+    if name in _PATHS:
+        return FromText(_PATHS[name], value)
+    if name in _COLLECTIONS or (name in ("iterable", "collection") and isinstance(value, list)):
+        kinds = [each for each in arguments if getattr(each, "value", None) is not ...]
+        kinds = kinds if len(kinds) > 1 else (kinds or [_ANYTHING]) * len(value)
+        return _COLLECTIONS.get(name, list)(fit(*each) for each in zip(value, kinds, strict=True))
     if name in ("dict", "mapping") and len(arguments) == 2:
-        return {key: fit(item, arguments[1]) for key, item in value.items()}
+        return {_key(key, arguments[0]): fit(item, arguments[1]) for key, item in value.items()}
     return value
+
+
+def _key(text: str, annotation: ast.expr) -> Any:
+    """JSON's keys are always text."""
+    with suppress(Mismatch):
+        return fit(text, annotation)
+    return fit(loads(text, "A key"), annotation)
+
+
+def _options(annotation: ast.expr) -> list[ast.expr]:
+    name, arguments = _read(annotation)
+    if name not in ("union", "optional"):
+        return [annotation]
+    nothing = [ast.Constant(None)] * (name == "optional")
+    return [option for each in (*arguments, *nothing) for option in _options(each)]
 
 
 def takes_text(annotation: ast.expr) -> bool:
     """Whether some text would fit."""
     named = [node.value for node in ast.walk(annotation) if isinstance(node, ast.Constant)]
-    for text in ("2026-01-05", *(each for each in named if isinstance(each, str))):
+    for text in ("2026-01-05", "1", *(each for each in named if isinstance(each, str))):
         with suppress(Mismatch):
             fit(text, annotation)
             return True

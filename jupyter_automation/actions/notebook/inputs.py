@@ -9,7 +9,7 @@ from ...model.json_values import JsonObject
 from ...model.references import Later, is_later
 from ..places import input_path
 from .annotations import Mismatch, fit, takes_text
-from .literals import Language
+from .literals import FromText, Language
 from .parameters import Signature
 
 _ANY_TEXT = "text"
@@ -23,13 +23,12 @@ def check_inputs(
     given = inputs | dict.fromkeys(action.secret_inputs, _ANY_TEXT)
     for name, value in given.items():
         code, path = input_path(action, name)
-        if signature and signature.is_complete and name not in signature.parameters:
+        if signature and signature.is_complete and name not in signature.names:
             remedy = suggestion(name, signature.parameters)
             message = f"The notebook has no parameter {quoted(name)}. {remedy}"
             found.append(error(code, path, message))
         elif not language.is_name(name):
-            message = f"{quoted(name)} cannot be a variable's name. Use letters, digits and _."
-            found.append(error(code, path, message))
+            found.append(error(code, path, _bad_name(name)))
         elif signature and name in signature.annotations:
             try:
                 if value is Later.TEXT and not takes_text(signature.annotations[name]):
@@ -39,13 +38,27 @@ def check_inputs(
                 found.append(error(code, path, _mismatch(action, name, value, signature)))
         elif signature and (doubt := _doubt(name, value, signature)):
             found.append(warning(doubt[0], path, doubt[1]))
-        if name not in action.secret_inputs and not is_later(value):
+        if isinstance(value, FromText) or not (name in action.secret_inputs or is_later(value)):
             fitted[name] = value
     for parameter in signature.parameters.values() if signature else ():
         if parameter.required and parameter.name not in given:
             message = f"The parameter {quoted(parameter.name)} has no default. Give it an input."
-            found.append(error("invalid_definition", "automation.action.inputs", message))
+            path = "automation.action.inputs"
+            found.append(
+                error("invalid_definition", path, message)
+                if signature and signature.is_complete
+                else warning("unchecked_input", path, message)
+            )
     return fitted, found
+
+
+def _bad_name(name: str) -> str:
+    if name.isascii() and name.isidentifier():
+        return f"{quoted(name)} is reserved in the kernel's language. Choose another name."
+    return (
+        f"{quoted(name)} cannot be a variable's name. "
+        "Start with a letter, and use only A to Z, digits and _."
+    )
 
 
 def _mismatch(action: NotebookAction, name: str, value: object, signature: Signature) -> str:
@@ -63,7 +76,7 @@ def _mismatch(action: NotebookAction, name: str, value: object, signature: Signa
 def _doubt(name: str, value: object, signature: Signature) -> tuple[str, str] | None:
     if name not in signature.parameters:
         return "unchecked_input", (
-            f"The parameters cell could not be read in full, and {quoted(name)} was not seen. "
+            f"The parameters cell was not seen to define {quoted(name)}, so it is not checked. "
             f"{suggestion(name, signature.parameters)}"
         )
     default = signature.parameters[name].default

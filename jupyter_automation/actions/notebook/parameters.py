@@ -11,14 +11,18 @@ from ...model.records import Parameter
 
 MAX_CELL_CHARACTERS = 256 * 1024
 _ASSIGNMENT = re.compile(
-    r"^\s*([^\W\d][\w.]*)\s*(?:<-|=)(?!=)\s*(.*?)\s*(?:#\s*(.*))?$", re.MULTILINE
+    r"\s*(?:export\s+)?`?(\.?[^\W\d][\w.]*)`?\s*(?:<-|=)(?!=)\s*(.*?)\s*(?:#\s*(.*))?"
 )
+# Any other magic may define names, as %run, %store and %time do.
+_INERT_MAGIC = r"!|%(?:matplotlib|config|(?:re)?load_ext|autoreload|env|cd|pip|conda)\b"
+_REACH_THE_NAMESPACE = {"exec", "eval", "globals", "locals", "vars", "setattr", "get_ipython"}
 
 
 @dataclass
 class Signature:
     parameters: dict[str, Parameter] = field(default_factory=dict)
     annotations: dict[str, ast.expr] = field(default_factory=dict)
+    names: set[str] = field(default_factory=set)  # With those that an import or a loop defines.
     is_complete: bool = False  # Whether the cell certainly defines nothing else.
 
 
@@ -26,7 +30,8 @@ def read_signature(source: str, language: str) -> Signature:
     if len(source) > MAX_CELL_CHARACTERS:
         return Signature()
     if language == "python":
-        for text in (source, re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", source)):
+        plain = re.sub(rf"(?m)^([ \t]*)(?:{_INERT_MAGIC}).*", r"\1pass", source)
+        for text in (source, re.sub(r"(?m)^([ \t]*)%.*", r"\1get_ipython()", plain)):
             try:
                 return _read_python(text)
             except (SyntaxError, ValueError, RecursionError, MemoryError, tokenize.TokenError):
@@ -48,7 +53,7 @@ def _read_python(source: str) -> Signature:
         for token in tokenize.generate_tokens(io.StringIO(source).readline)
         if token.type == tokenize.COMMENT
     }
-    signature = Signature(is_complete=True)
+    signature = Signature(names=_names_bound(tree))
     for statement in _assignments(tree.body):
         above = statement.lineno - 1
         help_text = comments.get(statement.end_lineno or 0) or comments.get(statement.lineno)
@@ -62,7 +67,20 @@ def _read_python(source: str) -> Signature:
                 signature.parameters[name] = _parameter(
                     name, value, signature.annotations.get(name), help_text
                 )
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    is_open = "*" in signature.names or used & _REACH_THE_NAMESPACE - signature.names
+    signature.is_complete = bool(signature.parameters) and not is_open
     return signature
+
+
+def _names_bound(tree: ast.Module) -> set[str]:
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.alias):
+            names.add(node.asname or node.name)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+    return names
 
 
 def _assignments(body: list[ast.stmt]) -> list[ast.Assign | ast.AnnAssign]:

@@ -69,12 +69,13 @@ def _inject(
     has_inputs, path = bool(inputs or action.secret_inputs), "automation.action.inputs"
     if language_name not in LANGUAGES:
         message = (
-            f"Inputs can be given to Python, R and Julia, not to {quoted(language_name)}. "
+            f"Inputs can be given to Python, R, Julia and Bash, not to {quoted(language_name)}. "
             "Pass them in env."
         )
         return None, [error("invalid_definition", path, message)] * has_inputs
     language = LANGUAGES[language_name]
-    fitted, found = check_inputs(action, inputs, _signature(source, language_name), language)
+    signature = _signature(source, language_name)
+    fitted, found = check_inputs(action, inputs, signature, language)
     if not has_inputs:
         return None, found
     tagged = len(source.tagged("parameters"))
@@ -84,7 +85,26 @@ def _inject(
             f"{tagged or 'No'} cells are tagged 'parameters', so the inputs go {place}. Tag one."
         )
         found.append(warning("parameters_cell", path, message))
-    return language.cell(fitted, action.secret_inputs), found
+    if language_name == "bash":
+        taken = {*inputs, *action.secret_inputs, *(signature.parameters if signature else ())}
+        found += _overwritten_secrets(action, taken)
+    try:
+        return language.cell(fitted, action.secret_inputs), found
+    except ValueError as failure:
+        return None, [*found, error("invalid_definition", path, str(failure))]
+
+
+def _overwritten_secrets(action: NotebookAction, parameters: set[str]) -> list[Diagnostic]:
+    return [
+        error(
+            "invalid_definition",
+            f"automation.action.secretInputs.{name}",
+            f"In Bash, the parameter {variable} would overwrite the environment's variable. "
+            "Give the parameter another name.",
+        )
+        for name, variable in action.secret_inputs.items()
+        if variable in parameters
+    ]
 
 
 def _job(
