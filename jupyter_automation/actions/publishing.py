@@ -65,6 +65,7 @@ class File:
 
 def read_file(workspace: Workspace, path: str, kind: str) -> File:
     """`path` may be a folder that holds `<kind>.yaml`."""
+    workspace.require_support()
     try:
         file = workspace.locate(path)
         if file.is_dir():
@@ -99,6 +100,8 @@ def is_manifest(workspace: Workspace, path: str) -> bool:
 
 
 def read_tool(workspace: Workspace, path: str) -> tuple[File, Frozen]:
+    if workspace.no_tools:
+        raise AutomationError("forbidden", workspace.no_tools)
     file = read_file(workspace, path, "tool")
     tool = file.read_as(ToolFile).tool
     files, found = freeze_tool(tool, file.folder, workspace)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
 
@@ -23,6 +24,13 @@ class Workspace:
     default_kernel: Callable[[], str]
     secrets: Collection[str] = ()
     unsupported: str | None = None  # Why nothing can run on this server, with the remedy.
+    no_tools: str | None = None  # The same, for tools alone.
+    kernel_manager: Any = None  # The server's own, as is the next. None stands for the default.
+    contents_manager: Any = None
+
+    def require_support(self) -> None:
+        if self.unsupported:
+            raise AutomationError("dependency_unavailable", self.unsupported)
 
     def locate(self, path: str) -> Path:
         located = Path(os.path.realpath(self.root / path))

@@ -47,7 +47,7 @@ class ProcessLauncher:
         self._environment, self._pool = environment, pool
 
     def kernel_fork(self, kernel: KernelJob) -> ForkAddress | None:
-        if self._pool is None or (python := python_of(kernel)) is None:
+        if self._pool is None or "folder" in kernel or (python := python_of(kernel)) is None:
             return None
         env = environment_of(kernel, self._environment())
         return self._pool.address(python, env, KERNEL)

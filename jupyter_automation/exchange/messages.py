@@ -9,11 +9,23 @@ ENV_PREFIX = "JUPYTER_AUTOMATION_"
 FOLDER_VARIABLE = f"{ENV_PREFIX}FOLDER"
 
 
+class SiteStart(TypedDict):
+    """How a site starts its kernels, if not with Jupyter's own classes alone."""
+
+    managers: list[str]  # The classes for all kernels and for one. Empty if both are Jupyter's.
+    config: str  # Their configuration and the provisioner's, pickled, in base 64.
+    import_path: list[str]
+    root: str
+
+
 class KernelJob(TypedDict):
     name: str
     spec: dict[str, Any]
     resource_dir: str
     env: dict[str, str]
+    folder: NotRequired[str]  # What its program's path is relative to, if it is.
+    site: NotRequired[SiteStart]
+    encryption: NotRequired[str]
 
 
 class ForkAddress(TypedDict):

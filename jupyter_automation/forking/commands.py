@@ -21,16 +21,28 @@ def executable_of(kernel: KernelJob) -> str:
     first = str(kernel["spec"]["argv"][0])
     if first in _OUR_PYTHON:
         return sys.executable
-    return first.replace("{resource_dir}", kernel["resource_dir"]).replace("{prefix}", sys.prefix)
+    first = first.replace("{resource_dir}", kernel["resource_dir"]).replace("{prefix}", sys.prefix)
+    return os.path.join(kernel.get("folder", ""), os.path.expanduser(first))
+
+
+def is_relative(executable: str) -> bool:
+    """To the kernel's folder. A bare name is looked up in PATH instead."""
+    return bool(os.path.dirname(executable)) and not os.path.isabs(executable)
+
+
+def is_started_by_site(kernel: KernelJob) -> bool:
+    """Perhaps in a sandbox or on another machine, so we never run its program ourselves."""
+    return "site" in kernel or "kernel_provisioner" in kernel["spec"].get("metadata", {})
 
 
 def python_of(kernel: KernelJob) -> list[str] | None:
     """The interpreter and its flags, if the kernel is plain ipykernel on this machine."""
     argv = kernel["spec"]["argv"]
-    if LAUNCHER not in argv[2:] or "kernel_provisioner" in kernel["spec"].get("metadata", {}):
+    if LAUNCHER not in argv[2:] or is_started_by_site(kernel):
+        return None
+    if is_relative(executable := executable_of(kernel)):
         return None
     *flags, dash_m = argv[1 : argv.index(LAUNCHER, 2)]
-    executable = executable_of(kernel)
     is_python = os.path.basename(executable).lower().startswith("python")
     if is_python and dash_m == "-m" and all(flag.startswith("-") for flag in flags):
         return [executable, *flags]

@@ -12,8 +12,8 @@ from __future__ import annotations
 
 import sys
 
-if sys.path[0] == __file__.rpartition("/")[0]:
-    del sys.path[0]
+if not getattr(sys.flags, "safe_path", sys.flags.isolated):
+    del sys.path[0]  # This file's folder.
 
 import atexit
 import ctypes
@@ -166,7 +166,8 @@ def await_request(line: socket.socket, is_tied: bool) -> dict[str, Any]:
     if not descriptors:
         os._exit(0)
     caller, output = descriptors
-    empty = os.open(os.devnull, os.O_RDONLY)
+    empty, writer = os.pipe()  # As jupyter_client gives a kernel.
+    os.close(writer)
     for source, target in ((empty, 0), (output, 1), (output, 2)):
         os.dup2(source, target)
     os.close(empty)
@@ -186,6 +187,8 @@ def become(module: str, request: dict[str, Any]) -> None:
     os.environ.update({k: v for k, v in request["env"].items() if k != "JPY_PARENT_PID"})
     if not getattr(sys.flags, "safe_path", sys.flags.isolated):
         sys.path.insert(0, os.getcwd())
+    if hasattr(sys, "orig_argv"):
+        sys.orig_argv[-2:] = ["-m", module, *request["arguments"]]
     sys.argv[1:] = request["arguments"]
     runpy.run_module(module, run_name="__main__", alter_sys=True)
     # Exit as Python does, but let it finalise only the modules that were imported since the

@@ -10,19 +10,24 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from jupyter_client.manager import AsyncKernelManager
+
+from ..actions.notebook.site_start import managers_of_site, starts_every_kernel
 from ..actions.workspace import Workspace
 from ..engine.context import Context, Settings
 from ..engine.engine import Engine
 from ..engine.executors import Executor
 from ..engine.launcher import ProcessLauncher
+from ..exchange.outputs import RUNS
 from ..forking.pool import ForkPool
 from ..model.errors import AutomationError, suggestion
 from ..model.json_values import JsonObject
 from ..model.operations import OPERATIONS
+from ..store import automations
 from ..store.opening import open_store, secrets_of
 from ..store.presence import default_path
 from . import monitoring
-from .startup import workspace_root
+from .startup import file_manager, workspace_root
 
 if TYPE_CHECKING:
     from .app import AutomationApp
@@ -55,9 +60,12 @@ def assemble(app: "AutomationApp", clock: Callable[[], int]) -> Engine:
         server.kernel_spec_manager,
         lambda: str(server.kernel_manager.default_kernel_name),
         secrets=_secrets(app),
+        unsupported=_unsupported(server),
+        no_tools=_no_tools(server),
+        kernel_manager=server.kernel_manager,
+        contents_manager=server.contents_manager,
     )
-    url = app.store_url or f"sqlite:///{default_path(Path(server.data_dir)).absolute()}"
-    store = open_store(url, owner, root, clock)
+    store = open_store(_store_url(app), owner, root, clock)
     can_fork = app.kernel_start == "auto" and sys.platform == "linux"
     launcher = ProcessLauncher(
         workspace.environment, ForkPool(app.warm_seconds) if can_fork else None
@@ -77,6 +85,52 @@ async def connect(app: "AutomationApp", engine: Engine) -> "HubLink | None":
     link: HubLink = under_hub.HubLink(engine, server.web_app.settings["last_activity_times"])
     link.start()
     return link
+
+
+async def has_automations(app: "AutomationApp", root: Path) -> bool:
+    store = open_store(_store_url(app), _owner(), root, app._now_ms)
+    try:
+        async with store.read() as tx:
+            return bool(await automations.page(tx, None, "", 1))
+    except AutomationError:  # The store is away, so go by what runs have left there.
+        return (root / RUNS).is_dir()
+    finally:
+        await store.close()
+
+
+def _store_url(app: "AutomationApp") -> str:
+    server: Any = app.serverapp
+    return app.store_url or f"sqlite:///{default_path(Path(server.data_dir)).absolute()}"
+
+
+def _unsupported(server: Any) -> str | None:
+    if server.gateway_config.gateway_enabled:
+        return (
+            "This server's kernels run behind a kernel gateway, which automations do not support. "
+            "Use a server that starts its own kernels, with a provisioner for remote ones."
+        )
+    if file_manager(server) is None:
+        return (
+            "This server's contents manager does not keep notebooks as files, which automations "
+            "do not support. Use a server with a FileContentsManager, such as the default one."
+        )
+    managers = managers_of_site(server.kernel_manager)
+    if managers and not issubclass(managers[1], AsyncKernelManager):
+        return (
+            f"This server's {managers[1].__name__} is synchronous, which automations do not "
+            "support. Derive it from ServerKernelManager."
+        )
+    return None
+
+
+def _no_tools(server: Any) -> str | None:
+    """A tool is a plain process, which only a terminal would otherwise give."""
+    if server.terminals_enabled or not starts_every_kernel(server.kernel_manager):
+        return None
+    return (
+        "This server has no terminals and starts kernels in its own way, so a tool would run "
+        "outside their sandbox. Run the command from a notebook."
+    )
 
 
 async def _perform(engine: Engine, action: str, arguments: JsonObject) -> JsonObject:

@@ -2,16 +2,46 @@
 
 import asyncio
 import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 from jupyter_server.serverapp import ServerApp
+from jupyter_server.services.contents.filemanager import FileContentsManager
 
 from .. import runtime_files
 from ..store.presence import default_path, may_have_automations
 
 
+def file_manager(server: ServerApp) -> FileContentsManager | None:
+    """The contents manager, if it keeps files. One that mounts other drives has it at its root."""
+    contents = getattr(server.contents_manager, "root_manager", server.contents_manager)
+    return contents if isinstance(contents, FileContentsManager) else None
+
+
+@cache
 def workspace_root(server: ServerApp) -> Path:
-    return Path(os.path.realpath(server.root_dir))
+    """What the file browser shows, unless that would leave automations without a server."""
+    own = Path(os.path.realpath(server.root_dir))
+    shown = Path(os.path.realpath((file_manager(server) or server).root_dir))
+    if shown == own or not _has_automations(server, own):
+        return shown
+    server.log.warning(
+        "The file browser shows %s, but the workspace stays %s while that has automations.",
+        shown,
+        own,
+    )
+    return own
+
+
+def _has_automations(server: ServerApp, root: Path) -> bool:
+    (app,) = server.extension_manager.extension_apps["jupyter_automation"]
+    if not (app.store_url or may_have_automations(default_path(Path(server.data_dir)), root)):
+        return False
+    from .assembly import has_automations
+
+    with ThreadPoolExecutor() as thread:  # Nothing can be served until this is known.
+        return thread.submit(asyncio.run, has_automations(app, root)).result()
 
 
 def announce(server: ServerApp, secret: str) -> Path:

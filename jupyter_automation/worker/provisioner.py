@@ -1,5 +1,6 @@
 """A jupyter_client provisioner that forks the kernel where it can, and starts it cold otherwise."""
 
+import os
 from contextlib import suppress
 from typing import Any
 
@@ -17,6 +18,7 @@ class ForkingProvisioner(LocalProvisioner):
 
     async def launch_kernel(self, cmd: list[str], **kwargs: Any) -> KernelConnectionInfo:
         address, env = self.fork_address, kwargs["env"]
+        cmd = [os.path.expanduser(word) for word in cmd]  # As jupyter_client would.
         split = cmd.index(LAUNCHER) if LAUNCHER in cmd else 0
         if address and address["fingerprint"] == fingerprint(cmd[: split - 1], env):
             with suppress(OSError):

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from jupyter_automation.forking.pool import ForkPool
-from tests.support.notebooks import WAIT_FOR_GO, install_kernel, printed
+from tests.support.notebooks import WAIT_FOR_GO, declaration, install_kernel, printed
 
 FAST = "fast" if sys.platform == "linux" else "cold"
 PROBE = """
@@ -137,6 +137,32 @@ async def test_another_environment_and_an_upgrade_between_runs(
     assert [printed(both.root / each["outputPath"]) for each in await both.run_both()] == [
         expected(2)
     ] * 2
+
+
+async def test_a_program_relative_to_the_notebook_or_to_home(
+    make_rig, pool, other_environment, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    rig = make_rig(pool=pool)
+    rig.notebook("import sys\nprint(sys.prefix)", "import not_installed", path="project/job.ipynb")
+    (rig.root / "project/.venv").symlink_to(tmp_path / "venv")
+    for name, program, prefix, start in [
+        ("project", ".venv/bin/python", rig.root / "project/.venv", "cold"),
+        ("home", "~/venv/bin/python", tmp_path / "venv", FAST),
+    ]:
+        command = [program, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        install_kernel(tmp_path / "data", name, command)
+        draft = declaration(name, path="project/job.ipynb", kernel=name)
+        found = (await rig.call("validate", definition=draft))["diagnostics"]
+        assert [each["code"] for each in found] == ["missing_import"]
+        await rig.call("apply", definition=draft)
+        done = await rig.run(name)
+        assert printed(rig.root / done["outputPath"]) == f"{prefix}\n"
+        assert done["kernelStart"] == start
+    findings = (await rig.call("doctor"))["findings"]
+    assert {each["level"] for each in findings if each["subject"] == "kernels"} == {"ok"}
+    (found,) = (await rig.call("validate", definition=declaration(kernel="project")))["diagnostics"]
+    assert f"{rig.root}/.venv/bin/python" in found["message"]
 
 
 UNCLOSED = (

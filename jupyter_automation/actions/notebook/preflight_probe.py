@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import sys
 
-if sys.path[0] == __file__[: -len("/preflight_probe.py")]:
-    del sys.path[0]
+if not getattr(sys.flags, "safe_path", sys.flags.isolated):
+    del sys.path[0]  # This file's folder.
 
 import ast
 import json

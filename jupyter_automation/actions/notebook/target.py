@@ -9,7 +9,7 @@ from ...model.json_values import JsonObject
 from ...model.records import NotebookInspection, NotebookTarget
 from ..workspace import Workspace
 from .inputs import check_inputs
-from .kernels import find_kernel, language_of
+from .kernels import find_kernel, kernel_for, language_of
 from .literals import LANGUAGES
 from .parameters import Signature, read_signature
 from .source import Cell, Source, read_source
@@ -24,8 +24,8 @@ def resolve_notebook(
     try:
         source = frozen or read_source(workspace, action.path)
         field = "kernel"
-        name = action.kernel or source.kernel_name or workspace.default_kernel()
-        kernel = find_kernel(workspace, name, action.env)
+        name = action.kernel or source.kernel_name or kernel_for(workspace, source.language)
+        kernel = find_kernel(workspace, name, action.env, (workspace.root / action.path).parent)
     except AutomationError as failure:
         return [error(failure.code, f"automation.action.{field}", failure.message)], None, None
     target = NotebookTarget(path=action.path, hash=source.hash, kernel=name)
@@ -48,7 +48,7 @@ def resolve_notebook(
 
 def inspect_notebook(path: str, workspace: Workspace) -> NotebookInspection:
     source = read_source(workspace, path)
-    name = source.kernel_name or workspace.default_kernel()
+    name = source.kernel_name or kernel_for(workspace, source.language)
     try:
         language = language_of(find_kernel(workspace, name, {}))
     except AutomationError:  # The parameters are still worth showing.
