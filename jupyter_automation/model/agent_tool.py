@@ -14,14 +14,12 @@ Manage the automations of the user's Jupyter workspace: notebooks, workflows, to
 that run on a schedule, on an event or on request.
 To create one: find its target (list_targets, inspect_notebook, list_workflows, list_tools), write \
 a declaration, preview it, check data.valid, then apply it. It is active at once, unless paused.
-To try one: run it with rehearsal: true. Its code really executes, but no message is sent, no \
-chain starts and no state is saved.
+To try one: run it with rehearsal: true. Its code executes, but no message, chain or state follows.
 To change one: get it, and pass its activationId, contentHash and promptHash as the expected... \
 params. If a guard is stale, get it again and reconsider.
 Each change needs a new clientRequestId from generate_ulid. Reuse one only to repeat the same call.
 The reply is {action, ok, data} or {action, ok: false, error: {code, message}}. A failed run is \
-data. Tell the user of a warningCount above 0: the occurrence's detail has the warnings, and the \
-files that it saved. skipped with the reason by_notebook ran and chose to stop, and is no failure. \
+data. A skip by_notebook is no failure. Report any warningCount. \
 data.truncated names what was too long and was cut. Times named ...Ms are Unix milliseconds. \
 Paths start at the workspace's root."""
 

@@ -95,9 +95,10 @@ def test_a_toast_tells_of_a_new_failure_once(lab, server):
         lab.open()
 
     server.run("old", rehearsal=True)
-    server.apply("past", cron("0 0 * * *"), path="failing.ipynb")
+    past = server.apply("past", cron("0 0 * * *"), path="failing.ipynb")
     day = int(time.time()) // 86_400 * 86_400_000
-    server.call("backfill", key="past", fromMs=day - 86_400_000, toMs=day - 1)
+    span = {"fromMs": day - 86_400_000, "toMs": day - 1}
+    server.call("backfill", key="past", **span, expectedActivationId=past["activationId"])
     assert server.ended(server.history("past")[0])["status"] == "failed"
     server.run("new")
     lab.page.clock.fast_forward("00:11")

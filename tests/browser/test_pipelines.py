@@ -113,10 +113,11 @@ def test_a_pack_is_imported_and_its_workflow_fails_and_is_repaired(desk, server)
 def test_a_graph_follows_its_steps_and_keeps_its_lines_clear(desk, server):
     server.notebook("1")
     server.notebook("1", WAIT_FOR_GO, path="held/slow.ipynb")
+    server.notebook("!false", path="warns.ipynb")
     steps = [
         step("last", "slow", "aside", "first"),
         step("first"),
-        step("aside"),
+        step("aside", notebook="warns.ipynb"),
         step("slow", "first", notebook="held/slow.ipynb"),
         *(step(f"a-step-with-a-long-name-{number}", "last") for number in range(4)),
     ]
@@ -125,7 +126,8 @@ def test_a_graph_follows_its_steps_and_keeps_its_lines_clear(desk, server):
     server.run("drawn", waitSeconds=0)
     panel = desk.dashboard()
     button(panel, "drawn").click()
-    expect_steps(panel, first="Succeeded", aside="Succeeded", slow="Running", last="Waiting")
+    expect_steps(panel, first="Succeeded", slow="Running", last="Waiting")
+    expect_steps(panel, aside="Succeeded, 1 warning")
     expect(button(panel, "Step slow: Running")).to_contain_text("cell 2 of 2")
     desk.check_looks("graph")
 

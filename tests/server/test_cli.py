@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from jupyter_automation.model.operations import OPERATIONS
+from tests.support.manifests import write_yaml
 from tests.support.notebooks import WAIT_FOR_GO, cron, declaration, parameters, printed
 from tests.support.server import eventually, heed_interrupts
 
@@ -181,3 +182,15 @@ def test_interrupting_the_wait_leaves_the_run_and_says_how_to_stop_it(here, cli,
 def test_mcp_without_its_extra_names_the_install(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     assert "pip install 'jupyter-automation[mcp]'" in cli("mcp", exits=1).stderr
+
+
+def test_a_refusal_counts_the_faults_that_it_leaves_out(here, cli, key):
+    faults = {f"unknown{number}": 1 for number in range(18)}
+    text = json.dumps({"schemaVersion": "1.0", "automation": declaration()["automation"] | faults})
+    (here.root / key).mkdir()
+    (here.root / key / "a.yaml").write_text(text)
+    write_yaml(here.root / key / "pack.yaml", pack={"key": "faulty", "automations": ["a.yaml"]})
+    for words in (["import-pack", key], ["apply", f"{key}/a.yaml"]):
+        refusal = cli(*words, exits=2).stderr
+        assert (refusal.count("Unknown field"), "and 13 more" in refusal) == (5, True)
+    assert cli("validate", f"{key}/a.yaml", exits=1).stdout.count("Unknown field") == 18

@@ -7,7 +7,7 @@ import { UnifiedDiff } from "../ui/Diff";
 import { moment } from "../ui/format";
 import { Folded, OpenButton, Part, Values } from "../ui/parts";
 import { isFailure, isUnfinished, RunStatus, StatusBadge } from "../ui/status";
-import { Execution, FileButtons, Summary, Tokens, targetText } from "./Execution";
+import { Execution, FileButtons, Summary, Tokens, targetText, Warnings } from "./Execution";
 import { Reply } from "./Reply";
 import { Steps } from "./Steps";
 
@@ -81,6 +81,7 @@ export function Detail(props: {
         ))}
       {steps.length ? (
         <>
+          <Warnings executed={occurrence} />
           <Steps steps={steps} ids={ids} />
           {changes}
           <Values title="Inputs of the workflow" values={occurrence.inputs} />

@@ -85,6 +85,18 @@ export function Summary({ executed }: { executed: Executed }) {
   return hasProgress ? <ProgressBar occurrence={executed} /> : <p>{executed.summary}</p>;
 }
 
+export function Warnings({ executed }: { executed: Executed }) {
+  return (
+    <>
+      {executed.warnings.map((warning) => (
+        <Notice key={warning} tone="warning">
+          {warning}
+        </Notice>
+      ))}
+    </>
+  );
+}
+
 export function Execution(props: {
   executed: Executed;
   ids: Params<"get_result">;
@@ -106,11 +118,7 @@ export function Execution(props: {
   const logs = executed.logs && <Code showsEnd>{executed.logs}</Code>;
   return (
     <>
-      {executed.warnings.map((warning) => (
-        <Notice key={warning} tone="warning">
-          {warning}
-        </Notice>
-      ))}
+      <Warnings executed={executed} />
       <Part title={`Cell ${error?.cell}`}>{failingSource && <Code>{failingSource}</Code>}</Part>
       {props.children}
       {isPrompt && <Part title="Conversation">{frame}</Part>}
