@@ -83,7 +83,7 @@ def test_a_removed_one_is_scheduled_afresh(notebook):
         ({**WEEKDAYS, "timezone": "Berlin"}, ja.AutomationError, "Europe/Berlin"),
         ({"inputs": {"dya": ""}}, ja.AutomationError, "Did you mean 'day'"),
         ({"inputs": {"n": float("nan")}}, ja.AutomationError, "NaN"),
-        ({"inputs": {"n": {1, 2}}}, ja.AutomationError, "set is not a JSON value"),
+        ({"inputs": {"n": b"1"}}, ja.AutomationError, "bytes is not a JSON value"),
         ({"timeout": 60}, TypeError, "Did you mean 'timeout_seconds'"),
         ({"retries": 3}, TypeError, "policy="),
         ({"every": 60}, ja.AutomationError, "such as 15m"),
