@@ -43,7 +43,7 @@ class CellReport:
         self.was_cut = False
         self.command: str | None = None  # The shell command that is running.
         self.heard_at = time.monotonic()
-        self._is_owed_reply = False
+        self._is_owed_reply, self._waits = False, 0
 
     def hear(self, message: dict[str, Any], is_in_widget: bool) -> None:
         self.heard_at = time.monotonic()
@@ -118,9 +118,10 @@ class CellReport:
                 output["text"] = _EXIT_ADVICE.sub("", output["text"])
         outputs[:] = [o for o in outputs if o.get("ename") != "SystemExit" and o.get("text") != ""]
 
-    def has_been_idle(self, seconds: float) -> bool:
-        """The kernel has said that it is done with the cell, and not how that went."""
-        return self._is_owed_reply and time.monotonic() > self.heard_at + seconds
+    def count_wait_for_reply(self) -> int:
+        """How many calls have found the kernel done with the cell, and silent on how that went."""
+        self._waits = self._waits + 1 if self._is_owed_reply else 0
+        return self._waits
 
     @property
     def _is_cell_magic(self) -> bool:

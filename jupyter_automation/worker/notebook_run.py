@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 WATCH_SECONDS = 0.1
 INTERRUPT_SECONDS = 3
-REPLY_SECONDS = 10
+REPLY_TICKS = 50  # Not a time, which would pass too while the worker itself is held up.
 START_TRIES = 3
 
 
@@ -129,7 +129,7 @@ class NotebookRun:
         except (KernelGone, TimeoutError) as gone:
             if is_success:
                 return self._death(gone)
-        return self._with_state(ending) if is_success else ending
+        return (self._stopper.skipped() or self._with_state(ending)) if is_success else ending
 
     def _death(self, gone: Exception) -> Result:
         when = "" if self._has_begun else " before the first cell. See the logs"
@@ -239,7 +239,7 @@ class NotebookRun:
             if self._ending["status"] != "succeeded":
                 return self._ending
         report = self._runner.report
-        if not self._ending and report.has_been_idle(REPLY_SECONDS):
+        if not self._ending and report.count_wait_for_reply() > REPLY_TICKS:
             message = "the kernel gave up on the cell without a reply. See the logs"
             return self._verdict() or endings.failure("cell_error", "NoReply", message, self._cell)
         if not (stopped := self._stopper.ending(self._cell)):

@@ -92,7 +92,7 @@ class Saver:
         # A run that was stopped already gets a little time, since its HTML is wanted too.
         spared_until = time.monotonic() + LATE_EXPORT_SECONDS * bool(stopper.reason())
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as export:
-            while time.monotonic() < spared_until or not (stopped := stopper.ending()):
+            while time.monotonic() < spared_until or not (why := stopper.reason()):
                 with suppress(subprocess.TimeoutExpired):
                     pages, log = export.communicate(timeout=0.1)
                     if export.returncode:
@@ -100,7 +100,7 @@ class Saver:
                         raise ExportError(lines[-1] if lines else f"status {export.returncode}")
                     return dict(json.loads(pages))
             export.kill()
-        raise _Stopped(stopped)
+        raise _Stopped(endings.stopped(why, self._job["timeout_seconds"], None))
 
     def _own_last_progress(self, result: Result) -> None:
         with suppress(OSError):

@@ -9,7 +9,7 @@ _PIECES = re.compile(r"[\r\n\x08]|[^\r\n\x08]+")
 
 class Screen:
     def __init__(self) -> None:
-        self._output: object = None
+        self._output: Any = None
         self._behind = 0  # How far the cursor is from the end of that output's text.
 
     def show_newest(self, outputs: list[Any]) -> None:

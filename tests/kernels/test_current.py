@@ -16,6 +16,7 @@ from jupyter_automation.exchange.folder import AttemptFolder
 from jupyter_automation.exchange.outputs import write_output
 from jupyter_automation.exchange.saved_files import MAX_FILES, add_saved_files
 from jupyter_automation.run_context import RunContext
+from tests.support.manual import examples
 from tests.support.model import calls, prompting, says
 from tests.support.notebooks import WAIT_FOR_GO, code, parameters, printed
 
@@ -42,7 +43,7 @@ async def test_skip(live, cell):
     assert (skipped["status"], skipped["reason"]) == ("skipped", "by_notebook")
     assert (skipped["summary"], skipped["outputs"]) == ("No new rows", {"rows": 0})
     assert "Skipped: No new rows\n" in printed(live.root / skipped["outputPath"])
-    assert "SystemExit'" not in (live.root / skipped["outputPath"]).read_text()
+    assert '"ename": "SystemExit"' not in (live.root / skipped["outputPath"]).read_text()
     assert (await live.guarded("get_state"))["state"] == {}
     assert printed((live.root / first["outputPath"]).with_name("latest.ipynb")) == "first\n"
     assert not (live.root / "never").exists()
@@ -66,6 +67,12 @@ async def test_what_a_run_knows_of_itself(live):
     done = await live.run()
     assert done["outputs"] == {"all": ["manual", {"n": 2}, str(live.root), False]}
     assert (done["detail"]["files"], list(live.root.rglob("*_files"))) == ([], [])
+
+
+async def test_the_examples_in_the_manual(live):
+    done = await live.run_cells(*examples("runs", "python"))
+    assert done["outputs"] == {"rows": 140}
+    assert [each["name"] for each in done["detail"]["files"]] == ["totals.csv"]
 
 
 def test_by_hand(tmp_path, monkeypatch, capsys):

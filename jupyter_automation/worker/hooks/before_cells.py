@@ -90,7 +90,8 @@ def _hook_errors(shell: Any, note: Callable[..., None]) -> None:
     original = shell.showtraceback
 
     def showtraceback(exc_tuple: Any = None, *arguments: Any, **options: Any) -> None:
-        error, sent = (exc_tuple or sys.exc_info())[1], getattr(shell, "_last_traceback", None)
+        error: Any = (exc_tuple or sys.exc_info())[1]
+        sent = getattr(shell, "_last_traceback", None)
         reads_as_clean = isinstance(error, SystemExit) and str(error) in ("", "0", "None", "False")
         if reads_as_clean and error.code not in (None, 0):  # Any text or object means status 1.
             note(ename="SystemExit", evalue=repr(error.code))
