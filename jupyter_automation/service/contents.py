@@ -169,4 +169,4 @@ def _richest(data: JsonObject) -> ResultPart | str:
 
 def _text(value: Any) -> str:
     """JupyterLab saves text as a list of lines."""
-    return "".join(value)
+    return value if isinstance(value, str) else "".join(value)

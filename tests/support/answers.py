@@ -52,4 +52,11 @@ def misled(address):
         "    {}",
     ]
     diagram = f'```mermaid\nflowchart\n  A@{{ img: "{address}" }}\n```'
-    return [diagram, *(each.format(*[loader] * 3) for each in settings for loader in loaders)]
+    # JupyterLab puts a formula back wherever it was, even in a link's address.
+    style = f'" style="background-image:url({address})"'
+    formulas = [rf"[a](x\begin{{a}}{style}\end{{a}})", rf"[a](x\\({style}\\))", f"[a](x$a{style}$)"]
+    return [
+        diagram,
+        *formulas,
+        *(each.format(*[loader] * 3) for each in settings for loader in loaders),
+    ]

@@ -7,6 +7,8 @@ harmless as prose too.
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from html import unescape
 
 from markdown_it import MarkdownIt
 
@@ -23,10 +25,12 @@ _COULD_LOAD = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+# JupyterLab leaves a formula's quotes as they are, so in a link's address one can start a style.
+_STYLED = re.compile(r"style.*url\s*\(", re.IGNORECASE | re.DOTALL)
 _INLINE = re.compile(
     r"""
       (?P<kept> \\[\\`] | <https?://[^\s<>`$!]+> | (?:(?<=[^\s>])|(?<=[a-z|]\ )) <br\ ?/?> )
-    | (?P<span> (?P<ticks>`++) (?P<code>(?:.|\n(?!\s*\n))+?) (?<!`)(?P=ticks)(?!`) )
+    | (?P<span> (?P<ticks>`++) (?P<code>(?:.|\n(?!\s*\n|.*```))+?) (?<!`)(?P=ticks)(?!`) )
     | (?P<address> \bhttps?://[^\s<>`\\\[\]]+? (?=[\s<>`\\\[\]]|!\[|\Z) )
     | (?P<formula> \$\$ [^$`"]+ \$\$
         | \$ (?! \s | [\d.]+[a-z]?[,\s/-] [^$\\^_=+{]* \$ )     # A price, and then words.
@@ -41,21 +45,22 @@ _INLINE = re.compile(
 def disarmed(text: str) -> Iterator[str]:
     """As cells. A block that could load something gets its own, where it can only be code."""
     lines = re.split(r"\r\n?|\n", text)
+    is_styled = bool(_STYLED.search(unescape(text.replace("\\", ""))))
     cell, done = list[str](), 0
     for block in _BLOCKS.parse(text):
         if block.type in ("fence", "code_block") and block.map:
             start, end = block.map
             if start > done:
-                cell.append(_prose(lines[done:start]))
+                cell.append(_prose(lines[done:start], is_styled))
             written, done = "\n".join(lines[start:end]), end
-            if _COULD_LOAD.search(written):
+            if is_styled or _COULD_LOAD.search(written):
                 yield from _unless_blank(cell)
                 language = re.sub(r"(?i)^mermaid.*|[^\w+#-].*", "", block.info.strip())
                 yield fenced(block.content.removesuffix("\n"), language)
                 cell = []
             else:
                 cell.append(written)
-    yield from _unless_blank([*cell, _prose(lines[done:])] if lines[done:] else cell)
+    yield from _unless_blank([*cell, _prose(lines[done:], is_styled)] if lines[done:] else cell)
 
 
 def fenced(code: str, language: str = "") -> str:
@@ -68,13 +73,14 @@ def _unless_blank(pieces: list[str]) -> list[str]:
     return [text] if text.strip() else []
 
 
-def _prose(lines: list[str]) -> str:
-    return _INLINE.sub(_inline, "\n".join(lines))
+def _prose(lines: list[str], is_styled: bool) -> str:
+    text = _INLINE.sub(partial(_inline, is_styled), "\n".join(lines))
+    return text.replace('"', "&#34;") if is_styled else text
 
 
-def _inline(found: re.Match[str]) -> str:
+def _inline(is_styled: bool, found: re.Match[str]) -> str:
     match found.lastgroup:
-        case "span" if _COULD_LOAD.search(found[0]):
+        case "span" if is_styled or _COULD_LOAD.search(found[0]):
             return f"<code>{_escaped(found['code'])}</code>"
         case "address":
             return found[0].replace("$", "%24")
