@@ -108,12 +108,17 @@ def _is_ipykernel(job: KernelJob) -> bool:
 
 
 def _hiding_our_argument(client: type[AsyncKernelClient]) -> type[AsyncKernelClient]:
-    """A notebook's argparse would refuse it, so the kernel's first request takes it away."""
+    """A notebook's argparse would refuse it. The first request, always our own, takes it away."""
 
     class Client(client):  # type: ignore[valid-type, misc]
-        def start_channels(self, *arguments: Any, **options: Any) -> None:
-            super().start_channels(*arguments, **options)
-            self.execute("", silent=True, user_expressions={"": _FORGET_NO_HISTORY})
+        has_asked = False
+
+        def execute(self, *arguments: Any, **options: Any) -> str:
+            if not self.has_asked:
+                expressions = options.get("user_expressions") or {}
+                options["user_expressions"] = expressions | {"argv": _FORGET_NO_HISTORY}
+                self.has_asked = True
+            return str(super().execute(*arguments, **options))
 
     return Client
 

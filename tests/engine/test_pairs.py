@@ -107,10 +107,11 @@ async def test_a_script_with_no_header_gets_a_kernel_of_its_language(rig):
     ("name", "content", "words"),
     [
         ("job.py", "# Größe", "not UTF-8"),
+        ("job.py", "", "is empty"),
         ("jupytext.toml", "formats = ", "jupytext.toml"),
     ],
 )
-async def test_a_broken_half_never_lets_the_old_cells_run(rig, name, content, words):
+async def test_a_broken_half_is_refused(rig, name, content, words):
     write_pair(rig, "job.ipynb", "job.py", "ipynb,py:percent")
     (rig.root / name).write_text(content, "latin-1")
     reply = await rig.call("validate", definition=declaration())

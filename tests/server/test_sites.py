@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import sandbox
+from tests.support.model import calls, prompting, says
 from tests.support.notebooks import declaration, install_kernel, printed, write_notebook
 
 COMMAND = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
@@ -58,7 +59,7 @@ def entries_after_other_work(server):
     return (server.home / "entered").read_text().split()
 
 
-def test_provisioners_get_their_configuration(make_server, site, tmp_path):
+def test_provisioners_get_their_configuration(make_server, site, model, tmp_path):
     for name, config in {"named": {"queue": "gpu"}, "full": {"is_full": True}}.items():
         stanza = {"kernel_provisioner": {"provisioner_name": "sandbox", "config": config}}
         install_kernel(tmp_path / "data", name, COMMAND, metadata=stanza)
@@ -68,6 +69,7 @@ def test_provisioners_get_their_configuration(make_server, site, tmp_path):
         "--Sandbox.memory=4",
         config=f"{site}c.KernelProvisionerFactory.default_provisioner_name = 'sandbox'\n"
         "c.Sandbox.mounts.add('/data')",
+        env=model.env,
     ).start()
     server.notebook(SHOW)
     server.apply(env={"PRICE": "$HOME"})
@@ -83,7 +85,10 @@ def test_provisioners_get_their_configuration(make_server, site, tmp_path):
     assert "could not be started: No sandbox is free" in server.run("full")["summary"]
     found = server.call("validate", definition=declaration(kernel="absent"))["diagnostics"]
     assert "provisioner that is not installed" in found[0]["message"]
-    assert entries_after_other_work(server) == ["inside"] * 2
+    model.follow(calls(("run_python", {"code": "1"})), says("Done."))
+    server.call("apply", definition=prompting("ask", tools=["run_python"]), prompt="Look.")
+    assert server.run("ask")["status"] == "succeeded"
+    assert entries_after_other_work(server) == ["inside"] * 3
 
 
 def test_a_sites_kernel_managers_start_the_kernel(make_server, site):

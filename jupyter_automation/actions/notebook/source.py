@@ -116,6 +116,11 @@ def _read_file(workspace: Workspace, path: str, config: Any, is_paired: bool = F
 
 def _read_pair(workspace: Workspace, path: str, pair: pairs.Pair, config: Any) -> Source:
     text, ipynb = (_read_file(workspace, each, config, True) for each in (pair.text, pair.ipynb))
+    if ipynb.source.cells and not text.source.cells:  # As a full disk leaves it.
+        raise _unavailable(
+            f"{quoted(pair.text)} is empty, and stands for its pair {quoted(pair.ipynb)}. "
+            "Restore it, or delete it."
+        )
     digest = sha256((text.source.hash + ipynb.source.hash).encode()).hexdigest()
     combined = _remembered(
         digest, config, lambda: pairs.combine(text.notebook, ipynb.notebook, pair)
