@@ -46,10 +46,10 @@ DIAMOND = [step("top"), step("left", "top"), step("right", "top"), step("end", "
 BACKLOG = 12
 VICTIMS = {"server": 3, "worker": 4, "kernel": 2, "fork server": 1}
 BROKEN_CLAIM = """
-from jupyter_automation.engine import dispatch
+from jupyter_automation.engine.runs import start
 async def always(*arguments):
     return True
-dispatch._may_start = always
+start._may_start = always
 """
 
 

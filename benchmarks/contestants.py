@@ -14,7 +14,7 @@ from queue import Empty
 import zmq
 from jupyter_client.blocking.client import BlockingKernelClient
 
-from jupyter_automation.engine.launcher import KERNEL
+from jupyter_automation.engine.executors.local import KERNEL
 from jupyter_automation.forking.forked import ForkedProcess
 from jupyter_automation.forking.pool import ForkPool
 from tests.support.notebooks import cron, write_notebook

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from jupyter_automation.model.declaration import Declaration
-from jupyter_automation.service.declaring import activate
+from jupyter_automation.service.automations.apply import activate
 from jupyter_automation.store.occurrences import OccurrenceRow
 from jupyter_automation.store.sqlite import SqliteStore
 from tests.support.notebooks import cron, declaration

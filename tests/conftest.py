@@ -4,7 +4,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-from jupyter_automation.engine import remains
+from jupyter_automation.engine.runs import cleanup
 from jupyter_automation.exchange.folder import AttemptFolder
 from jupyter_automation.forking.pool import ForkPool
 from tests.support.model import ScriptedModel
@@ -46,7 +46,7 @@ def pool():
 
 def end_attempts(home):
     for processes in home.glob("data/**/attempts/*/*/processes.json"):
-        remains.end_processes(AttemptFolder(processes.parent))
+        cleanup.end_processes(AttemptFolder(processes.parent))
 
 
 @pytest.fixture(scope="session")

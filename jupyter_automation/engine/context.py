@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..actions.workspace import Workspace
 from ..store.transaction import Store
-from .executors import Executor
+from .executors.dask import Executor
 
 
 @dataclass(frozen=True)

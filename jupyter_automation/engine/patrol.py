@@ -10,7 +10,7 @@ from ..actions.resolution import Resolution
 from ..forking.commands import executable_of
 from ..store import automations
 from ..store.automations import AutomationRow
-from . import dependencies
+from . import targets
 from .context import Context
 
 EVERY_MS = 30_000
@@ -35,12 +35,12 @@ class Patrol:
             active = await automations.page(tx, "active", "", 2**62)
         is_any_clear = False
         for row in blocked:
-            is_any_clear |= not (await dependencies.recheck(self._context, row))[0].blocked
+            is_any_clear |= not (await targets.recheck(self._context, row))[0].blocked
         for row in await asyncio.to_thread(self._suspects, active, tx.now_ms):
-            resolution = await dependencies.resolve_stored(self._context, row)
+            resolution = await targets.resolve_stored(self._context, row)
             if resolution.problem and row.key not in starting:
-                await asyncio.sleep(dependencies.SECOND_LOOK_SECONDS)
-                await dependencies.recheck(self._context, row)
+                await asyncio.sleep(targets.SECOND_LOOK_SECONDS)
+                await targets.recheck(self._context, row)
             self._paths[row.revision_id] |= _kernel_paths(resolution)
             self._checked_ms[row.revision_id] = tx.now_ms
         return is_any_clear

@@ -16,9 +16,9 @@ from ..model.records import UNFINISHED
 from ..store import automations, claims, occurrences, outbox, receipts
 from ..store.occurrences import OccurrenceRow
 from ..timing.slots import DAY_MS
-from . import outcomes
 from .context import Context
-from .offering import shared_attempts
+from .runs import finish
+from .runs.job import shared_attempts
 
 NOTIFICATION_DAYS = 30
 ORPHAN_SECONDS = 600
@@ -131,7 +131,7 @@ async def sweep_attempts(context: Context) -> None:
         if row and status == "outcome_unknown" and (late := folder.result()):
             async with context.store.write() as tx:
                 if row := await occurrences.get(tx, row.occurrence_id):
-                    attempt = outcomes.attempt_of(row, late, tx.now_ms).to_wire()
+                    attempt = finish.attempt_of(row, late, tx.now_ms).to_wire()
                     detail = await occurrences.detail(tx, row) | {"lateResult": attempt}
                     row.files = compact(row.read_files() | late.get("files", {}))
                     await occurrences.save(tx, row, only=["files"])

@@ -16,7 +16,7 @@ from .. import installation  # noqa: F401  It notes what is installed as the ser
 from .handler import ApiHandler
 
 if TYPE_CHECKING:
-    from ..engine.engine import Engine
+    from ..engine.loop import Engine
     from .under_hub import HubLink
 
 DORMANT_SECONDS = 15

@@ -15,9 +15,9 @@ from jupyter_client.manager import AsyncKernelManager
 from ..actions.notebook.site_start import managers_of_site, starts_every_kernel
 from ..actions.workspace import Workspace
 from ..engine.context import Context, Settings
-from ..engine.engine import Engine
-from ..engine.executors import Executor
-from ..engine.launcher import ProcessLauncher
+from ..engine.executors.dask import Executor
+from ..engine.executors.local import ProcessLauncher
+from ..engine.loop import Engine
 from ..exchange.outputs import RUNS
 from ..forking.pool import ForkPool
 from ..model.errors import AutomationError, suggestion

@@ -14,7 +14,7 @@ from ..model.errors import HTTP_STATUS, AutomationError
 from ..model.json_values import MAX_BODY_BYTES, JsonObject, too_big
 
 if TYPE_CHECKING:
-    from ..engine.engine import Engine
+    from ..engine.loop import Engine
 
 
 @web.stream_request_body
@@ -95,8 +95,8 @@ class ApiHandler(APIHandler):
         engine = await self._get_engine()
         from ..model.operations import CALLER_HEADER, OPERATIONS
         from ..service import agent
-        from ..service.call import Asker
         from ..service.dispatch import dispatch
+        from ..service.request import Asker
         from . import openapi, routes
 
         method, owner = self.request.method or "", engine.context.settings.owner

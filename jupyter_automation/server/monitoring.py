@@ -3,7 +3,7 @@
 from jupyter_events import EventLogger
 
 from ..engine import metrics
-from ..engine.engine import Engine
+from ..engine.loop import Engine
 from ..model.json_values import JsonObject
 from ..model.records import UNFINISHED
 from ..store import occurrences

@@ -9,7 +9,7 @@ from typing import Any
 
 import httpx
 
-from ..engine.engine import Engine
+from ..engine.loop import Engine
 from ..hub.protocol import ACCESS_SCOPE, SERVICE_VARIABLE, WAKEUP_PATH, complaint_in, hub_client
 from ..model.errors import AutomationError
 from ..store import automations, occurrences, outbox

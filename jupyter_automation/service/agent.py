@@ -1,16 +1,16 @@
 """The gate in front of the operations, for calls that a model makes."""
 
 from ..engine.context import Settings
-from ..engine.engine import Engine
-from ..engine.events import causes_of
+from ..engine.loop import Engine
+from ..engine.triggers.events import causes_of
 from ..model.agent_replies import bounded
 from ..model.agent_tool import DEFAULT_ACTIONS
 from ..model.errors import AutomationError, quoted, suggestion
 from ..model.json_values import JsonObject
 from ..model.operations import OPERATIONS
 from ..store import occurrences
-from .call import Actor, Asker
 from .dispatch import dispatch
+from .request import Actor, Asker
 
 
 def allowed_actions(settings: Settings) -> list[str]:

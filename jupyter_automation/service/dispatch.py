@@ -6,44 +6,31 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..engine.engine import Engine
+from ..engine.loop import Engine
 from ..model.base import Record
 from ..model.diagnostics import explain, refusal
 from ..model.errors import AutomationError, quoted, suggestion
 from ..model.json_values import JsonObject
 from ..model.operations import OPERATIONS
-from . import (
-    agenda,
-    backfilling,
-    browsing,
-    contents,
-    declaring,
-    doctor,
-    drafting,
-    emitting,
-    health,
-    lifecycle,
-    overview,
-    packs,
-    publishing,
-    running,
-    state,
-)
-from .call import Actor, Asker, Call
+from .automations import apply, lifecycle, overview, read, state, upcoming, validate
+from .library import packs, publish
+from .request import Actor, Asker, Call
+from .runs import backfill, control, emit
+from .system import doctor, files, status
 
 HANDLERS: dict[str, Callable[[Call, Any], Awaitable[Record]]] = {
-    "validate": drafting.validate,
-    "preview": drafting.preview,
-    "inspect_notebook": drafting.inspect_notebook,
-    "apply": declaring.apply,
-    "update": declaring.update,
-    "get": browsing.get,
-    "list": browsing.list_automations,
-    "occurrences": browsing.list_occurrences,
+    "validate": validate.validate,
+    "preview": validate.preview,
+    "inspect_notebook": validate.inspect_notebook,
+    "apply": apply.apply,
+    "update": apply.update,
+    "get": read.get,
+    "list": read.list_automations,
+    "occurrences": read.list_occurrences,
     "overview": overview.overview,
-    "upcoming": agenda.upcoming,
-    "get_result": contents.get_result,
-    "list_targets": contents.list_targets,
+    "upcoming": upcoming.upcoming,
+    "get_result": files.get_result,
+    "list_targets": files.list_targets,
     "pause": lifecycle.pause,
     "resume": lifecycle.resume,
     "remove": lifecycle.remove,
@@ -51,28 +38,28 @@ HANDLERS: dict[str, Callable[[Call, Any], Awaitable[Record]]] = {
     "move_workspace": lifecycle.move_workspace,
     "get_state": state.get_state,
     "checkpoint": state.checkpoint,
-    "run": running.run,
-    "cancel": running.cancel,
-    "retry_occurrence": running.retry_occurrence,
-    "continue_conversation": running.continue_conversation,
-    "backfill": backfilling.backfill,
-    "cancel_backfill": backfilling.cancel_backfill,
-    "emit": emitting.emit,
-    "due": running.due,
-    "publish_workflow": publishing.publish_workflow,
-    "list_workflows": publishing.list_workflows,
-    "describe_workflow": publishing.describe_workflow,
-    "retire_workflow": publishing.retire_workflow,
-    "install_tool": publishing.install_tool,
-    "list_tools": publishing.list_tools,
-    "describe_tool": publishing.describe_tool,
-    "retire_tool": publishing.retire_tool,
+    "run": control.run,
+    "cancel": control.cancel,
+    "retry_occurrence": control.retry_occurrence,
+    "continue_conversation": control.continue_conversation,
+    "backfill": backfill.backfill,
+    "cancel_backfill": backfill.cancel_backfill,
+    "emit": emit.emit,
+    "due": control.due,
+    "publish_workflow": publish.publish_workflow,
+    "list_workflows": publish.list_workflows,
+    "describe_workflow": publish.describe_workflow,
+    "retire_workflow": publish.retire_workflow,
+    "install_tool": publish.install_tool,
+    "list_tools": publish.list_tools,
+    "describe_tool": publish.describe_tool,
+    "retire_tool": publish.retire_tool,
     "import_pack": packs.import_pack,
     "list_packs": packs.list_packs,
     "enable_pack": packs.enable_pack,
     "disable_pack": packs.disable_pack,
-    "status": health.status,
-    "test_channel": health.test_channel,
+    "status": status.status,
+    "test_channel": status.test_channel,
     "doctor": doctor.doctor,
 }
 

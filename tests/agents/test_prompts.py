@@ -9,7 +9,7 @@ import pytest
 
 import jupyter_automation as ja
 from jupyter_automation.service.agent import dispatch_for_agent
-from jupyter_automation.service.call import Asker
+from jupyter_automation.service.request import Asker
 from tests.server.samples import refusal
 from tests.support.manifests import on, starting, step, steps_of, write_workflow
 from tests.support.manual import follow

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from ulid import ULID
 
-from jupyter_automation.engine import ledger
+from jupyter_automation.engine.triggers import schedules
 from jupyter_automation.model.errors import AutomationError
 from tests.support.manifests import on
 from tests.support.notebooks import declaration, every, parameters
@@ -439,7 +439,7 @@ async def test_a_folder_that_comes_back_does_not_fire_again(rig):
 
 
 async def test_files_beyond_the_queues_limit_wait_their_turn(rig, monkeypatch):
-    monkeypatch.setattr(ledger, "MAX_QUEUED", 2)
+    monkeypatch.setattr(schedules, "MAX_QUEUED", 2)
     await rig.apply(trigger=LANDED)
     paths = [f"in/{number}.csv" for number in range(5)]
     for path in paths:
@@ -495,7 +495,7 @@ async def test_events_while_blocked_are_one_stretch_and_are_not_made_up(rig):
 
 
 async def test_an_event_beyond_the_queues_limit_is_recorded(rig, monkeypatch):
-    monkeypatch.setattr(ledger, "MAX_QUEUED", 1)
+    monkeypatch.setattr(schedules, "MAX_QUEUED", 1)
     await rig.apply(trigger=on("custom.ping"))
     await emit(rig), await emit(rig)
     assert await rig.statuses() == ["queued", "queue_full"]

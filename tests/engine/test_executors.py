@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from jupyter_automation.engine.executors import Executor
+from jupyter_automation.engine.executors.dask import Executor
 from tests.support.notebooks import cron
 from tests.support.rig import DAY, START
 

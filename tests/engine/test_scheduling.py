@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from jupyter_automation import AutomationError
-from jupyter_automation.engine import ledger
+from jupyter_automation.engine.triggers import schedules
 from tests.support.notebooks import cron, declaration, every, install_kernel, parameters
 from tests.support.rig import DAY, HOUR, MINUTE, START
 
@@ -79,7 +79,7 @@ async def test_overlap_skip(rig):
 async def test_overlap_queue_runs_in_order_up_to_its_limit(rig):
     await rig.apply(trigger=MINUTELY, policy={"overlap": "queue"})
     worker = await rig.begin(MINUTE)
-    for _ in range(ledger.MAX_QUEUED + 1):
+    for _ in range(schedules.MAX_QUEUED + 1):
         rig.clock.now += MINUTE
         await rig.call("due")
     assert await rig.statuses() == ["running", *["queued"] * 1000, "queue_full"]

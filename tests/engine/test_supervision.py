@@ -3,7 +3,7 @@
 import pytest
 
 from jupyter_automation import AutomationError
-from jupyter_automation.engine.supervision import LEASE_MS, START_GRACE_MS
+from jupyter_automation.engine.runs.monitor import LEASE_MS, START_GRACE_MS
 from tests.support.manifests import calling, write_tool
 from tests.support.notebooks import every
 from tests.support.rig import DAY, HOUR, MINUTE, START

@@ -2,7 +2,7 @@
 
 import pytest
 
-from jupyter_automation.engine import workflows
+from jupyter_automation.engine.workflows import progress
 from jupyter_automation.model.errors import AutomationError
 from tests.support.manifests import on, starting, step, steps_of, write_tool, write_workflow
 from tests.support.notebooks import declaration, parameters
@@ -220,7 +220,7 @@ async def test_an_operation_is_not_repeated_after_a_crash(rig, monkeypatch):
         raise OSError("The power went.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(workflows, "settle_step", crash)
+        patch.setattr(progress, "settle_step", crash)
         await begun(rig)
     assert await statuses(rig, occurrence) == {"ping": "running"}
 

@@ -12,9 +12,9 @@ from jupyter_client.kernelspec import KernelSpecManager
 
 from jupyter_automation.actions.workspace import Workspace
 from jupyter_automation.engine.context import Context, Settings
-from jupyter_automation.engine.engine import Engine
-from jupyter_automation.engine.executors import Executor
-from jupyter_automation.engine.launcher import ProcessLauncher
+from jupyter_automation.engine.executors.dask import Executor
+from jupyter_automation.engine.executors.local import ProcessLauncher
+from jupyter_automation.engine.loop import Engine
 from jupyter_automation.service.dispatch import dispatch, perform_as_owner
 from jupyter_automation.store.opening import open_store
 

@@ -1,0 +1,54 @@
+"""Empties the outbox. A message is delivered at least once, or given up on after a day."""
+
+import asyncio
+import logging
+from urllib.parse import quote
+
+from ...store import outbox
+from ...store.outbox import Message
+from ..context import Context
+from . import channels
+
+MAX_ATTEMPTS = 30
+SENDING_MS = 120_000  # After this, a message that a crashed server was sending is sent again.
+
+log = logging.getLogger(__name__)
+
+
+async def take_deliverable(context: Context, limit: int) -> list[Message]:
+    async with context.store.write() as tx:
+        messages = await outbox.deliverable(tx, limit)
+        for message in messages:
+            message.attempts += 1
+            message.next_attempt_ms = tx.now_ms + SENDING_MS
+        await outbox.save(tx, *messages)
+    return messages
+
+
+async def deliver(context: Context, message: Message) -> None:
+    body = message.body
+    if count := message.merged_count:
+        body += f"\n\nThis also stands for {count} earlier message{'s' * (count > 1)}, held back."
+    if message.output_path:
+        body += f"\n\n{context.settings.link_prefix}{quote(message.output_path)}"
+    attachment = context.workspace.root / message.attachment if message.attachment else None
+    sending = channels.send(
+        context.settings.channels, message.channel, message.title, body, attachment, message.event
+    )
+    try:
+        message.error, message.warning = await asyncio.wait_for(sending, SENDING_MS / 1000 - 10)
+    except TimeoutError:
+        message.error = "The channel did not answer."
+    if message.error and message.attempts in (1, MAX_ATTEMPTS):
+        log.warning(
+            "A message about %s did not reach %s: %s", message.key, message.channel, message.error
+        )
+    if message.warning:
+        log.warning("A message about %s to %s: %s", message.key, message.channel, message.warning)
+    async with context.store.write() as tx:
+        if message.error is None or message.attempts >= MAX_ATTEMPTS:
+            message.status = "failed" if message.error else "sent"
+            message.next_attempt_ms = tx.now_ms
+        else:
+            message.next_attempt_ms = tx.now_ms + min(3_600_000, 15_000 * 2**message.attempts)
+        await outbox.save(tx, message)

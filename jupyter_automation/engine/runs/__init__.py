@@ -1,0 +1,1 @@
+"""An occurrence's way from the queue to its ending."""

@@ -1,0 +1,44 @@
+"""What a dead worker leaves behind: processes, scratch files, and part of a notebook."""
+
+import shutil
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from ...exchange import processes
+from ...exchange.folder import AttemptFolder
+from ...exchange.messages import Result
+from ...exchange.outputs import SUFFIXES, publish_latest
+from ...exchange.saved_files import add_saved_files
+
+
+def is_in_flight(folder: AttemptFolder) -> bool:
+    return folder.is_locked() or bool(processes.of_attempt(folder))
+
+
+def end_processes(folder: AttemptFolder) -> None:
+    processes.kill(processes.of_attempt(folder))
+    if (known := folder.processes()) and "scratch" in known:
+        shutil.rmtree(known["scratch"], ignore_errors=True)
+
+
+def salvage(folder: AttemptFolder) -> Result:
+    found: Result = {"outputs": folder.outputs(), "pause": folder.has_flag("pause")}
+    with suppress(OSError):
+        found["logs"] = folder.log_path.read_bytes()[-16_000:].decode(errors="replace")
+    if progress := folder.progress():
+        found["progress"] = progress
+    if usage := folder.usage():
+        found["usage"] = usage
+    if (job := folder.job()) and job["action"]["type"] != "user_tool.run":
+        if job["action"]["type"] == "prompt.run":
+            found["prompt"] = job["action"]["text"]
+        root, path = Path(job["root"]), job["output_stem"] + SUFFIXES["notebook"]
+        with suppress(OSError):
+            content = (root / path).read_bytes()
+            found["output_path"], found["files"] = path, {path: sha256(content).hexdigest()}
+            if not folder.read("skip"):
+                publish_latest(job, {"notebook": content})
+    if job:
+        add_saved_files(job, found)
+    return found

@@ -1,0 +1,152 @@
+"""What an ending means for an automation that is still in the same activation."""
+
+from contextlib import suppress
+
+from ...exchange.messages import Result
+from ...model.declaration import NotifyEvent, Policy
+from ...model.json_values import JsonObject
+from ...model.records import FAILURES
+from ...store import automations, occurrences
+from ...store.automations import AutomationRow
+from ...store.occurrences import OccurrenceRow
+from ...store.transaction import Transaction
+from ..context import Settings
+from ..notifications import compose
+from ..triggers.schedules import account_for_slots
+from . import compare, recency, retries
+
+MAX_ANSWER_CHARACTERS = 4000
+MAX_WARNINGS = 5
+
+
+class Consequences:
+    def __init__(
+        self,
+        tx: Transaction,
+        settings: Settings,
+        row: AutomationRow,
+        occurrence: OccurrenceRow,
+        detail: JsonObject,
+    ) -> None:
+        self._tx, self._settings, self._row = tx, settings, row
+        self._occurrence, self._detail = occurrence, detail
+        self._is_past = recency.is_past(row, occurrence)
+        self._policy = Policy()
+        with suppress(ValueError):
+            self._policy = row.rule.policy
+
+    async def of(self, result: Result) -> None:
+        row, occurrence = self._row, self._occurrence
+        snapshot = self._snapshot(result)
+        if occurrence.status in FAILURES:
+            await self._compare_with_last_success(snapshot)
+        if occurrence.rehearsal:
+            return
+        is_a_slot = occurrence.status != "skipped" and not occurrence.one_off_inputs
+        if is_a_slot and occurrence.started_at_ms and recency.may_replace_latest(row, occurrence):
+            row.latest_slot_ms = occurrence.scheduled_at_ms
+        if result.get("pause"):
+            await self._pause("The notebook paused its own automation.", is_news=False)
+        if occurrence.status == "succeeded":
+            await self._succeed(result, snapshot)
+        elif occurrence.status in FAILURES and not retries.queue_by_policy(
+            occurrence, self._policy.retry, self._tx.now_ms
+        ):
+            await self._fail(result.get("was_a_tool", False))
+        await automations.save(self._tx, row)
+
+    async def of_giving_up(self) -> None:
+        await self._fail(was_a_tool=False)
+        await automations.save(self._tx, self._row)
+
+    def _snapshot(self, result: Result) -> JsonObject:
+        target = self._occurrence.read_report().get("target") or {}
+        return {
+            **result.get("snapshot", {}),
+            "inputs": self._detail["inputs"],
+            "release": target.get("version") or target.get("revision"),
+            **(
+                {"model": target["model"], "prompt": result["prompt"]} if "prompt" in result else {}
+            ),
+        }
+
+    async def _succeed(self, result: Result, snapshot: JsonObject) -> None:
+        row, occurrence = self._row, self._occurrence
+        if "state" in result:
+            if why := self._why_state_stays():
+                self._detail["warnings"].append(f"State was not saved: {why}.")
+            else:
+                row.state_version += 1
+                await automations.save_document(self._tx, row.key, "state", result["state"])
+        if occurrence.is_ordinary:
+            row.last_success_ms = max(row.last_success_ms or 0, occurrence.scheduled_at_ms)
+        self._note_newest()
+        snapshot |= {"occurrence_id": occurrence.occurrence_id}
+        await automations.save_document(self._tx, row.key, "last_success", snapshot)
+        # What a prompt found is the news itself.
+        text = str(result["outputs"]["text"]).strip() if "prompt" in result else ""
+        answer = "" if text == occurrence.summary else text[:MAX_ANSWER_CHARACTERS]
+        if row.failures and recency.may_recover(row, occurrence):
+            before = f"Failures before this: {row.failures}."
+            await self._announce(["recovered", "succeeded"], before, answer)
+            row.failures, row.failures_at_resume, row.failing_inputs = 0, 0, None
+        else:
+            await self._announce(["succeeded"], answer)
+
+    def _why_state_stays(self) -> str | None:
+        if self._occurrence.one_off_inputs:
+            return "the run had one-off inputs"
+        if self._occurrence.cause == "backfill":
+            return "it is a backfill"
+        if self._is_past and (self._row.last_success_ms or 0) >= self._occurrence.scheduled_at_ms:
+            return "a newer run has succeeded"
+        if self._row.state_version != self._occurrence.state_version:
+            return "a checkpoint is newer"
+        return None
+
+    def _note_newest(self) -> None:
+        if self._occurrence.is_ordinary:
+            self._row.newest_position = max(self._row.newest_position, self._occurrence.position)
+
+    async def _compare_with_last_success(self, snapshot: JsonObject) -> None:
+        before = await automations.document(self._tx, self._row.key, "last_success")
+        if before and (snapshot.keys() & {"cells", "prompt"} or snapshot["release"]):
+            self._detail["comparedWith"] = before["occurrence_id"]
+            self._detail["changes"] = [each.to_wire() for each in compare.compare(before, snapshot)]
+
+    async def _fail(self, was_a_tool: bool) -> None:
+        row, occurrence, policy = self._row, self._occurrence, self._policy
+        if not self._is_past:
+            is_alike = not row.failures or row.failing_inputs == occurrence.one_off_inputs
+            row.failing_inputs = occurrence.one_off_inputs if is_alike else None
+            row.failures += 1
+        self._note_newest()
+        changed = "; ".join(each["summary"] for each in self._detail.get("changes", [])[:10])
+        await self._announce(["failed"], changed and f"Since the last success: {changed}.")
+        streak = 0 if self._is_past else row.failures - row.failures_at_resume
+        on_unknown = policy.on_unknown_outcome or ("pause" if was_a_tool else "")
+        if occurrence.status == "outcome_unknown" and on_unknown == "pause":
+            row.attention_id = occurrence.occurrence_id
+            await self._pause(
+                f"Nobody knows how occurrence {row.attention_id} ended. "
+                "Check what it did, then resume and acknowledge it."
+            )
+        elif (
+            policy.pause_after_failures and streak >= policy.pause_after_failures and not row.paused
+        ):
+            await self._pause(f"Paused after {streak} failures in a row. Repair it, then resume.")
+
+    async def _pause(self, why: str, *, is_news: bool = True) -> None:
+        if self._row.paused is None:  # Slots from before the pause are not the pause's.
+            await occurrences.save(self._tx, self._occurrence)
+            await account_for_slots(self._tx, self._settings, self._row)
+        self._row.paused = why
+        if is_news:
+            await self._announce(["blocked"], why)
+
+    async def _announce(self, events: list[NotifyEvent], *remarks: str) -> None:
+        warnings = [f"Warning: {each}" for each in self._detail["warnings"]]
+        if (more := len(warnings) - MAX_WARNINGS) > 0:
+            warnings[MAX_WARNINGS:] = [f"And {more} more."]
+        text = "\n\n".join(filter(None, [*remarks, "\n".join(warnings)]))
+        await compose.announce(self._tx, self._settings, self._row, events, self._occurrence, text)

@@ -1,0 +1,44 @@
+"""Another attempt at an occurrence: when it is due, and when a newer one takes its place."""
+
+from contextlib import suppress
+
+from ...model.declaration import Retry
+from ...model.durations import duration_ms
+from ...store import automations, occurrences
+from ...store.automations import AutomationRow
+from ...store.occurrences import OccurrenceRow
+from ...store.transaction import Transaction
+
+LONGEST_DELAY_MS = 3_600_000
+
+
+def queue_again(occurrence: OccurrenceRow) -> None:
+    occurrence.attempt, occurrence.false_starts = occurrence.attempt + 1, 0
+    occurrence.status, occurrence.reason, occurrence.claim = "queued", None, None
+    occurrence.started_at_ms = occurrence.finished_at_ms = occurrence.cancel_requested_ms = None
+
+
+def queue_by_policy(occurrence: OccurrenceRow, retry: Retry | None, now_ms: int) -> bool:
+    is_unwanted = occurrence.status == "outcome_unknown" or occurrence.cancel_requested_ms
+    if is_unwanted or not retry or occurrence.attempt >= retry.attempts:
+        return False
+    first_ms = duration_ms(retry.delay)
+    delay_ms = min(first_ms * 2 ** (occurrence.attempt - 1), max(first_ms, LONGEST_DELAY_MS))
+    occurrence.summary = (
+        f"Waiting to retry after attempt {occurrence.attempt} of {retry.attempts}: "
+        f"{occurrence.summary}"
+    )
+    occurrence.not_before_ms = min(occurrence.finished_at_ms or 0, now_ms) + delay_ms
+    queue_again(occurrence)
+    return True
+
+
+async def taken_over(tx: Transaction) -> list[tuple[AutomationRow, OccurrenceRow]]:
+    """Under `overlap: queue` there are none, since there each has work of its own to do."""
+    found = {}
+    for occurrence in await occurrences.overtaken_retries(tx):
+        with suppress(ValueError):
+            row = await automations.get(tx, occurrence.key)
+            if row and row.rule.policy.overlap == "skip":
+                found[row.key] = row, occurrence  # One at a time, since each changes the row.
+    return list(found.values())

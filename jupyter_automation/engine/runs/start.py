@@ -1,0 +1,167 @@
+"""Takes one queued occurrence to the point where it is claimed and its job is on offer."""
+
+import asyncio
+import json
+from typing import cast
+
+from ...actions.prompt_files import Prompt, prompt_path
+from ...actions.resolution import Resolution
+from ...exchange.folder import AttemptFolder
+from ...exchange.messages import Result
+from ...model.declaration import DEFAULT_TIMEOUT_SECONDS
+from ...model.diagnostics import errors_in
+from ...model.json_values import JsonObject, compact
+from ...model.records import WorkflowTarget
+from ...store import automations, occurrences, releases
+from ...store.automations import AutomationRow
+from ...store.occurrences import REQUESTED, OccurrenceRow
+from ...store.transaction import Transaction
+from ...timing.misfire import Span
+from .. import metrics, targets
+from ..context import Context
+from ..executors.local import Launcher
+from ..triggers import schedules
+from ..workflows import progress
+from . import finish, recency
+from .job import Order, mark_running, offer, room_on
+
+
+async def claim(
+    context: Context, launcher: Launcher, queued: OccurrenceRow
+) -> AttemptFolder | None:
+    """None if no worker is to start: it cannot run, it is a workflow, or something has changed."""
+    async with context.store.read() as tx:
+        row = await automations.get(tx, queued.key)
+        state = await automations.document(tx, queued.key, "state")
+        if row is None:
+            return None
+        earlier_ms = await _earlier_success_ms(tx, row, queued)
+    said = queued.read_follow_up()
+    given = targets.Given(
+        queued.scheduled_at_ms,
+        json.loads(queued.one_off_inputs or "{}"),
+        event.fields if (event := queued.read_event()) else None,
+        Prompt(prompt_path(row.key), said["message"], said["history"]) if said else None,
+        earlier_ms,
+    )
+    resolution = await targets.resolve_stored(context, row, given)
+    if resolution.problem:
+        if (await targets.resolve_stored(context, row)).problem:
+            await asyncio.sleep(targets.SECOND_LOOK_SECONDS)
+        resolution = await targets.resolve_stored(context, row, given)
+    if resolution.problem:
+        await _turn_away(context, row, queued, resolution)
+        return None
+
+    folder = None
+    if not isinstance(resolution.target, WorkflowTarget):
+        timeout = row.rule.action.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
+        order = Order(
+            tx.workspace_id,
+            queued,
+            row.rule.timezone,
+            state,
+            resolution.jobs[0],
+            timeout,
+            row.executor,
+            given.inputs_for(row),
+            getattr(row.rule.action, "strict", False),
+            recency.may_replace_latest(row, queued),
+        )
+        folder = await offer(context, launcher, order)
+    async with context.store.write() as tx:
+        if await _may_start(tx, context, row, queued):
+            await _start(tx, context, queued, folder, resolution, given.inputs_for(row))
+            return folder
+    if folder:
+        folder.delete()
+    return None
+
+
+async def _earlier_success_ms(
+    tx: Transaction, row: AutomationRow, queued: OccurrenceRow
+) -> int | None:
+    """What an overtaken slot would have been given at its own time."""
+    if queued.cause != "backfill" and queued.position < row.newest_position:
+        found = await occurrences.success_before(tx, row.key, queued.position)
+        if found and found.activation_id == row.activation_id:
+            return min(found.scheduled_at_ms, queued.scheduled_at_ms)
+    return None
+
+
+async def _unchanged(
+    tx: Transaction, seen: AutomationRow, queued: OccurrenceRow
+) -> AutomationRow | None:
+    """The automation as it is now, if nothing that went into the job has changed."""
+    row = await automations.get(tx, seen.key)
+    if row is None or await occurrences.get(tx, queued.occurrence_id) != queued:
+        return None
+    fields = ("revision_id", "state_version", "last_success_ms", "newest_position", "failures")
+    is_held = (
+        row.attention_id or row.disabled or (row.status != "active" and queued.lane != REQUESTED)
+    )
+    return None if is_held or any(getattr(row, f) != getattr(seen, f) for f in fields) else row
+
+
+async def _may_start(
+    tx: Transaction, context: Context, seen: AutomationRow, queued: OccurrenceRow
+) -> bool:
+    has_room = (
+        await occurrences.has_seat(tx, queued) and await room_on(tx, context, seen.executor) > 0
+    )
+    return has_room and bool(await _unchanged(tx, seen, queued))
+
+
+async def _start(
+    tx: Transaction,
+    context: Context,
+    occurrence: OccurrenceRow,
+    folder: AttemptFolder | None,
+    resolution: Resolution,
+    inputs: JsonObject,
+) -> None:
+    row, target = cast(AutomationRow, await automations.get(tx, occurrence.key)), resolution.target
+    occurrence.executor = row.executor
+    mark_running(tx, context, occurrence, folder)
+    metrics.started(tx, occurrence)
+    has_new_state = occurrence.state_version != row.state_version
+    occurrence.revision_id, occurrence.state_version = row.revision_id, row.state_version
+    occurrence.report = compact({"target": target and target.to_wire()})
+    row.last_started_ms = tx.now_ms
+    detail = await occurrences.detail(tx, occurrence) if occurrence.attempt > 1 else {}
+    await occurrences.save(tx, occurrence)
+    await occurrences.save_detail(tx, occurrence, detail | {"inputs": inputs})
+    await automations.save(tx, row)
+    if isinstance(target, WorkflowTarget):
+        versions = await releases.named(tx, "workflow", target.key)
+        frozen = await releases.with_files(
+            tx, next(v for v in versions if v.version == target.version)
+        )
+        if has_new_state:
+            await progress.forget_state_changes(tx, occurrence)
+        await progress.begin(tx, context.settings, occurrence, frozen, inputs, row.rule.timezone)
+
+
+async def _turn_away(
+    context: Context, seen: AutomationRow, queued: OccurrenceRow, resolution: Resolution
+) -> None:
+    """If the automation is sound, the fault lies in this occurrence's own inputs."""
+    blocked = (await targets.resolve_stored(context, seen)).problem
+    async with context.store.write() as tx:
+        if not (row := await _unchanged(tx, seen, queued)):
+            return
+        await targets.set_blocked(tx, context.settings, row, blocked)
+        if not blocked or queued.lane == REQUESTED or queued.attempt > 1:
+            fault = errors_in(resolution.diagnostics)[0]
+            reason = "dependency_unavailable" if blocked else fault.code
+            result: Result = {"status": "failed", "reason": reason, "summary": fault.message}
+            await finish.settle(tx, context.settings, queued, result)
+        elif queued.cause != "backfill":  # That waits until the target is back.
+            slot = queued.scheduled_at_ms
+            schedules.skip(queued, "dependency_blocked", Span(1, slot, slot), tx.now_ms, blocked)
+            await occurrences.save(tx, queued)
+            await occurrences.save_detail(tx, queued, {"warnings": [blocked]})
+            # Only then do the stretch's slots follow on from this one.
+            if queued.cause == "event" or slot == row.last_slot_ms:
+                row.stretch_id = queued.occurrence_id
+                await automations.save_cadence(tx, row)

@@ -1,0 +1,148 @@
+"""Keeps `dependency_blocked` in step with what is installed and saved now."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
+
+from pydantic import ValidationError
+
+from ..actions.prompt_files import Prompt
+from ..actions.resolution import Resolution, releases_of, resolve
+from ..model.declaration import Declaration, Rule
+from ..model.diagnostics import Diagnostic, error, explain
+from ..model.errors import quoted, suggestion
+from ..model.events import FINISHED
+from ..model.json_values import JsonObject
+from ..model.references import Later
+from ..model.releases import Catalog, Frozen
+from ..store import automations, releases
+from ..store.automations import AutomationRow
+from ..store.transaction import Transaction
+from ..timing.inputs import schedule_inputs, slot_fields
+from .context import Context, Settings
+from .notifications import compose
+
+SECOND_LOOK_SECONDS = 0.3  # Jupyter saves in place, so a first look may find a file torn.
+
+
+def unreadable_message(failure: Exception) -> str:
+    is_invalid = isinstance(failure, ValidationError)
+    cause = explain(failure, Declaration, "")[0] if is_invalid else f"{failure}."  # type: ignore[arg-type]
+    return f"The stored declaration no longer loads: {cause} Apply a corrected one."
+
+
+class Given(NamedTuple):
+    """What one occurrence adds to the declared inputs."""
+
+    slot_ms: int
+    one_off: JsonObject
+    event_fields: Mapping[str, str | Later] | None
+    prompt: Prompt | None = None  # In place of the automation's file.
+    earlier_success_ms: int | None = None  # The last before it, if one has followed.
+
+    @classmethod
+    def to_any_run(cls, rule: Rule, now_ms: int) -> Self:
+        fields: dict[str, str | Later] = dict.fromkeys(
+            rule.action.event_inputs.values(), Later.TEXT
+        )
+        if getattr(rule.trigger, "event", None) == FINISHED:
+            fields |= slot_fields(now_ms, "UTC")  # Their form is known, and so can be checked.
+        return cls(now_ms, {}, fields)
+
+    def inputs(self, rule: Rule, anchor_ms: int, last_success_ms: int | None) -> JsonObject:
+        fields, mapping = self.event_fields or {}, rule.action.event_inputs
+        from_event = {name: fields[field] for name, field in mapping.items() if field in fields}
+        from_slot = schedule_inputs(rule, self.slot_ms, anchor_ms, last_success_ms)
+        return rule.action.inputs | from_slot | from_event | self.one_off
+
+    def inputs_for(self, row: AutomationRow) -> JsonObject:
+        # A later success would turn the range "since the last success" upside down.
+        is_later = (row.last_success_ms or 0) > self.slot_ms
+        success_ms = self.earlier_success_ms if is_later else row.last_success_ms
+        return self.inputs(row.rule, row.anchor_ms, success_ms)
+
+    def lacks(self, rule: Rule) -> list[Diagnostic]:
+        return [
+            error(
+                "invalid_event_mapping",
+                f"automation.action.eventInputs.{name}",
+                f"The event has no field {quoted(field)}. {suggestion(field, self.event_fields)}",
+            )
+            for name, field in rule.action.event_inputs.items()
+            if self.event_fields is not None and field not in self.event_fields
+        ]
+
+
+def unknown_executor(context: Context, name: str | None) -> str | None:
+    if name is None or name in context.executors:
+        return None
+    return (
+        f"No executor is called {quoted(name)}. {suggestion(name, context.executors)} "
+        "Executors are set in AutomationApp.executors."
+    )
+
+
+async def resolve_rule(
+    context: Context,
+    rule: Rule,
+    inputs: JsonObject,
+    unsaved: Sequence[Frozen] = (),
+    prompt: Prompt | None = None,
+    pack_key: str | None = None,
+) -> Resolution:
+    if problem := context.workspace.unsupported:
+        return Resolution([error("dependency_unavailable", "automation.action", problem)], None, [])
+    if problem := unknown_executor(context, rule.executor):
+        fault = error("dependency_unavailable", "automation.action.executor", problem)
+        return Resolution([fault], None, [])
+    catalog = Catalog()
+    if wanted := releases_of(rule.action):
+        async with context.store.read() as tx:
+            catalog = await releases.gather(tx, wanted, unsaved, pack_key)
+    return await asyncio.to_thread(resolve, rule, inputs, context.workspace, catalog, prompt)
+
+
+async def resolve_stored(
+    context: Context, row: AutomationRow, given: Given | None = None
+) -> Resolution:
+    """With nothing given: whether the automation can run at all."""
+    try:
+        given = given or Given.to_any_run(row.rule, context.clock())
+        inputs = given.inputs_for(row)
+    except ValueError as failure:
+        return Resolution(
+            [error("dependency_unavailable", "", unreadable_message(failure))], None, []
+        )
+    if lacking := given.lacks(row.rule):
+        return Resolution(lacking, None, [])
+    return await resolve_rule(context, row.rule, inputs, (), given.prompt, row.pack_key)
+
+
+async def set_blocked(
+    tx: Transaction, settings: Settings, row: AutomationRow, problem: str | None
+) -> None:
+    if problem and not row.blocked:
+        await compose.announce(tx, settings, row, ["blocked"], None, problem)
+    row.blocked = problem
+    if problem is None:
+        row.unreadable = 0
+    await automations.save(tx, row)
+
+
+async def recheck(context: Context, row: AutomationRow) -> tuple[AutomationRow, Resolution]:
+    resolution = await resolve_stored(context, row)
+    if resolution.problem != row.blocked and not row.removed:
+        async with context.store.write() as tx:
+            current = await automations.get(tx, row.key)
+            if current and current.revision_id == row.revision_id and not current.removed:
+                await set_blocked(tx, context.settings, row := current, resolution.problem)
+    return row, resolution
+
+
+async def unblock_listeners(context: Context, event: str) -> None:
+    """Before that event, so that none is skipped for a fault that has since been mended."""
+    async with context.store.read() as tx:
+        rows = await automations.blocked(tx)
+    for row in rows:
+        if row.event == event:
+            await recheck(context, row)

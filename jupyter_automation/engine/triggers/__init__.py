@@ -1,0 +1,1 @@
+"""What makes an occurrence: slots, events and files."""

@@ -1,0 +1,1 @@
+"""Operations on automations and their declarations."""

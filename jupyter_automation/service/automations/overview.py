@@ -1,0 +1,63 @@
+"""`overview`: the dashboard's list."""
+
+import asyncio
+
+from ...model import dashboard
+from ...store import automations, occurrences, recent
+from ...store.automations import AutomationRow
+from .. import replies
+from ..cursors import read_cursor, write_cursor
+from ..request import Call
+
+RECENT_OUTCOMES = 10
+
+
+async def overview(call: Call, request: dashboard.Overview) -> dashboard.OverviewPage:
+    async with call.context.store.read() as tx:
+        rows = await automations.page(tx, None, "", 2**62)
+    listing = (tx.workspace_id, "overview", request.search, request.under)
+    start = 0 if request.cursor is None else int(read_cursor(listing, request.cursor, int))
+    end = start + request.limit
+    if request.search or request.under:
+        rows = await asyncio.to_thread(lambda: [row for row in rows if _matches(row, request)])
+    page = sorted(rows, key=_urgency)[start:end]
+    keys = [row.key for row in page]
+    async with call.context.store.read() as tx:
+        newest = await occurrences.newest_of_each(tx, keys)
+        outcomes = await recent.outcomes(tx, keys, RECENT_OUTCOMES)
+    return dashboard.OverviewPage(
+        automations=[
+            dashboard.Standing(
+                **replies.summary(row, newest.get(row.key)),
+                recent=outcomes.get(row.key, []),
+            )
+            for row in page
+        ],
+        total=len(rows),
+        troubled=sum(map(_is_troubled, rows)),
+        now_ms=tx.now_ms,
+        next_cursor=write_cursor(listing, end) if end < len(rows) else None,
+    )
+
+
+def _is_troubled(row: AutomationRow) -> bool:
+    return bool(row.attention_id or row.blocked or row.failures)
+
+
+def _urgency(row: AutomationRow) -> tuple[int, int]:
+    """What waits for a person, then other trouble, latest first. The rest stay in key order."""
+    if not _is_troubled(row):
+        return 2, 0
+    return 0 if row.attention_id else 1, -row.last_started_ms
+
+
+def _matches(row: AutomationRow, request: dashboard.Overview) -> bool:
+    rule = replies.definition_of(row.definition).get("automation", {})
+    action = rule.get("action", {})
+    path = action.get("path", "")
+    if request.under not in (None, ".") and not f"{path}/".startswith(f"{request.under}/"):
+        return False
+    names = [action.get("workflow", {}).get("key"), action.get("toolId"), action.get("model")]
+    target = next(filter(None, names), path)
+    text = f"{row.key} {rule.get('title', '')} {target} {row.pack_key or ''}".casefold()
+    return all(word in text for word in request.search.casefold().split())

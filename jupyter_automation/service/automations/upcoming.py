@@ -1,0 +1,159 @@
+"""`upcoming`: the slots to come, as a list and by day, with the clock changes among them."""
+
+import asyncio
+import heapq
+from calendar import monthrange
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from itertools import islice, pairwise
+from zoneinfo import ZoneInfo
+
+from pydantic import ValidationError
+
+from ...model import dashboard
+from ...model.base import Sent
+from ...model.declaration import Trigger
+from ...model.diagnostics import explain, refusal
+from ...model.json_values import JsonObject
+from ...store import automations
+from ...store.automations import AutomationRow
+from ...timing.slots import DAY_MS, Calendar, CronCalendar, calendar_of, jump_between, local_time
+from ...timing.words import describe
+from ..request import Call, find
+
+CLOCK_CHANGE_HORIZON_MS = 366 * DAY_MS
+
+
+class _Draft(Sent):
+    trigger: Trigger
+
+
+@dataclass(frozen=True)
+class _Schedule:
+    calendar: Calendar
+    key: str | None
+    title: str | None = None
+
+    @property
+    def zone(self) -> str | None:
+        return self.calendar.zone if isinstance(self.calendar, CronCalendar) else None
+
+
+async def upcoming(call: Call, request: dashboard.Upcoming) -> dashboard.Agenda:
+    async with call.context.store.read() as tx:
+        if request.trigger is not None:
+            saved = await automations.get(tx, request.key) if request.key else None
+            rows = [saved] if saved and not saved.removed else []
+        elif request.key:
+            rows = [await find(tx, request.key)]
+        else:
+            rows = await automations.page(tx, "active", "", 2**62)
+    return await asyncio.to_thread(_agenda, request, rows, tx.now_ms)
+
+
+def _agenda(
+    request: dashboard.Upcoming, rows: list[AutomationRow], now_ms: int
+) -> dashboard.Agenda:
+    trigger = None if request.trigger is None else _read_trigger(request.trigger)
+    schedules = list(_drafted(trigger, request.key, rows, now_ms) if trigger else _saved(rows))
+    after_ms = now_ms if request.after_ms is None else request.after_ms
+    streams = (_slots(schedule, after_ms) for schedule in schedules)
+    slots = [
+        dashboard.UpcomingSlot(
+            key=schedule.key, title=schedule.title, scheduled_at_ms=time_ms, timezone=schedule.zone
+        )
+        for time_ms, schedule in islice(heapq.merge(*streams, key=lambda s: s[0]), request.limit)
+    ]
+    spans = [(after_ms, slots[-1].scheduled_at_ms)] if slots else []
+    days = []
+    if request.month:
+        midnights = _midnights(request.month, request.timezone)
+        days = _days(Counter(each.calendar for each in schedules), midnights, now_ms)
+        spans.append((midnights[0][1], midnights[-1][1]))
+    zones = {each.zone for each in schedules if each.zone}
+    changes = {
+        change
+        for zone in zones | {request.timezone}
+        for span in spans
+        for change in _clock_changes(zone, *span)
+    }
+    return dashboard.Agenda(
+        slots=slots,
+        days=days,
+        clock_changes=sorted(changes, key=lambda change: (change.at_ms, change.timezone)),
+        description=describe(trigger) if trigger else None,
+        now_ms=now_ms,
+    )
+
+
+def _saved(rows: list[AutomationRow]) -> Iterator[_Schedule]:
+    for row in rows:
+        with suppress(ValueError):  # An unreadable declaration has no slots.
+            if row.status == "active" and (due := calendar_of(row.rule.trigger, row.anchor_ms)):
+                yield _Schedule(due, row.key, row.rule.title)
+
+
+def _read_trigger(given: JsonObject) -> Trigger:
+    try:
+        return _Draft.model_validate({"trigger": given}).trigger
+    except ValidationError as failure:
+        raise refusal(explain(failure, _Draft, "invalid_schedule")) from None
+
+
+def _drafted(
+    trigger: Trigger, key: str | None, saved: list[AutomationRow], now_ms: int
+) -> Iterator[_Schedule]:
+    anchor_ms = next((row.anchor_ms for row in saved if row.has_trigger(trigger)), now_ms)
+    if calendar := calendar_of(trigger, anchor_ms):
+        yield _Schedule(calendar, key)
+
+
+def _slots(schedule: _Schedule, after_ms: int) -> Iterator[tuple[int, _Schedule]]:
+    while True:
+        after_ms = schedule.calendar.after(after_ms)
+        yield after_ms, schedule
+
+
+def _midnights(month: str, zone: str) -> list[tuple[date, int]]:
+    """The start of each day of the month, and of the day after."""
+    first = date.fromisoformat(f"{month}-01")
+    days = (first + timedelta(n) for n in range(monthrange(first.year, first.month)[1] + 1))
+    return [(d, int(datetime.combine(d, time(), ZoneInfo(zone)).timestamp()) * 1000) for d in days]
+
+
+def _days(
+    calendars: Counter[Calendar], midnights: list[tuple[date, int]], now_ms: int
+) -> list[dashboard.Day]:
+    counts: Counter[date] = Counter()
+    for calendar, automation_count in calendars.items():
+        for (day, start_ms), (_, end_ms) in pairwise(midnights):
+            if (first_ms := max(start_ms, now_ms + 1)) < end_ms:
+                counts[day] += automation_count * calendar.count(first_ms, end_ms - 1)
+    return [
+        dashboard.Day(date=day.isoformat(), start_ms=start_ms, slots=counts[day])
+        for day, start_ms in midnights[:-1]
+    ]
+
+
+def _clock_changes(zone: str, from_ms: int, to_ms: int) -> Iterator[dashboard.ClockChange]:
+    to_ms = min(to_ms, from_ms + CLOCK_CHANGE_HORIZON_MS)
+    for early_ms, late_ms in pairwise([*range(from_ms, to_ms, DAY_MS), to_ms]):
+        if change := _clock_change(zone, early_ms, late_ms):
+            yield change
+
+
+def _clock_change(zone: str, early_ms: int, late_ms: int) -> dashboard.ClockChange | None:
+    def offset(time_ms: int) -> timedelta:
+        return local_time(time_ms, zone).utcoffset() or timedelta()
+
+    before, after = offset(early_ms), offset(late_ms)
+    if before == after:
+        return None
+    return dashboard.ClockChange(
+        timezone=zone,
+        at_ms=jump_between(early_ms, late_ms, ZoneInfo(zone)),
+        shift_minutes=(after - before) // timedelta(minutes=1),
+    )

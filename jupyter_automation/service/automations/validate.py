@@ -1,0 +1,193 @@
+"""`validate`, `preview` and `inspect_notebook`: they change nothing."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+from ...actions.notebook.target import inspect_notebook as inspect
+from ...actions.prompt_files import Prompt, prompt_path
+from ...actions.resolution import Resolution, foresee
+from ...actions.watched_files import fields_of, in_own_thread, obstacles, would_match
+from ...engine.notifications.channels import INSTALL, unknown_channel
+from ...engine.targets import Given, resolve_rule
+from ...model import params, records
+from ...model.declaration import EventTrigger, Rule, ToolAction
+from ...model.diagnostics import Diagnostic, error, warning
+from ...model.drafts import Draft, read_draft
+from ...model.errors import AutomationError, quoted
+from ...model.event_faults import unmatched
+from ...model.events import FILE_CHANGED, FINISHED
+from ...model.json_values import JsonObject
+from ...model.releases import Frozen
+from ...store import automations
+from ...store.automations import AutomationRow
+from ...timing.slots import calendar_of, local_time, upcoming
+from ...timing.words import describe
+from ..request import Call, find
+
+
+@dataclass
+class Checked:
+    draft: Draft
+    resolution: Resolution | None = None
+
+    def validation(self) -> JsonObject:
+        draft, declaration = self.draft, self.draft.declaration
+        return {
+            "valid": draft.valid,
+            "diagnostics": draft.diagnostics,
+            "definition": declaration and declaration.normal_form(),
+            "content_hash": declaration and declaration.content_hash(),
+        }
+
+
+async def check(
+    call: Call,
+    definition: JsonObject | None,
+    yaml_text: str | None = None,
+    prompt: str | None = None,
+) -> Checked:
+    await call.require("read", "contents")
+    draft = await asyncio.to_thread(read_draft, definition, yaml_text)
+    if draft.declaration is None:
+        return Checked(draft)
+    resolution = await check_rule(call, draft.declaration.automation, prompt_text=prompt)
+    draft.add([*resolution.diagnostics, *await _silences(call, draft.declaration.automation)])
+    return Checked(draft, resolution)
+
+
+async def _silences(call: Call, rule: Rule) -> list[Diagnostic]:
+    """What would keep it from ever firing, or from telling anyone, with no error to show."""
+    found, trigger = [], rule.trigger
+    if rule.notify and not await asyncio.to_thread(find_spec, "apprise"):
+        found.append(warning("dependency_unavailable", "automation.notify", INSTALL))
+    if isinstance(trigger, EventTrigger) and trigger.event == FINISHED and "key" in trigger.match:
+        async with call.context.store.read() as tx:
+            try:
+                followed = await find(tx, trigger.match["key"])
+                found += _never_ends_so(followed, trigger.match.get("cause"))
+            except AutomationError as absent:
+                found.append(warning("unknown_key", "automation.trigger.match.key", absent.message))
+    return found
+
+
+def _never_ends_so(followed: AutomationRow, cause: str | None) -> list[Diagnostic]:
+    is_scheduled = followed.next_due_ms is not None
+    if {"schedule": is_scheduled, "event": followed.event}.get(cause or "", True):
+        return []
+    message = f"The trigger of {quoted(followed.key)} is no {cause}. Check which cause you meant."
+    return [warning("unlikely_match", "automation.trigger.match.cause", message)]
+
+
+def _watch_faults(root: Path, glob: str, match: dict[str, str]) -> list[Diagnostic]:
+    found: list[Diagnostic] = []
+    with suppress(AutomationError):  # A glob with too many choices has its diagnostic already.
+        found += obstacles(root, glob)
+        if (wanted := match.get("absolutePath")) is not None:
+            path = wanted.removeprefix(os.path.join(root, "")).replace(os.sep, "/")
+            if not (would_match(glob, path) and match.items() <= fields_of(root, path).items()):
+                message = f"No file that this finds in {root} is {quoted(wanted)}. Match its path."
+                found.append(unmatched("absolutePath", message))
+    return found
+
+
+async def check_rule(
+    call: Call, rule: Rule, unsaved: Sequence[Frozen] = (), prompt_text: str | None = None
+) -> Resolution:
+    if call.asker.via == "agent" and isinstance(rule.action, ToolAction):
+        # Every other path is held to the workspace for people too.
+        root, cwd = call.context.workspace.root, rule.action.cwd
+        if not Path(await asyncio.to_thread(os.path.realpath, cwd)).is_relative_to(root):
+            message = f"{quoted(cwd)} is outside the workspace. Choose a folder in {root}."
+            return Resolution([error("forbidden", "automation.action.cwd", message)], None, [])
+    now_ms, channels = call.context.clock(), call.context.settings.channels
+    inputs = Given.to_any_run(rule, now_ms).inputs(rule, now_ms, None)
+    prompt = None if prompt_text is None else Prompt(prompt_path(rule.key), prompt_text)
+    resolution = await resolve_rule(call.context, rule, inputs, unsaved, prompt)
+    resolution.diagnostics.extend(
+        error("dependency_unavailable", f"automation.notify.{index}.channel", problem)
+        for index, notify in enumerate(rule.notify)
+        if (problem := unknown_channel(channels, notify.channel))
+    )
+    trigger, root = rule.trigger, call.context.workspace.root
+    if isinstance(trigger, EventTrigger) and trigger.event == FILE_CHANGED and trigger.glob:
+        look = partial(_watch_faults, root, trigger.glob, trigger.match)
+        resolution.diagnostics.extend(await in_own_thread(look))
+    return resolution
+
+
+async def _check_with_preflight(call: Call, request: params.Validate) -> Checked:
+    checked = await check(call, request.definition, request.definition_yaml, request.prompt)
+    if checked.resolution:
+        workspace, may_execute = call.context.workspace, await call.may_execute()
+        found = await asyncio.to_thread(
+            foresee, checked.resolution, workspace, may_execute=may_execute
+        )
+        checked.draft.add(found)
+    return checked
+
+
+async def validate(call: Call, request: params.Validate) -> records.Validation:
+    return records.Validation(**(await _check_with_preflight(call, request)).validation())
+
+
+async def preview(call: Call, request: params.Preview) -> records.Preview:
+    checked = await _check_with_preflight(call, request)
+    if checked.draft.declaration is None or checked.resolution is None:
+        return records.Preview(**checked.validation())
+    rule = checked.draft.declaration.automation
+    async with call.context.store.read() as tx:
+        row = await automations.get(tx, rule.key)
+    after_ms = tx.now_ms if request.after_ms is None else request.after_ms
+    anchor_ms, last_success_ms = after_ms, None
+    if row and not row.removed:  # Show what would happen to the automation as it stands.
+        last_success_ms = row.last_success_ms
+        if row.has_trigger(rule.trigger):
+            anchor_ms = row.anchor_ms
+    calendar = calendar_of(rule.trigger, anchor_ms)
+    slots = upcoming(calendar, after_ms, request.count) if calendar else []
+    sample, matches = request.sample_event, None
+    given = Given(slots[0] if slots else after_ms, {}, None)
+    if sample is not None:
+        if not isinstance(rule.trigger, EventTrigger):
+            raise AutomationError(
+                "invalid_request", "sampleEvent: This trigger has no events. Leave it out."
+            )
+        matches = True
+        if rule.trigger.glob and "path" in sample:
+            sample = fields_of(call.context.workspace.root, sample["path"]) | sample
+            matches = would_match(rule.trigger.glob, sample["path"])
+        given, matches = (
+            given._replace(event_fields=sample),
+            matches and rule.trigger.matches(sample),
+        )
+        checked.draft.add(
+            each.model_copy(update={"severity": "warning"}) for each in given.lacks(rule)
+        )
+    return records.Preview(
+        **checked.validation(),
+        target=checked.resolution.target,
+        description=describe(rule.trigger),
+        upcoming=[
+            records.Slot(scheduled_at_ms=ms, scheduled_at=local_time(ms, rule.timezone).isoformat())
+            for ms in slots
+        ],
+        resolved_inputs=given.inputs(rule, anchor_ms, last_success_ms),
+        matches=matches,
+    )
+
+
+async def inspect_notebook(
+    call: Call, request: params.InspectNotebook
+) -> records.NotebookInspection:
+    await call.require("read", "contents")
+    try:
+        return await asyncio.to_thread(inspect, request.path, call.context.workspace)
+    except AutomationError as failure:
+        code = "invalid_request" if failure.code == "invalid_definition" else failure.code
+        raise AutomationError(code, f"path: {failure.message}") from None

@@ -1,0 +1,208 @@
+"""Importing, listing, enabling and disabling packs."""
+
+import asyncio
+from contextlib import suppress
+
+from ...actions.pack import PackContents, read_pack
+from ...actions.publishing import check_steps
+from ...engine.triggers.schedules import account_for_slots
+from ...model import catalog
+from ...model.catalog import PackDifference
+from ...model.diagnostics import Diagnostic, errors_in, refusal
+from ...model.diffs import line_diff
+from ...model.drafts import as_written
+from ...model.errors import AutomationError, quoted, suggestion
+from ...model.json_values import JsonObject
+from ...model.releases import Release
+from ...model.yaml_text import write_yaml
+from ...store import automations, packs, releases
+from ...store.automations import AutomationRow
+from ...store.packs import PackRow
+from ...store.transaction import Transaction
+from .. import replies
+from ..automations.apply import activate, baseline_of, revise
+from ..automations.validate import check_rule
+from ..cursors import read_cursor, write_cursor
+from ..request import Call, once
+from .publish import change_of_releases, same_version
+
+
+class _OnlyLooking(Exception):
+    """Rolls a dry run back."""
+
+
+@once
+async def import_pack(call: Call, request: catalog.ImportPack) -> catalog.PackImport:
+    await call.require("read", "contents")
+    contents = await asyncio.to_thread(read_pack, call.context.workspace, request.path)
+    warnings = await _check(call, contents)
+    baselines = [await baseline_of(call, each) for _, each in contents.automations]
+    with suppress(_OnlyLooking):
+        async with change_of_releases(call) as tx:
+            differences = await _import(call, tx, contents, baselines)
+            reply = catalog.PackImport(
+                key=contents.pack.key,
+                dry_run=request.dry_run,
+                changed=any(each.change != "unchanged" for each in differences),
+                differences=differences,
+                diagnostics=warnings,
+            )
+            if request.dry_run:
+                raise _OnlyLooking
+            await call.remember(tx, reply)
+    return reply
+
+
+async def _check(call: Call, contents: PackContents) -> list[Diagnostic]:
+    """As things will stand after the import. Returns the warnings."""
+    unsaved, found = [frozen for _, frozen in contents.releases], []
+    for file, frozen in contents.releases:
+        if frozen.release.kind == "workflow":
+            async with call.context.store.read() as tx:
+                tools = await releases.gather(tx, releases.tools_of(frozen.release), unsaved)
+            found += await asyncio.to_thread(
+                check_steps, file, frozen, call.context.workspace, tools
+            )
+    for file, declaration in contents.automations:
+        found += file.placed((await check_rule(call, declaration.automation, unsaved)).diagnostics)
+    if errors_in(found):
+        raise refusal(found)
+    return found
+
+
+async def _import(
+    call: Call, tx: Transaction, contents: PackContents, baselines: list[dict[str, str]]
+) -> list[PackDifference]:
+    pack = PackRow(contents.pack.key, contents.pack.title, contents.file.path, tx.now_ms)
+    stored = await packs.get(tx, pack.key)
+    pack.enabled = stored.enabled if stored else 1
+    await (packs.save if stored else packs.insert)(tx, pack)
+    differences = []
+    for file, frozen in contents.releases:
+        new = frozen.release
+        new.pack_key, new.disabled = pack.key, int(not pack.enabled)
+        change: catalog.Change = "added"
+        if old := await same_version(tx, new, file.path):
+            if old.pack_key not in (None, pack.key):
+                raise _conflict(file.path, f"The {old} belongs to the pack {old.pack_key}")
+            is_same = old.folder == new.folder and not (old.retired or old.unlisted)
+            change = "unchanged" if is_same else "changed"
+            old.folder, old.pack_key, old.disabled = new.folder, new.pack_key, new.disabled
+            old.retired = old.unlisted = 0
+            await releases.save(tx, old)
+        else:
+            await releases.insert(tx, frozen)
+        differences.append(
+            PackDifference(kind=new.kind, name=f"{new.name} {new.version}", change=change)
+        )
+    differences += await _unlist_replaced(tx, pack, [f.release for _, f in contents.releases])
+    for (file, declaration), baseline in zip(contents.automations, baselines, strict=True):
+        key = declaration.automation.key
+        row, change, before = await automations.get(tx, key), "added", {}
+        if row is None or row.removed:
+            row = await activate(tx, declaration, row, baseline)
+        elif row.pack_key != pack.key:
+            owner = f"the pack {row.pack_key}" if row.pack_key else "a local automation"
+            raise _conflict(file.path, f"The key {quoted(key)} belongs to {owner}")
+        else:
+            before = as_written(replies.definition_of(row.definition))
+            is_changed = await revise(call, tx, row, declaration, baseline) or row.unlisted
+            change = "changed" if is_changed else "unchanged"
+        await _set_source(call, tx, row, pack, is_listed=True)
+        diff = _diff(before, declaration.without_defaults())
+        differences.append(PackDifference(kind="automation", name=key, change=change, diff=diff))
+    listed = {declaration.automation.key for _, declaration in contents.automations}
+    for row in await automations.of_pack(tx, pack.key):
+        if row.key not in listed and not row.unlisted:
+            await _set_source(call, tx, row, pack, is_listed=False)
+            differences.append(PackDifference(kind="automation", name=row.key, change="unlisted"))
+    return differences
+
+
+async def _unlist_replaced(
+    tx: Transaction, pack: PackRow, listed: list[Release]
+) -> list[PackDifference]:
+    """The pack's other releases of the same names. They still run where they are asked for."""
+    differences = []
+    for kind, name in sorted({(each.kind, each.name) for each in listed}):
+        versions = {each.version for each in listed if (each.kind, each.name) == (kind, name)}
+        known = await releases.named(tx, kind, name)
+        highest = max(each.rank for each in known if each.version in versions)
+        for old in known:
+            if old.pack_key == pack.key and old.version not in versions and not old.unlisted:
+                old.unlisted = 1
+                await releases.save(tx, old)
+                if old.rank > highest:  # That a lower one is replaced goes without saying.
+                    differences.append(
+                        PackDifference(kind=kind, name=f"{name} {old.version}", change="unlisted")
+                    )
+    return differences
+
+
+def _conflict(path: str, cause: str) -> AutomationError:
+    return AutomationError("source_conflict", f"{path}: {cause}. Choose another name.")
+
+
+def _diff(before: JsonObject, after: JsonObject) -> str | None:
+    old, new = (write_yaml(each) if each else "" for each in (before, after))
+    return line_diff(old, new, context=3) or None
+
+
+async def _set_source(
+    call: Call, tx: Transaction, row: AutomationRow, pack: PackRow, *, is_listed: bool
+) -> None:
+    await account_for_slots(tx, call.context.settings, row)  # Under the status that they had.
+    row.pack_key, row.unlisted, row.disabled = pack.key, int(not is_listed), None
+    if not is_listed:
+        row.disabled = f"The pack {pack.key} no longer lists it. List it again, or remove it."
+    elif not pack.enabled:
+        row.disabled = f"The pack {pack.key} is disabled. Enable it."
+    await automations.save(tx, row)
+
+
+@once
+async def enable_pack(call: Call, request: catalog.SwitchPack) -> catalog.Pack:
+    return await _switch(call, request.key, is_enabled=True)
+
+
+@once
+async def disable_pack(call: Call, request: catalog.SwitchPack) -> catalog.Pack:
+    return await _switch(call, request.key, is_enabled=False)
+
+
+async def _switch(call: Call, key: str, *, is_enabled: bool) -> catalog.Pack:
+    async with change_of_releases(call) as tx:
+        if (pack := await packs.get(tx, key)) is None:
+            remedy = suggestion(key, [each.key for each in await packs.page(tx)])
+            raise AutomationError("not_found", f"There is no pack {quoted(key)}. {remedy}")
+        pack.enabled = int(is_enabled)
+        await packs.save(tx, pack)
+        await releases.set_disabled(tx, key, not is_enabled)
+        for row in await automations.of_pack(tx, key):
+            await _set_source(call, tx, row, pack, is_listed=not row.unlisted)
+        return await call.remember(tx, await _view(tx, pack))
+
+
+async def list_packs(call: Call, request: catalog.Listing) -> catalog.PackPage:
+    async with call.context.store.read() as tx:
+        listing = (tx.workspace_id, "packs")
+        after_key = "" if request.cursor is None else read_cursor(listing, request.cursor)
+        rows = await packs.page(tx, after_key, request.limit + 1)
+        page = rows[: request.limit]
+        return catalog.PackPage(
+            packs=[await _view(tx, pack) for pack in page],
+            next_cursor=write_cursor(listing, page[-1].key) if rows != page else None,
+        )
+
+
+async def _view(tx: Transaction, pack: PackRow) -> catalog.Pack:
+    return catalog.Pack(
+        key=pack.key,
+        title=pack.title,
+        path=pack.path,
+        enabled=bool(pack.enabled),
+        imported_at_ms=pack.imported_ms,
+        automations=[
+            row.key for row in await automations.of_pack(tx, pack.key) if not row.unlisted
+        ],
+    )

@@ -1,0 +1,1 @@
+"""Operations that start and stop work."""

@@ -1,0 +1,199 @@
+"""`doctor`: what is wrong, or soon will be, and what to do about it."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+from collections.abc import AsyncIterator, Iterator
+from pathlib import Path
+
+from ulid import ULID
+
+from ...actions.notebook.kernels import find_kernel
+from ...actions.workspace import Workspace
+from ...engine import targets
+from ...engine.context import Context
+from ...engine.executors.dask import Executor
+from ...engine.notifications import channels
+from ...engine.runs.job import make_shared_attempts, shared_attempts
+from ...engine.triggers import schedules
+from ...exchange.folder import AttemptFolder
+from ...exchange.outputs import RUNS
+from ...forking.commands import environment_of, python_of
+from ...model import params, records
+from ...model.errors import AutomationError, cause_and_remedy
+from ...model.records import Finding
+from ...store import automations, occurrences, outbox
+from ...timing.slots import DAY_MS
+from ..request import Call
+from .status import UPGRADED, status
+
+LOW_DISK_BYTES = 500 * 1024 * 1024
+MAX_CHECKED = 500
+
+
+async def doctor(call: Call, request: params.NoParams) -> records.Checkup:
+    context = call.context
+    now = await status(call, request)
+    if call.asker.via == "agent":  # It is shown nothing beyond its own workspace.
+        now = now.model_copy(update={"unserved_workspaces": []})
+    findings = [_finding("server", "ok", f"Version {now.version} serves {now.workspace}.")]
+    try:
+        findings += [*_engine(now), *[finding async for finding in _stored(context)]]
+    except AutomationError as error:  # The engine's troubles all follow from this one.
+        findings.append(_finding("store", "error", error.message))
+    kernels = _kernels(context.workspace, may_execute=await call.may_execute())
+    findings += await asyncio.to_thread(lambda: [*kernels, *_channels(context), *_disk(context)])
+    for executor in context.executors.values():
+        findings += await asyncio.to_thread(_executor, context, executor, await call.may_execute())
+    return records.Checkup(healthy=all(f.level != "error" for f in findings), findings=findings)
+
+
+def _finding(subject: str, level: str, message: str, remedy: str | None = None) -> Finding:
+    if remedy is None and level != "ok":
+        message, remedy = cause_and_remedy(message)
+    return Finding.model_validate(
+        {"subject": subject, "level": level, "message": message, "remedy": remedy}
+    )
+
+
+def _engine(now: records.Status) -> Iterator[Finding]:
+    if not now.engine_enabled:
+        remedy = "Set AutomationApp.engine_enabled to True."
+        yield _finding("engine", "warning", "The engine is off, so nothing runs.", remedy)
+    elif now.health == "stalled":
+        remedy = "Look for a hung network folder, and restart the server."
+        yield _finding("engine", "error", "The engine has stopped ticking.", remedy)
+    elif not now.internal_timer:
+        remedy = "Call `due` every minute, or set AutomationApp.internal_timer to True."
+        yield _finding("engine", "warning", "Schedules are evaluated only on request.", remedy)
+    elif not now.problems:
+        yield _finding(
+            "engine", "ok", f"Ticking, with {now.running} running and {now.queued} queued."
+        )
+    for problem in now.problems:
+        yield _finding(
+            "engine",
+            "error",
+            problem,
+            None if problem == UPGRADED else "It retries by itself once the cause has gone.",
+        )
+    for other in now.unserved_workspaces:
+        message = f"{other.root} has schedules ({other.schedules}) and no server."
+        yield _finding("engine", "warning", message, f"Run: {other.command}")
+
+
+async def _stored(context: Context) -> AsyncIterator[Finding]:
+    faults = await context.store.faults()
+    for fault in faults:
+        yield _finding("store", "error", fault)
+    if not faults:
+        yield _finding("store", "ok", f"The {context.store.kind} store is sound.")
+    async with context.store.read() as tx:
+        rows = await automations.page(tx, None, "", MAX_CHECKED)
+        busy = {key for key, _ in await occurrences.unfinished_counts(tx, (r.key for r in rows))}
+        troubled = await outbox.troubled(tx, tx.now_ms - DAY_MS)
+    for stored in rows:
+        row, _ = await targets.recheck(context, stored)
+        if row.attention_id:
+            message = f"{row.key}: Nobody knows how occurrence {row.attention_id} ended."
+            resume = f"resume {row.key} --acknowledge-occurrence-id {row.attention_id}"
+            remedy = f"Check what it did, then run: jupyter automation {resume}"
+            yield _finding("automations", "error", message, remedy)
+        for problem in (row.blocked or "").splitlines():
+            yield _finding("automations", "error", f"{row.key}: {problem}")
+        if row.overlaps_in_a_row >= schedules.OVERLAPS_TO_TELL and row.key in busy:
+            level = "error" if schedules.is_held_up(row, tx.now_ms) else "warning"
+            yield _finding("automations", level, f"{row.key}: {schedules.overlap_message(row)}")
+        if row.last_slot_ms > tx.now_ms + DAY_MS:
+            message = f"{row.key} has recorded slots in the future, and waits for the clock."
+            remedy = "Check the clock. If it is right now, remove and recreate the automation."
+            yield _finding("automations", "warning", message, remedy)
+    for channel, warning in {m.channel: m.warning for m in troubled if m.warning}.items():
+        message = f"A message to {channel} did not arrive whole: {warning}"
+        yield _finding("channels", "warning", message, "Leave out attach, or use another channel.")
+    for channel, error in {m.channel: m.error for m in troubled if m.error}.items():
+        message = f"Messages to {channel} are not getting through: {error}"
+        yield _finding(
+            "channels", "error", message, f"Run: jupyter automation test-channel {channel}"
+        )
+
+
+def _kernels(workspace: Workspace, *, may_execute: bool) -> Iterator[Finding]:
+    if workspace.unsupported:
+        yield _finding("server", "error", workspace.unsupported)
+        return
+    names = sorted(workspace.kernel_specs.find_kernel_specs())
+    if not names:
+        yield _finding("kernels", "error", "No kernel is installed.", "Run: pip install ipykernel")
+    for name in names:
+        try:
+            kernel = find_kernel(workspace, name, {})
+            # A kernel's environment can run code, so it is entered only for those who may execute.
+            if may_execute and (python := python_of(kernel)):
+                subprocess.run(
+                    [*python, "-c", "import ipykernel"],
+                    env=environment_of(kernel, workspace.environment()),
+                    cwd=os.sep,
+                    capture_output=True,
+                    timeout=60,
+                    check=True,
+                )
+        except AutomationError as error:
+            yield _finding("kernels", "warning", error.message)
+        except (OSError, subprocess.SubprocessError):
+            message = f"The kernel {name} cannot import ipykernel."
+            yield _finding("kernels", "warning", message, "Install ipykernel in its environment.")
+        else:
+            yield _finding("kernels", "ok", f"The kernel {name} is installed.")
+
+
+def _channels(context: Context) -> Iterator[Finding]:
+    known = context.settings.channels
+    problems = {name: channels.channel_problem(known, name) for name in known}
+    for problem in dict.fromkeys(filter(None, problems.values())):
+        yield _finding("channels", "error", problem)
+    for name in (name for name in known if not problems[name]):
+        yield _finding("channels", "ok", f"The channel {name} has a valid URL.")
+    if not known:
+        yield _finding("channels", "ok", "No channel is configured.")
+
+
+def _executor(context: Context, executor: Executor, may_execute: bool) -> list[Finding]:
+    name = f"The executor {executor.name}"
+    if not may_execute:
+        return [_finding("executors", "ok", f"{name} is configured.")]
+    folder = AttemptFolder(shared_attempts(context) / f"probe-{ULID()}")
+    try:
+        make_shared_attempts(context)
+        folder.path.mkdir(mode=0o700)
+        faults = executor.faults_of_workers(folder)
+    except AutomationError as error:
+        return [_finding("executors", "error", error.message)]
+    except Exception as error:
+        remedy = "Give the cluster the same versions of Python and Dask as this server."
+        return [_finding("executors", "error", f"{name} cannot be checked: {error!r}.", remedy)]
+    finally:
+        folder.delete()
+    if not faults:
+        remedy = "Add some, unless the cluster scales by itself."
+        return [_finding("executors", "warning", f"{name} has no workers.", remedy)]
+    example = {fault: address for address, fault in faults.items() if fault}
+    return [
+        _finding("executors", "error", f"{name} has a worker, {address}, that {fault}")
+        for fault, address in example.items()
+    ] or [_finding("executors", "ok", f"{name} shares the workspace. Workers: {len(faults)}.")]
+
+
+def _disk(context: Context) -> Iterator[Finding]:
+    for folder in (context.workspace.root / RUNS, context.settings.attempts_folder):
+        nearest: Path = next(path for path in (folder, *folder.parents) if path.exists())
+        free = shutil.disk_usage(nearest).free
+        room = f"{folder} has {free / 2**30:.1f} GiB free."
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            remedy = f"Make {nearest} a folder that you can write to."
+            yield _finding("disk", "error", f"{folder} cannot be written.", remedy)
+        elif free < LOW_DISK_BYTES:
+            yield _finding("disk", "warning", room, "Free some space, or lower policy.keep.")
+        else:
+            yield _finding("disk", "ok", room)

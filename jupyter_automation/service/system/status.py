@@ -1,0 +1,92 @@
+"""`status` and `test_channel`."""
+
+import asyncio
+import shlex
+import shutil
+from contextlib import suppress
+
+from ... import installation, runtime_files
+from ..._version import __version__
+from ...engine.context import Context
+from ...engine.notifications import channels
+from ...model import params, records
+from ...model.errors import AutomationError
+from ...store import occurrences, workspaces
+from ..request import Call
+
+STORE_PATIENCE_SECONDS = 1
+FULL_DISK_BYTES = 256 * 1024
+UPGRADED = (
+    "jupyter-automation has been upgraded or removed since this server started. "
+    "Restart the server; runs that have begun will go on."
+)
+
+
+async def status(call: Call, request: params.NoParams) -> records.Status:
+    """Answers even when the store does not."""
+    engine, settings = call.engine, call.context.settings
+    problems = [*engine.problems, *await asyncio.to_thread(_surroundings, call.context)]
+    running, queued, others = None, None, []
+    try:
+        async with call.context.store.read(STORE_PATIENCE_SECONDS) as tx:
+            running = await occurrences.count(tx, "running")
+            queued = await occurrences.count(tx, "queued")
+            others = await workspaces.others_with_schedules(tx)
+        await call.context.store.check_writable(STORE_PATIENCE_SECONDS)
+    except AutomationError as error:
+        problems = [error.message, *(each for each in problems if error.message not in each)]
+    is_stalled = settings.engine_enabled and engine.is_stalled
+    is_well = "ok" if settings.engine_enabled else "disabled"
+    return records.Status.model_validate(
+        {
+            "health": "stalled" if is_stalled else "degraded" if problems else is_well,
+            "problems": problems,
+            "engine_enabled": settings.engine_enabled,
+            "internal_timer": settings.internal_timer,
+            "last_tick_at_ms": engine.last_tick_ms,
+            "running": running,
+            "queued": queued,
+            "max_concurrent_runs": settings.max_concurrent_runs,
+            "store": call.context.store.kind,
+            "version": __version__,
+            "owner": settings.owner,
+            "workspace": str(call.context.workspace.root),
+            "channels": sorted(settings.channels),
+            "executors": sorted(call.context.executors),
+            "unserved_workspaces": await asyncio.to_thread(_unserved, others) if others else [],
+        }
+    )
+
+
+def _surroundings(context: Context) -> list[str]:
+    """What stops runs, though no work has yet had to fail for it."""
+    problems = [context.workspace.unsupported, UPGRADED if installation.has_changed() else None]
+    folders = context.workspace.root, context.settings.attempts_folder.parent, context.store.folder
+    for folder in dict.fromkeys(filter(None, folders)):
+        with suppress(OSError):
+            usage = shutil.disk_usage(folder)
+            if usage.total and usage.free < FULL_DISK_BYTES:  # Some mounts count nothing.
+                problems.append(f"The disk of {folder} is full. Free some space.")
+    return [each for each in problems if each]
+
+
+def _unserved(others: list[tuple[str, int]]) -> list[records.UnservedWorkspace]:
+    served = {card["root"] for card in runtime_files.live_servers()}
+    return [
+        records.UnservedWorkspace(
+            root=root, schedules=count, command=f"jupyter automation serve {shlex.quote(root)}"
+        )
+        for root, count in others
+        if root not in served
+    ]
+
+
+async def test_channel(call: Call, request: params.TestChannel) -> records.ChannelTest:
+    known, name = call.context.settings.channels, request.channel
+    if problem := channels.unknown_channel(known, name):
+        raise AutomationError("not_found", problem)
+    if problem := await asyncio.to_thread(channels.channel_problem, known, name):
+        raise AutomationError("dependency_unavailable", problem)
+    body = f"The channel {name} works for the automations in {call.context.workspace.root}."
+    failure, _ = await channels.send(known, name, "Test message from jupyter-automation", body)
+    return records.ChannelTest(channel=name, delivered=failure is None, error=failure)
