@@ -22,8 +22,8 @@ from .executors.local import Launcher
 from .notifications import send
 from .runs import finish, queue, results, retries, start
 from .runs.job import room_on
-from .runs.monitor import Supervisor
-from .tasks import Chores
+from .runs.monitor import Monitor
+from .tasks import Tasks
 from .triggers import schedules
 from .triggers.files import Watcher
 from .workflows import start_step
@@ -48,7 +48,7 @@ Operator = Callable[["Engine", str, JsonObject], Awaitable[JsonObject]]
 class Engine:
     def __init__(self, context: Context, launcher: Launcher, perform: Operator) -> None:
         self.context = context
-        self.chores = Chores()
+        self.tasks = Tasks()
         self.last_tick_ms: int | None = None
         self.running_here = 0
         self.on_change: list[Callable[[JsonObject], None]] = []  # Told of each saved request.
@@ -56,8 +56,8 @@ class Engine:
         self._launcher = launcher
         self._patrol = patrol.Patrol(context)
         self._perform = partial(perform, self)
-        self._watcher = Watcher(context, self.chores, self.wake)
-        self._supervisor = Supervisor(context, launcher, self.wake)
+        self._watcher = Watcher(context, self.tasks, self.wake)
+        self._monitor = Monitor(context, launcher, self.wake)
         self._woken = asyncio.Event()
         self._progressed = asyncio.Event()
         self._ticked = asyncio.Event()
@@ -77,7 +77,7 @@ class Engine:
         if self._loop:
             self._loop.cancel()
             await asyncio.wait([self._loop])
-        await self.chores.cancel()
+        await self.tasks.cancel()
         self._launcher.close()
         for executor in self.context.executors.values():
             await asyncio.to_thread(executor.close)
@@ -103,7 +103,7 @@ class Engine:
 
     @property
     def problems(self) -> list[str]:
-        return [*self.chores.problems.values(), *self._supervisor.problems]
+        return [*self.tasks.problems.values(), *self._monitor.problems]
 
     def next_ending(self) -> asyncio.Event:
         """Set when this engine next sees an occurrence end."""
@@ -121,25 +121,25 @@ class Engine:
         async def keep_up() -> None:
             while True:
                 ticked = self._ticked
-                await self.chores.do(kind, work)
+                await self.tasks.do(kind, work)
                 await asyncio.sleep(FOLLOW_SECONDS)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(at_least_seconds - FOLLOW_SECONDS):
                         await ticked.wait()
 
-        self.chores.begin("Following", keep_up, kind)
+        self.tasks.begin("Following", keep_up, kind)
 
     async def tick(self) -> None:
         self._wake_at_ms = self.context.clock() + LONGEST_SLEEP_MS
-        await self.chores.do("Watching runs", self._supervise)
+        await self.tasks.do("Watching runs", self._supervise)
         if self.context.settings.internal_timer:
-            await self.chores.do("Recording due slots", self.record_due)
-        await self.chores.do("Reading the queue", self._dispatch)
-        await self.chores.do("Planning ahead", self._plan_ahead)
+            await self.tasks.do("Recording due slots", self.record_due)
+        await self.tasks.do("Reading the queue", self._dispatch)
+        await self.tasks.do("Planning ahead", self._plan_ahead)
         self.last_tick_ms, self._last_tick = self.context.clock(), time.monotonic()
         self._ticked.set()
         self._ticked = asyncio.Event()
-        if self.chores.problems:
+        if self.tasks.problems:
             self._wake_by(self.last_tick_ms + BUSY_SLEEP_MS)
 
     async def record_due(self) -> int:
@@ -156,7 +156,7 @@ class Engine:
         while is_more:
             async with self.context.store.write() as tx:
                 rows = await automations.due(tx, tx.now_ms, batch)
-                queued += await schedules.account_for_slots(tx, self.context.settings, *rows)
+                queued += await schedules.record_slots(tx, self.context.settings, *rows)
             is_more = len(rows) == batch
         if queued:
             faults.reach("after_recording")
@@ -182,9 +182,9 @@ class Engine:
             for listener in self.on_activity:
                 listener()
             self._wake_by(tx.now_ms + BUSY_SLEEP_MS)
-        for row in await self._supervisor.look_after(running):
+        for row in await self._monitor.look_after(running):
             self.report_ending()
-            self.chores.begin(
+            self.tasks.begin(
                 "Pruning files", partial(retention.prune, self.context, row.key), row.key
             )
 
@@ -199,7 +199,7 @@ class Engine:
             ]
             for executor in (None, *context.executors):
                 room, heads = await room_on(tx, context, executor), []
-                if paused_ms := self._supervisor.paused_until_ms(executor):
+                if paused_ms := self._monitor.paused_until_ms(executor):
                     self._wake_by(paused_ms)
                 elif room > 0:
                     heads = await queue.next_in_line(tx, ready, room, executor, context.executors)
@@ -207,7 +207,7 @@ class Engine:
                 lines.append((executor, heads, room))
         for row in stepping_on:
             if row.kind == "operation":
-                self.chores.begin("Performing a step", partial(self._start, row), row.row_id)
+                self.tasks.begin("Performing a step", partial(self._start, row), row.row_id)
                 self._wake_by(tx.now_ms + BUSY_SLEEP_MS)
         self._starting = {head.key for _, heads, _ in lines for head in heads}
         for executor, heads, room in lines:
@@ -228,17 +228,17 @@ class Engine:
     def _start_some(self, executor: str | None, heads: list[Claimable], room: int) -> None:
         kind = f"{_STARTING} on {executor}" if executor else _STARTING
         if not heads:
-            self.chores.problems.pop(kind, None)
+            self.tasks.problems.pop(kind, None)
         elif executor and not self.context.executors[executor].is_connected:
-            self.chores.begin(f"{_REACHING} {executor}", partial(self._reach, executor))
+            self.tasks.begin(f"{_REACHING} {executor}", partial(self._reach, executor))
             return
         for head in heads:
-            if len(self.chores.under_way(kind)) < room:
+            if len(self.tasks.under_way(kind)) < room:
                 if isinstance(head, StepRow):
                     subject = head.row_id
                 else:
                     subject = head.occurrence_id if head.parallel > 1 else head.key
-                self.chores.begin(kind, partial(self._start, head), subject)
+                self.tasks.begin(kind, partial(self._start, head), subject)
 
     async def _reach(self, name: str) -> None:
         executor = self.context.executors[name]
@@ -273,7 +273,7 @@ class Engine:
         if folder:
             faults.reach("after_claiming")
             self.running_here += row.executor is None
-            self._supervisor.launch(folder, row.executor)
+            self._monitor.launch(folder, row.executor)
         else:
             self.report_ending()
             self.wake()
@@ -291,13 +291,13 @@ class Engine:
             self._wake_by(due_ms if due_ms - WARM_AHEAD_MS <= now_ms else due_ms - WARM_AHEAD_MS)
             if due_ms - WARM_AHEAD_MS <= now_ms < due_ms and due_ms != self._warmed_until_ms:
                 self._warmed_until_ms = due_ms
-                self.chores.begin("Warming up", partial(self._warm, due_ms))
+                self.tasks.begin("Warming up", partial(self._warm, due_ms))
         if message_ms is not None:
             self._wake_by(message_ms if message_ms > now_ms else now_ms + BUSY_SLEEP_MS)
-            room = MAX_SENDING - len(self.chores.under_way(_SENDING))
+            room = MAX_SENDING - len(self.tasks.under_way(_SENDING))
             if message_ms <= now_ms and room > 0:
                 for message in await send.take_deliverable(self.context, room):
-                    self.chores.begin(
+                    self.tasks.begin(
                         _SENDING, partial(self._send, message), message.notification_id
                     )
         periodic: list[tuple[str, int, Callable[[], Awaitable[None]]]] = [
@@ -308,10 +308,10 @@ class Engine:
         for name in self.context.executors:
             periodic.append((f"{_REACHING} {name}", 60_000, partial(self._reach_if_used, name)))
         for kind, every_ms, work in periodic:
-            wait_ms = SECOND_TRY_MS if kind in self.chores.problems else every_ms
+            wait_ms = SECOND_TRY_MS if kind in self.tasks.problems else every_ms
             if abs(now_ms - self._last_done_ms.get(kind, 0)) >= wait_ms:
                 self._last_done_ms[kind] = now_ms
-                self.chores.begin(kind, work)
+                self.tasks.begin(kind, work)
 
     async def _send(self, message: Message) -> None:
         await send.deliver(self.context, message)

@@ -31,7 +31,7 @@ def unreadable_message(failure: Exception) -> str:
     return f"The stored declaration no longer loads: {cause} Apply a corrected one."
 
 
-class Given(NamedTuple):
+class RunInputs(NamedTuple):
     """What one occurrence adds to the declared inputs."""
 
     slot_ms: int
@@ -103,11 +103,11 @@ async def resolve_rule(
 
 
 async def resolve_stored(
-    context: Context, row: AutomationRow, given: Given | None = None
+    context: Context, row: AutomationRow, given: RunInputs | None = None
 ) -> Resolution:
     """With nothing given: whether the automation can run at all."""
     try:
-        given = given or Given.to_any_run(row.rule, context.clock())
+        given = given or RunInputs.to_any_run(row.rule, context.clock())
         inputs = given.inputs_for(row)
     except ValueError as failure:
         return Resolution(

@@ -9,10 +9,10 @@ from ..model.errors import AutomationError
 log = logging.getLogger(__name__)
 
 
-class Chores:
+class Tasks:
     def __init__(self) -> None:
         self.problems: dict[str, str] = {}  # By kind of work, until it next succeeds.
-        self._tasks: dict[tuple[str, str], asyncio.Task[None]] = {}
+        self._running: dict[tuple[str, str], asyncio.Task[None]] = {}
 
     async def do(self, kind: str, work: Callable[[], Awaitable[object]]) -> None:
         try:
@@ -27,26 +27,26 @@ class Chores:
             self.problems.pop(kind, None)
 
     def begin(self, kind: str, work: Callable[[], Awaitable[object]], subject: str = "") -> None:
-        """In the background, unless the same chore is still under way."""
+        """In the background, unless the same task is still under way."""
 
         async def run() -> None:
             try:
                 await self.do(kind, work)
             finally:
-                del self._tasks[kind, subject]
+                del self._running[kind, subject]
 
-        if (kind, subject) not in self._tasks:
-            self._tasks[kind, subject] = asyncio.create_task(run())
+        if (kind, subject) not in self._running:
+            self._running[kind, subject] = asyncio.create_task(run())
 
     def under_way(self, kind: str) -> set[str]:
-        return {subject for each, subject in self._tasks if each == kind}
+        return {subject for each, subject in self._running if each == kind}
 
     async def finish(self) -> None:
-        while self._tasks:
-            await asyncio.wait(self._tasks.values())
+        while self._running:
+            await asyncio.wait(self._running.values())
 
     async def cancel(self) -> None:
-        tasks = list(self._tasks.values())
+        tasks = list(self._running.values())
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)

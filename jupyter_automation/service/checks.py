@@ -51,7 +51,7 @@ async def check_inputs(call: Call, row: AutomationRow, inputs: JsonObject) -> No
     if not inputs:
         await check_target(call, row)
     if inputs or row.event:
-        given = targets.Given(call.context.clock(), inputs, None)
+        given = targets.RunInputs(call.context.clock(), inputs, None)
         resolution = await targets.resolve_stored(call.context, row, given)
         if resolution.problem:
             raise refusal(resolution.diagnostics)

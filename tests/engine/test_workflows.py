@@ -220,7 +220,7 @@ async def test_an_operation_is_not_repeated_after_a_crash(rig, monkeypatch):
         raise OSError("The power went.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(progress, "settle_step", crash)
+        patch.setattr(progress, "end_step", crash)
         await begun(rig)
     assert await statuses(rig, occurrence) == {"ping": "running"}
 

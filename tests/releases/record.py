@@ -73,7 +73,7 @@ async def fill(rig):
     await rig.apply("unsettled", inputs={"n": 7})
     await rig.call("run", key="unsettled")
     await rig.engine._dispatch()
-    await rig.engine.chores.finish()
+    await rig.engine.tasks.finish()
     eventually(lambda: list(rig.home.glob("data/attempts/*/*/result.json")))
     return request
 

@@ -198,9 +198,9 @@ class Rig:
         self.clock.now += advance
         await asyncio.sleep(0)
         await self.engine.tick()
-        await self.engine.chores.finish()
+        await self.engine.tasks.finish()
         if isinstance(self.launcher, HandLauncher):
-            launched = set(self.engine._supervisor._is_alive)
+            launched = set(self.engine._monitor._is_alive)
             while launched - {str(worker.folder.path) for worker in self.launcher.workers}:
                 await asyncio.sleep(0.001)
 
@@ -223,7 +223,7 @@ class Rig:
     async def lose(self, worker):
         worker.die()
         claim = str(worker.folder.path)
-        while self.engine._supervisor._is_alive.get(claim):
+        while self.engine._monitor._is_alive.get(claim):
             await asyncio.sleep(0.001)
         await self.tick()
 

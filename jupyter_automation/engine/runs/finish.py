@@ -13,7 +13,7 @@ from ...store.transaction import Transaction
 from .. import metrics
 from ..context import Settings
 from ..triggers import events
-from .health import Consequences
+from .health import HealthUpdate
 
 REMOVED = "Cancelled: the automation was removed"
 _IN_REPORT = (
@@ -51,7 +51,7 @@ def close(occurrence: Claimable, result: Result, now_ms: int) -> Attempt:
     return attempt
 
 
-async def settle(
+async def end(
     tx: Transaction, settings: Settings, occurrence: OccurrenceRow, result: Result
 ) -> None:
     attempt = close(occurrence, result, tx.now_ms)
@@ -71,7 +71,7 @@ async def settle(
     row = await automations.get(tx, occurrence.key)
     is_a_run = occurrence.follow_up is None  # A chat about a run is news to nobody else.
     if is_a_run and row and row.activation_id == occurrence.activation_id and not row.removed:
-        await Consequences(tx, settings, row, occurrence, detail).of(result)
+        await HealthUpdate(tx, settings, row, occurrence, detail).of(result)
     await _save(tx, settings, occurrence, detail)
 
 
@@ -84,7 +84,7 @@ async def give_up_retry(
     for name in ("attempt", "status", "reason", "summary", "started_at_ms", "finished_at_ms"):
         setattr(occurrence, name, getattr(last, name))
     detail["warnings"].append("It was not tried again: a newer run took its place.")
-    await Consequences(tx, settings, row, occurrence, detail).of_giving_up()
+    await HealthUpdate(tx, settings, row, occurrence, detail).of_giving_up()
     await _save(tx, settings, occurrence, detail)
 
 

@@ -12,14 +12,14 @@ from ...store.occurrences import OccurrenceRow
 from ...store.transaction import Transaction
 from ..context import Settings
 from ..notifications import compose
-from ..triggers.schedules import account_for_slots
+from ..triggers.schedules import record_slots
 from . import compare, recency, retries
 
 MAX_ANSWER_CHARACTERS = 4000
 MAX_WARNINGS = 5
 
 
-class Consequences:
+class HealthUpdate:
     def __init__(
         self,
         tx: Transaction,
@@ -139,7 +139,7 @@ class Consequences:
     async def _pause(self, why: str, *, is_news: bool = True) -> None:
         if self._row.paused is None:  # Slots from before the pause are not the pause's.
             await occurrences.save(self._tx, self._occurrence)
-            await account_for_slots(self._tx, self._settings, self._row)
+            await record_slots(self._tx, self._settings, self._row)
         self._row.paused = why
         if is_news:
             await self._announce(["blocked"], why)

@@ -21,7 +21,7 @@ from ..executors.local import Launcher
 
 
 @dataclass(frozen=True)
-class Order:
+class JobOrder:
     workspace_id: str
     occurrence: OccurrenceRow
     timezone: str
@@ -35,7 +35,7 @@ class Order:
     step: str | None = None
 
 
-async def offer(context: Context, launcher: Launcher, order: Order) -> AttemptFolder:
+async def offer(context: Context, launcher: Launcher, order: JobOrder) -> AttemptFolder:
     name = f"{order.occurrence.occurrence_id}-{ULID()}"
     home = shared_attempts(context) if order.executor else context.settings.attempts_folder
     folder = AttemptFolder(home / order.workspace_id / name)
@@ -59,7 +59,7 @@ def make_shared_attempts(context: Context) -> None:
     (shared_attempts(context) / ".gitignore").write_text("*\n")
 
 
-def _job(context: Context, launcher: Launcher, order: Order) -> Job:
+def _job(context: Context, launcher: Launcher, order: JobOrder) -> Job:
     occurrence, action = order.occurrence, order.action
     slot = local_time(occurrence.scheduled_at_ms, order.timezone)
     folder, _, name = output_stem(

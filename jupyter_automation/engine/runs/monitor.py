@@ -34,7 +34,7 @@ class _Pause(NamedTuple):
     problem: str
 
 
-class Supervisor:
+class Monitor:
     def __init__(self, context: Context, launcher: Launcher, on_exit: Callable[[], None]) -> None:
         self._context, self._launcher, self._on_exit = context, launcher, on_exit
         self._is_alive: dict[str, bool] = {}  # By claim, for the workers that we launched.

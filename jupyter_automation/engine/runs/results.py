@@ -24,9 +24,9 @@ async def commit(context: Context, seen: Claimable, result: Result) -> bool:
     try:
         async with context.store.write() as tx:
             if isinstance(row := await _still(tx, seen), StepRow):
-                await progress.settle_step(tx, context.settings, row, result)
+                await progress.end_step(tx, context.settings, row, result)
             elif row:
-                await finish.settle(tx, context.settings, row, result)
+                await finish.end(tx, context.settings, row, result)
     except AutomationError:
         raise
     except Exception:

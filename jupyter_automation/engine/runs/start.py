@@ -23,7 +23,7 @@ from ..executors.local import Launcher
 from ..triggers import schedules
 from ..workflows import progress
 from . import finish, recency
-from .job import Order, mark_running, offer, room_on
+from .job import JobOrder, mark_running, offer, room_on
 
 
 async def claim(
@@ -37,7 +37,7 @@ async def claim(
             return None
         earlier_ms = await _earlier_success_ms(tx, row, queued)
     said = queued.read_follow_up()
-    given = targets.Given(
+    given = targets.RunInputs(
         queued.scheduled_at_ms,
         json.loads(queued.one_off_inputs or "{}"),
         event.fields if (event := queued.read_event()) else None,
@@ -56,7 +56,7 @@ async def claim(
     folder = None
     if not isinstance(resolution.target, WorkflowTarget):
         timeout = row.rule.action.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
-        order = Order(
+        order = JobOrder(
             tx.workspace_id,
             queued,
             row.rule.timezone,
@@ -155,7 +155,7 @@ async def _turn_away(
             fault = errors_in(resolution.diagnostics)[0]
             reason = "dependency_unavailable" if blocked else fault.code
             result: Result = {"status": "failed", "reason": reason, "summary": fault.message}
-            await finish.settle(tx, context.settings, queued, result)
+            await finish.end(tx, context.settings, queued, result)
         elif queued.cause != "backfill":  # That waits until the target is back.
             slot = queued.scheduled_at_ms
             schedules.skip(queued, "dependency_blocked", Span(1, slot, slot), tx.now_ms, blocked)

@@ -21,11 +21,11 @@ from . import schedules
 async def publish(tx: Transaction, settings: Settings, event: Event) -> list[OccurrenceRow]:
     recorded = []
     for row in await automations.listening_to(tx, event.name):
-        recorded += await account_for(tx, settings, row, [event])
+        recorded += await record(tx, settings, row, [event])
     return recorded
 
 
-async def account_for(
+async def record(
     tx: Transaction, settings: Settings, row: AutomationRow, events: Sequence[Event]
 ) -> list[OccurrenceRow]:
     """Records those that match, and saves the row."""
@@ -37,7 +37,7 @@ async def account_for(
         span = Span(len(matching), tx.now_ms, tx.now_ms)
         recorded = await schedules.record_passed_over(tx, row, "event", span)
     else:
-        load, recorded = await schedules.Load.of(tx, row), []
+        load, recorded = await schedules.Workload.of(tx, row), []
         for event in matching:
             recorded.append(
                 occurrence := schedules.new_occurrence(row, "event", tx.now_ms, tx.now_ms)

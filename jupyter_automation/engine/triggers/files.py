@@ -19,7 +19,7 @@ from ...timing.slots import DAY_MS
 from .. import targets
 from ..context import Context
 from ..notifications import compose
-from ..tasks import Chores
+from ..tasks import Tasks
 from . import events, schedules
 
 LEAST_PAUSE_MS = 1000
@@ -48,14 +48,14 @@ class _Watch:
 
 
 class Watcher:
-    def __init__(self, context: Context, chores: Chores, wake: Callable[[], None]) -> None:
-        self._context, self._chores, self._wake = context, chores, wake
-        self._watches: dict[str, _Watch] = {}  # By the kind of its chore.
+    def __init__(self, context: Context, tasks: Tasks, wake: Callable[[], None]) -> None:
+        self._context, self._tasks, self._wake = context, tasks, wake
+        self._watches: dict[str, _Watch] = {}  # By the kind of its task.
 
     def look_when_due(self, rows: list[AutomationRow]) -> None:
         """Called at every tick with all the watches, and so at least once a second."""
         before, self._watches, now_ms = self._watches, {}, self._context.clock()
-        problems = self._chores.problems
+        problems = self._tasks.problems
         for row in rows:
             watch = before.get(kind := f"{_WATCHING}{row.key}")
             if watch is None or watch.revision_id != row.revision_id:
@@ -63,7 +63,7 @@ class Watcher:
             self._watches[kind] = watch
             waited_ms = abs(now_ms - watch.looked_ms)
             if not watch.is_looking and waited_ms >= watch.pause_ms - SLACK_MS:
-                self._chores.begin(kind, partial(self._look, row, watch), row.revision_id)
+                self._tasks.begin(kind, partial(self._look, row, watch), row.revision_id)
             elif watch.is_looking and waited_ms > PATIENCE_MS:
                 problems[kind] = f"{kind} is stuck. Look for a hung network folder."
         for kind in problems.keys() - self._watches.keys():
@@ -148,7 +148,7 @@ class Watcher:
             # Files that the queue has no room for stay where they are, and have their turn later.
             room = schedules.MAX_QUEUED
             if row.status == "active":
-                room = max(0, room - (await schedules.Load.of(tx, row)).waiting)
+                room = max(0, room - (await schedules.Workload.of(tx, row)).waiting)
             paths = sorted(still, key=lambda p: (int(found.stamps[p].split(":")[1]), p))[:room]
             stored = await seen_files.stamps(tx, row.key, paths)
             # Where the store has moved on, another server has been at that file.
@@ -156,7 +156,7 @@ class Watcher:
             await seen_files.remember(tx, row.key, stamps := found.to_remember(new))
             root = self._context.workspace.root
             landed = [Event(FILE_CHANGED, watched_files.fields_of(root, path), []) for path in new]
-            await events.account_for(tx, self._context.settings, row, landed)
+            await events.record(tx, self._context.settings, row, landed)
         for path in paths:
             watch.stored.pop(path, None)
         watch.stored |= stored | stamps

@@ -69,7 +69,7 @@ def skip(
 
 
 @dataclass
-class Load:
+class Workload:
     """What an automation already has to do, which decides whether it takes more."""
 
     row: AutomationRow
@@ -119,7 +119,7 @@ def overlap_message(row: AutomationRow) -> str:
     )
 
 
-async def account_for_slots(tx: Transaction, settings: Settings, *rows: AutomationRow) -> int:
+async def record_slots(tx: Transaction, settings: Settings, *rows: AutomationRow) -> int:
     """Record what is due for these automations, and save them. Returns how many were queued."""
     due = [row for row in rows if row.next_due_ms is not None and row.next_due_ms <= tx.now_ms]
     if not due:
@@ -129,7 +129,7 @@ async def account_for_slots(tx: Transaction, settings: Settings, *rows: Automati
     for row in due:
         if not (plan := await _plan(tx, row)):
             continue
-        span, load = plan.passed_over, Load.among(counts, row)
+        span, load = plan.passed_over, Workload.among(counts, row)
         new = await record_passed_over(tx, row, "schedule", span) if span else []
         for slot in plan.to_run:
             new.append(new_occurrence(row, "schedule", slot, tx.now_ms))

@@ -103,7 +103,7 @@ async def begin(
     await advance(tx, settings, occurrence)
 
 
-async def settle_step(tx: Transaction, settings: Settings, step: StepRow, result: Result) -> None:
+async def end_step(tx: Transaction, settings: Settings, step: StepRow, result: Result) -> None:
     occurrence = await occurrences.get(tx, step.occurrence_id)
     assert occurrence
     finish.close(step, result, tx.now_ms)
@@ -134,7 +134,7 @@ async def advance(tx: Transaction, settings: Settings, occurrence: OccurrenceRow
         occurrence.summary = f"Running: {done} of {len(rows)} steps done"
         await occurrences.save(tx, occurrence)
     else:
-        await finish.settle(tx, settings, occurrence, await _result(tx, occurrence, rows))
+        await finish.end(tx, settings, occurrence, await _result(tx, occurrence, rows))
 
 
 def _move(row: StepRow, needs: list[StepRow], occurrence: OccurrenceRow, now_ms: int) -> None:

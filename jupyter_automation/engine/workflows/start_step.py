@@ -30,14 +30,14 @@ from .. import targets
 from ..context import Context
 from ..executors.local import Launcher
 from ..runs import recency
-from ..runs.job import Order, mark_running, offer, room_on
+from ..runs.job import JobOrder, mark_running, offer, room_on
 from . import progress
 
 Perform = Callable[[str, JsonObject], Awaitable[JsonObject]]
 
 
 @dataclass(frozen=True)
-class _Situation:
+class StepContext:
     occurrence: OccurrenceRow
     rule: Rule  # As it was when the occurrence started.
     frozen: Frozen
@@ -56,7 +56,7 @@ class _Situation:
         return inputs
 
 
-async def _situation(tx: Transaction, row: StepRow) -> _Situation | None:
+async def _context_of(tx: Transaction, row: StepRow) -> StepContext | None:
     occurrence = await occurrences.get(tx, row.occurrence_id)
     release = await releases.get(tx, row.release_id)
     if occurrence is None or release is None or await steps.get(tx, row.row_id) != row:
@@ -66,7 +66,7 @@ async def _situation(tx: Transaction, row: StepRow) -> _Situation | None:
     frozen, rows = await releases.with_files(tx, release), await steps.of(tx, row.occurrence_id)
     inputs = (await occurrences.detail(tx, occurrence))["inputs"]
     limit = rule.action.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
-    return _Situation(
+    return StepContext(
         occurrence,
         rule,
         frozen,
@@ -78,7 +78,7 @@ async def _situation(tx: Transaction, row: StepRow) -> _Situation | None:
 
 async def claim(context: Context, launcher: Launcher, row: StepRow) -> AttemptFolder | None:
     async with context.store.read() as tx:
-        if (now := await _situation(tx, row)) is None:
+        if (now := await _context_of(tx, row)) is None:
             return None
         state, catalog = await automations.document(tx, row.key, "state"), Catalog()
         owner = await automations.get(tx, row.key)
@@ -103,7 +103,7 @@ async def claim(context: Context, launcher: Launcher, row: StepRow) -> AttemptFo
         return None
     usual = PROMPT_TIMEOUT_SECONDS if now.step.prompt else now.seconds_left
     timeout = min(now.seconds_left, now.step.timeout_seconds or usual)
-    order = Order(
+    order = JobOrder(
         tx.workspace_id,
         now.occurrence,
         now.rule.timezone,
@@ -134,7 +134,7 @@ async def claim(context: Context, launcher: Launcher, row: StepRow) -> AttemptFo
 async def operate(context: Context, perform: Perform, row: StepRow) -> None:
     """Needs no claim: its request id makes any repeat, by any server, a replay."""
     async with context.store.write() as tx:
-        if (now := await _situation(tx, row)) is None:
+        if (now := await _context_of(tx, row)) is None:
             return
         if row.status == "queued":
             mark_running(tx, context, row, None)
@@ -150,10 +150,10 @@ async def operate(context: Context, perform: Perform, row: StepRow) -> None:
     await targets.unblock_listeners(context, FINISHED)
     async with context.store.write() as tx:
         if (current := await steps.get(tx, row.row_id)) and current.status == "running":
-            await progress.settle_step(tx, context.settings, current, result)
+            await progress.end_step(tx, context.settings, current, result)
 
 
-async def _perform_once(perform: Perform, now: _Situation) -> Result:
+async def _perform_once(perform: Perform, now: StepContext) -> Result:
     operation, inputs = OPERATIONS[now.step.operation or ""], now.inputs()
     if now.occurrence.rehearsal and operation.permission != "read":
         summary = f"A rehearsal does not {operation.name}"
@@ -189,4 +189,4 @@ def _refused(failure: AutomationError) -> Result:
 async def _settle(context: Context, row: StepRow, result: Result) -> None:
     async with context.store.write() as tx:
         if await steps.get(tx, row.row_id) == row:
-            await progress.settle_step(tx, context.settings, row, result)
+            await progress.end_step(tx, context.settings, row, result)

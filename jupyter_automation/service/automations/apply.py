@@ -7,7 +7,7 @@ from ulid import ULID
 
 from ...actions import watched_files
 from ...engine.triggers.events import trigger_of
-from ...engine.triggers.schedules import account_for_slots
+from ...engine.triggers.schedules import record_slots
 from ...model import params, records
 from ...model.declaration import Declaration, EventTrigger
 from ...model.diagnostics import refusal
@@ -181,7 +181,7 @@ async def revise(
     changed = declaration.content_hash() != row.content_hash or not keeps_cadence
     if changed:
         if not keeps_cadence:
-            await account_for_slots(tx, call.context.settings, row)
+            await record_slots(tx, call.context.settings, row)
         row.revision_id, row.content_hash = str(ULID()), declaration.content_hash()
         row.definition, row.executor = definition, declaration.automation.executor
         await automations.add_revision(tx, row)

@@ -5,7 +5,7 @@ import os
 
 from ...engine import retention
 from ...engine.runs import finish
-from ...engine.triggers.schedules import account_for_slots
+from ...engine.triggers.schedules import record_slots
 from ...model import params, records
 from ...model.errors import AutomationError, quoted, suggestion
 from ...store import automations, occurrences, packs, releases, seen_files, workspaces
@@ -19,7 +19,7 @@ from ..request import Call, find_guarded, once, refuse_if_packed
 async def set_paused(call: Call, tx: Transaction, row: AutomationRow) -> bool:
     if row.paused:
         return False
-    await account_for_slots(tx, call.context.settings, row)
+    await record_slots(tx, call.context.settings, row)
     row.paused = "Paused on request."
     await automations.save(tx, row)
     return True
@@ -45,7 +45,7 @@ async def resume(call: Call, request: params.Resume) -> records.Acknowledgement:
         if row.attention_id and row.attention_id != acknowledged:
             raise attention_required(row)
         if changed := row.paused is not None:
-            await account_for_slots(tx, call.context.settings, row)
+            await record_slots(tx, call.context.settings, row)
             row.paused = row.attention_id = None
             row.failures_at_resume = row.failures
             await automations.save(tx, row)
@@ -58,7 +58,7 @@ async def remove(call: Call, request: params.Guarded) -> records.Acknowledgement
         row = await find_guarded(tx, request)
         if not row.unlisted:
             refuse_if_packed(row)
-        await account_for_slots(tx, call.context.settings, row)
+        await record_slots(tx, call.context.settings, row)
         row.removed = 1
         row.next_due_ms = row.event = row.blocked = row.attention_id = None
         await seen_files.replace(tx, row.key, {})

@@ -14,7 +14,7 @@ from ...actions.prompt_files import Prompt, prompt_path
 from ...actions.resolution import Resolution, foresee
 from ...actions.watched_files import fields_of, in_own_thread, obstacles, would_match
 from ...engine.notifications.channels import INSTALL, unknown_channel
-from ...engine.targets import Given, resolve_rule
+from ...engine.targets import RunInputs, resolve_rule
 from ...model import params, records
 from ...model.declaration import EventTrigger, Rule, ToolAction
 from ...model.diagnostics import Diagnostic, error, warning
@@ -106,7 +106,7 @@ async def check_rule(
             message = f"{quoted(cwd)} is outside the workspace. Choose a folder in {root}."
             return Resolution([error("forbidden", "automation.action.cwd", message)], None, [])
     now_ms, channels = call.context.clock(), call.context.settings.channels
-    inputs = Given.to_any_run(rule, now_ms).inputs(rule, now_ms, None)
+    inputs = RunInputs.to_any_run(rule, now_ms).inputs(rule, now_ms, None)
     prompt = None if prompt_text is None else Prompt(prompt_path(rule.key), prompt_text)
     resolution = await resolve_rule(call.context, rule, inputs, unsaved, prompt)
     resolution.diagnostics.extend(
@@ -152,7 +152,7 @@ async def preview(call: Call, request: params.Preview) -> records.Preview:
     calendar = calendar_of(rule.trigger, anchor_ms)
     slots = upcoming(calendar, after_ms, request.count) if calendar else []
     sample, matches = request.sample_event, None
-    given = Given(slots[0] if slots else after_ms, {}, None)
+    given = RunInputs(slots[0] if slots else after_ms, {}, None)
     if sample is not None:
         if not isinstance(rule.trigger, EventTrigger):
             raise AutomationError(

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ...actions.pack import PackContents, read_pack
 from ...actions.publishing import check_steps
-from ...engine.triggers.schedules import account_for_slots
+from ...engine.triggers.schedules import record_slots
 from ...model import catalog
 from ...model.catalog import PackDifference
 from ...model.diagnostics import Diagnostic, errors_in, refusal
@@ -151,7 +151,7 @@ def _diff(before: JsonObject, after: JsonObject) -> str | None:
 async def _set_source(
     call: Call, tx: Transaction, row: AutomationRow, pack: PackRow, *, is_listed: bool
 ) -> None:
-    await account_for_slots(tx, call.context.settings, row)  # Under the status that they had.
+    await record_slots(tx, call.context.settings, row)  # Under the status that they had.
     row.pack_key, row.unlisted, row.disabled = pack.key, int(not is_listed), None
     if not is_listed:
         row.disabled = f"The pack {pack.key} no longer lists it. List it again, or remove it."

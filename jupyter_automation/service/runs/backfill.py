@@ -34,9 +34,7 @@ async def backfill(call: Call, request: params.Backfill) -> records.Backfill:
         row = await find_guarded(tx, request)
         check_content_hash(row, seen.content_hash)
         check_may_queue(call, row)
-        await schedules.account_for_slots(
-            tx, call.context.settings, row
-        )  # So that none runs twice.
+        await schedules.record_slots(tx, call.context.settings, row)  # So that none runs twice.
         covered = await occurrences.covered_slots(tx, row.key, request.from_ms, request.to_ms)
         reply = _reply(row, request, slots, covered)
         if wanted := [slot for slot in slots if slot not in covered]:
