@@ -7,7 +7,10 @@ from pathlib import Path
 
 from ..actions.workspace import Workspace
 from ..store.transaction import Store
-from .executors.dask import Executor
+from .alarm import Alarm
+from .executors.base import Executor
+from .executors.local import LocalExecutor
+from .tasks import Tasks
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,15 @@ class Context:
     store: Store
     workspace: Workspace
     clock: Callable[[], int]
+    local: LocalExecutor
     executors: Mapping[str, Executor] = field(default_factory=dict)
     lenders: list[str] = field(default_factory=list)  # Runs that are waiting for another.
+    tasks: Tasks = field(default_factory=Tasks)
+    alarm: Alarm = field(default_factory=Alarm)
+
+    def executor(self, name: str | None) -> Executor:
+        """This host's knows nothing of one that is no longer configured, which is the truth."""
+        return self.executors.get(name or "", self.local)
 
     @property
     def capacity(self) -> int:

@@ -8,7 +8,8 @@ from functools import partial
 
 from prometheus_client import Counter, Gauge, Histogram
 
-from ..model.records import ENDINGS, Attempt
+from ..model.records import ENDINGS
+from ..store.attempts import AttemptRow
 from ..store.occurrences import OccurrenceRow
 from ..store.transaction import Transaction
 
@@ -44,12 +45,12 @@ def recorded(tx: Transaction, rows: Iterable[OccurrenceRow]) -> None:
 
 
 def started(tx: Transaction, row: OccurrenceRow) -> None:
-    if row.cause == "schedule" and row.attempt == 1 and not row.false_starts:
+    if row.cause == "schedule" and row.attempt == 1 and not row.current.false_starts:
         seconds = max(0, tx.now_ms - row.scheduled_at_ms) / 1000
         tx.after_commit.append(partial(_lateness.observe, seconds))
 
 
-def ended(tx: Transaction, attempt: Attempt) -> None:
+def ended(tx: Transaction, attempt: AttemptRow) -> None:
     tx.after_commit.append(_attempts.labels(attempt.status).inc)
     if attempt.started_at_ms is not None and attempt.finished_at_ms is not None:
         seconds = max(0, attempt.finished_at_ms - attempt.started_at_ms) / 1000

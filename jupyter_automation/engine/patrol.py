@@ -28,14 +28,14 @@ class Patrol:
         self._checked_ms: dict[str, int] = {}  # By revision.
         self._stamps: dict[str, Stamp] = {}
 
-    async def walk(self, starting: set[str]) -> bool:
-        """Whether any automation can run again. Those that are `starting` are checked by that."""
+    async def walk(self, starting: set[str]) -> None:
+        """Those that are `starting` are checked by that."""
         async with self._context.store.read() as tx:
             blocked = await automations.blocked(tx)
             active = await automations.page(tx, "active", "", 2**62)
-        is_any_clear = False
         for row in blocked:
-            is_any_clear |= not (await targets.recheck(self._context, row))[0].blocked
+            if not (await targets.recheck(self._context, row))[0].blocked:
+                self._context.alarm.wake()
         for row in await asyncio.to_thread(self._suspects, active, tx.now_ms):
             resolution = await targets.resolve_stored(self._context, row)
             if resolution.problem and row.key not in starting:
@@ -43,7 +43,6 @@ class Patrol:
                 await targets.recheck(self._context, row)
             self._paths[row.revision_id] |= _kernel_paths(resolution)
             self._checked_ms[row.revision_id] = tx.now_ms
-        return is_any_clear
 
     def _suspects(self, rows: list[AutomationRow], now_ms: int) -> list[AutomationRow]:
         root, before = self._context.workspace.root, self._stamps

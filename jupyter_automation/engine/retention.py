@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from hashlib import file_digest
 from pathlib import Path
 
@@ -12,13 +13,13 @@ from ..exchange.outputs import SUFFIXES, runs_folder
 from ..model.declaration import Keep
 from ..model.durations import duration_ms
 from ..model.json_values import compact
-from ..model.records import UNFINISHED
-from ..store import automations, claims, occurrences, outbox, receipts
+from ..model.records import Attempt
+from ..store import attempts, automations, occurrences, outbox, receipts
+from ..store.attempts import AttemptRow
 from ..store.occurrences import OccurrenceRow
 from ..timing.slots import DAY_MS
 from .context import Context
-from .runs import finish
-from .runs.job import shared_attempts
+from .executors.base import SHARED_ATTEMPTS
 
 NOTIFICATION_DAYS = 30
 ORPHAN_SECONDS = 600
@@ -29,47 +30,38 @@ async def prune(context: Context, key: str) -> None:
         row = await automations.get(tx, key)
         if row is None or row.removed or row.unreadable:
             return
-        kept = await occurrences.with_files(tx, key, backfills=False)
-        last_success = await occurrences.success_before(tx, key, row.last_position + 1)
-        last_of_any_kind = await occurrences.page(tx, key, "succeeded", limit=1)
-        unsent = await outbox.unsent_occurrence_ids(tx, key)
-    spare = [
-        *filter(None, [row.attention_id, row.stretch_id]),
-        *(o.occurrence_id for o in (last_success, *last_of_any_kind) if o),
-    ]
-    try:
-        expired = _expired(kept, row.rule.policy.keep or Keep(count=1), tx.now_ms)
-    except ValueError:
-        return
-    expired = [each for each in expired if each.occurrence_id not in {*spare, *unsent}]
+        successes = [
+            await occurrences.success_before(tx, key, row.last_position + 1),
+            *await occurrences.page(tx, key, "succeeded", limit=1),
+        ]
+        spare = [row.attention_id, row.stretch_id, *(o and o.occurrence_id for o in successes)]
+        keep, expired = None, []
+        with suppress(ValueError):
+            keep = row.rule.policy.keep
+        if names := keep and _expired(await occurrences.prunable(tx, key), keep, tx.now_ms):
+            for name in names - {*spare, *await outbox.unsent_occurrence_ids(tx, key)}:
+                expired += [each for each in await attempts.of(tx, name) if each.files]
     oldest_position = row.last_position - context.settings.history_limit
     if not expired and oldest_position <= 0:
         return
     await asyncio.to_thread(delete_files, context.workspace.root, expired)
     async with context.store.write() as tx:
-        for each in expired:
-            if await occurrences.get(tx, each.occurrence_id) == each:  # Not retried meanwhile.
-                each.files = None
-                each.report = compact(each.read_report() | {"outputPath": None, "formatPaths": {}})
-                await occurrences.save(tx, each, only=["files", "report"])
-        if (
-            current := await automations.get(tx, key)
-        ) and current.activation_id == row.activation_id:
-            await occurrences.drop_history(tx, key, oldest_position, spare)
+        await attempts.update(tx, *(replace(each, files=None) for each in expired), only=["files"])
+        if (now := await automations.get(tx, key)) and now.activation_id == row.activation_id:
+            await occurrences.drop_history(tx, key, oldest_position, [*filter(None, spare)])
 
 
-def _expired(newest_first: list[OccurrenceRow], keep: Keep, now_ms: int) -> list[OccurrenceRow]:
-    finished = [o for o in newest_first if o.status not in UNFINISHED]
-    return [
-        occurrence
+def _expired(newest_first: list[OccurrenceRow], keep: Keep, now_ms: int) -> set[str]:
+    return {
+        occurrence.occurrence_id
         for rehearsal in (0, 1)  # Trying it must not push out the real outputs.
-        for rank, occurrence in enumerate((o for o in finished if o.rehearsal == rehearsal), 1)
+        for rank, occurrence in enumerate((o for o in newest_first if o.rehearsal == rehearsal), 1)
         if (keep.count and rank > keep.count)
         or (keep.age and now_ms - (occurrence.finished_at_ms or now_ms) > duration_ms(keep.age))
-    ]
+    }
 
 
-def delete_files(root: Path, rows: Iterable[OccurrenceRow]) -> int:
+def delete_files(root: Path, rows: Iterable[AttemptRow]) -> int:
     files = [item for row in rows for item in row.read_files().items()]
     deleted = sum(_delete_if_ours(root / path, {digest}) for path, digest in files)
     folders = {folder for path, _ in files for folder in Path(path).parents}
@@ -80,7 +72,7 @@ def delete_files(root: Path, rows: Iterable[OccurrenceRow]) -> int:
     return deleted
 
 
-def delete_all_files(root: Path, key: str, rows: list[OccurrenceRow]) -> int:
+def delete_all_files(root: Path, key: str, rows: list[AttemptRow]) -> int:
     digests = {digest for row in rows for digest in row.read_files().values()}
     home = root / runs_folder(key)
     folders = [*filter(Path.is_dir, home.glob("*")), home]  # A workflow has one for each step.
@@ -119,23 +111,25 @@ async def prune_everything(context: Context) -> None:
 async def sweep_attempts(context: Context) -> None:
     """Clear away attempts' folders that nobody needs, keeping any late result as evidence."""
     async with context.store.read() as tx:
-        homes, ours = (context.settings.attempts_folder, shared_attempts(context)), tx.workspace_id
-    for path in await asyncio.to_thread(lambda: [p for h in homes for p in h.glob(f"{ours}/*-*")]):
+        homes = context.settings.attempts_folder, context.workspace.root / SHARED_ATTEMPTS
+    ours = f"{tx.workspace_id}/*-*"
+    for path in await asyncio.to_thread(lambda: [p for home in homes for p in home.glob(ours)]):
         folder = AttemptFolder(path)
         async with context.store.read() as tx:
-            row = await occurrences.get(tx, path.name.partition("-")[0])
-            claimed = await claims.of(tx, row) if row else []
-        status = next((each.status for each in claimed if each.claim == str(path)), None)
-        if status == "running" or folder.is_locked():
+            rows = await attempts.of(tx, path.name.partition("-")[0])
+        row = next((each for each in rows if each.claim == str(path)), None)
+        if (row and row.status == "running") or folder.is_locked():
             continue
-        if row and status == "outcome_unknown" and (late := folder.result()):
+        if row and row.status == "outcome_unknown" and (late := folder.result()):
+            whole = [each for each in rows if not each.step_id][-1]
+            ended_ms = (row.started_at_ms or 0) + late.get("elapsed_ms", 0)
+            times = {"started_at_ms": row.started_at_ms, "finished_at_ms": ended_ms}
+            shown = Attempt.model_validate({**late, **times, "attempt": row.number}).to_wire()
+            row.files = compact(row.read_files() | late.get("files", {}))
             async with context.store.write() as tx:
-                if row := await occurrences.get(tx, row.occurrence_id):
-                    attempt = finish.attempt_of(row, late, tx.now_ms).to_wire()
-                    detail = await occurrences.detail(tx, row) | {"lateResult": attempt}
-                    row.files = compact(row.read_files() | late.get("files", {}))
-                    await occurrences.save(tx, row, only=["files"])
-                    await occurrences.save_detail(tx, row, detail)
+                await attempts.update(tx, row, only=["files"])
+                detail = await attempts.detail(tx, whole) | {"late_result": shown}
+                await attempts.save_detail(tx, whole, detail)
         elif _age_seconds(path) < ORPHAN_SECONDS:  # Its claim may be about to commit.
             continue
         await asyncio.to_thread(folder.delete)

@@ -6,12 +6,15 @@ from collections.abc import Awaitable, Callable
 
 from ..model.errors import AutomationError
 
+SECOND_TRY_MS = 10_000
+
 log = logging.getLogger(__name__)
 
 
 class Tasks:
     def __init__(self) -> None:
         self.problems: dict[str, str] = {}  # By kind of work, until it next succeeds.
+        self.last_began_ms: dict[str, int] = {}
         self._running: dict[tuple[str, str], asyncio.Task[None]] = {}
 
     async def do(self, kind: str, work: Callable[[], Awaitable[object]]) -> None:
@@ -37,6 +40,15 @@ class Tasks:
 
         if (kind, subject) not in self._running:
             self._running[kind, subject] = asyncio.create_task(run())
+
+    def repeat(
+        self, kind: str, work: Callable[[], Awaitable[object]], every_ms: int, now_ms: int
+    ) -> None:
+        """Begins it if that long has passed since it last began, or sooner after a failure."""
+        wait_ms = SECOND_TRY_MS if kind in self.problems else every_ms
+        if abs(now_ms - self.last_began_ms.get(kind, 0)) >= wait_ms:
+            self.last_began_ms[kind] = now_ms
+            self.begin(kind, work)
 
     def under_way(self, kind: str) -> set[str]:
         return {subject for each, subject in self._running if each == kind}

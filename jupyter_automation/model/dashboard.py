@@ -41,6 +41,7 @@ class Upcoming(Sent):
 class GetResult(Keyed):
     occurrence_id: Ulid = Field(description="The occurrence to show.")
     step: Name | None = Field(None, description="Of a workflow, the step to show.")
+    attempt: int | None = Field(None, ge=1, description="An earlier attempt, by its number.")
 
 
 class Outcome(Record):

@@ -114,6 +114,9 @@ class Attempt(Record):
     finished_at_ms: int | None = None
     output_path: str | None = None
     usage: Usage | None = None
+    error: RunError | None = None
+    traceback: str | None = None
+    warnings: list[str] = []
 
 
 class SavedFile(Record):
@@ -156,6 +159,7 @@ class Step(Record):
     peak_memory_bytes: int | None = None
     prompt: str | None = None
     usage: Usage | None = None
+    attempts: list[Attempt] = []
 
 
 class OccurrenceDetail(Record):
@@ -206,6 +210,7 @@ class Occurrence(Record):
     continues: str | None = None
     detail: OccurrenceDetail | None = None
     executor: str | None = None
+    executor_job_id: str | None = None
 
 
 class Attention(Record):

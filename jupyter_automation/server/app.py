@@ -130,7 +130,7 @@ class AutomationApp(ExtensionApp):
             await self._engine.context.store.close()
 
     def current_activity(self) -> bool:
-        return bool(self._engine and self._engine.running_here)
+        return bool(self._engine and self._engine.monitor.running_here)
 
     async def _after_change(self) -> None:
         if self._hub:
@@ -143,7 +143,7 @@ class AutomationApp(ExtensionApp):
     async def _start_engine(self) -> "Engine":
         assembly = await asyncio.to_thread(import_module, ".assembly", __package__)
         engine: Engine = assembly.assemble(self, self._now_ms)
-        engine.on_activity.append(self._note_activity)
+        engine.monitor.on_activity.append(self._note_activity)
         engine.start()
         self._engine = engine
         self._hub = await assembly.connect(self, engine)

@@ -15,14 +15,14 @@ from jupyter_client.manager import AsyncKernelManager
 from ..actions.notebook.site_start import managers_of_site, starts_every_kernel
 from ..actions.workspace import Workspace
 from ..engine.context import Context, Settings
-from ..engine.executors.dask import Executor
-from ..engine.executors.local import ProcessLauncher
+from ..engine.executors.dask import DaskExecutor
+from ..engine.executors.local import LocalExecutor
 from ..engine.loop import Engine
 from ..exchange.outputs import RUNS
 from ..forking.pool import ForkPool
 from ..model.errors import AutomationError, suggestion
-from ..model.json_values import JsonObject
 from ..model.operations import OPERATIONS
+from ..service.steps import ServedEngine
 from ..store import automations
 from ..store.opening import open_store, secrets_of
 from ..store.presence import default_path
@@ -67,11 +67,9 @@ def assemble(app: "AutomationApp", clock: Callable[[], int]) -> Engine:
     )
     store = open_store(_store_url(app), owner, root, clock)
     can_fork = app.kernel_start == "auto" and sys.platform == "linux"
-    launcher = ProcessLauncher(
-        workspace.environment, ForkPool(app.warm_seconds) if can_fork else None
-    )
-    executors = {name: Executor(name, given) for name, given in app.executors.items()}
-    return Engine(Context(settings, store, workspace, store.now_ms, executors), launcher, _perform)
+    local = LocalExecutor(workspace.environment, ForkPool(app.warm_seconds) if can_fork else None)
+    executors = {name: DaskExecutor(name, given) for name, given in app.executors.items()}
+    return ServedEngine(Context(settings, store, workspace, store.now_ms, local, executors))
 
 
 async def connect(app: "AutomationApp", engine: Engine) -> "HubLink | None":
@@ -131,12 +129,6 @@ def _no_tools(server: Any) -> str | None:
         "This server has no terminals and starts kernels in its own way, so a tool would run "
         "outside their sandbox. Run the command from a notebook."
     )
-
-
-async def _perform(engine: Engine, action: str, arguments: JsonObject) -> JsonObject:
-    from ..service.dispatch import perform_as_owner  # A server that is never asked does without.
-
-    return await perform_as_owner(engine, action, arguments)
 
 
 def _secrets(app: "AutomationApp") -> set[str]:

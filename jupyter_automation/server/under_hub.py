@@ -65,7 +65,7 @@ class HubLink:
         now_ms, stay_from_ms = self._engine.context.clock(), self._stay_from_ms
         if stay_from_ms is not None and stay_from_ms <= now_ms <= (self._told_ms or 0) + GRACE_MS:
             return True
-        if self._engine.running_here:
+        if self._engine.monitor.running_here:
             return True
         async with self._engine.context.store.read() as tx:
             return await occurrences.count(tx, "running") > 0

@@ -5,11 +5,10 @@ import asyncio
 from ..engine import targets
 from ..engine.runs import cleanup
 from ..engine.triggers import schedules
-from ..exchange.folder import AttemptFolder
 from ..model.diagnostics import refusal
 from ..model.errors import AutomationError, quoted
 from ..model.json_values import JsonObject
-from ..store import claims, occurrences
+from ..store import attempts, occurrences
 from ..store.automations import AutomationRow
 from ..store.occurrences import REQUESTED
 from ..store.transaction import Transaction
@@ -81,12 +80,11 @@ async def check_room(tx: Transaction, row: AutomationRow) -> None:
 
 async def refuse_if_in_flight(call: Call, key: str, occurrence_id: str) -> None:
     async with call.context.store.read() as tx:
-        claimed = await claims.of(tx, await find_occurrence(tx, key, occurrence_id))
-    for row in claimed:
-        is_open = row.status in ("running", "outcome_unknown")
-        if is_open and await asyncio.to_thread(
-            cleanup.is_in_flight, AttemptFolder(row.claim or "")
-        ):
+        await find_occurrence(tx, key, occurrence_id)
+        rows = await attempts.of(tx, occurrence_id)
+    for row in rows:
+        is_open = row.claim and row.status in ("running", "outcome_unknown")
+        if is_open and await asyncio.to_thread(cleanup.is_in_flight, row.folder):
             raise AutomationError(
                 "invocation_in_flight",
                 f"A process of occurrence {occurrence_id} is still alive. Wait, or cancel it.",

@@ -87,13 +87,3 @@ async def dispatch(
     if operation.permission == "execute":
         await call.require("execute", "kernels")
     return await HANDLERS[action](call, call.params)
-
-
-async def perform_as_owner(engine: Engine, action: str, arguments: JsonObject) -> JsonObject:
-    """For a workflow's step. Whoever published and started the workflow could execute code."""
-
-    async def may(action: str, resource: str) -> bool:
-        return True
-
-    asker = Asker(engine.context.settings.owner, "workflow")
-    return (await dispatch(engine, may, action, arguments, asker)).to_wire()

@@ -3,13 +3,11 @@
 import json
 from contextlib import suppress
 
-from ..exchange.folder import AttemptFolder
 from ..model import records
 from ..model.json_values import JsonObject
+from ..store.attempts import AttemptRow
 from ..store.automations import AutomationRow
-from ..store.claims import Claimable
 from ..store.occurrences import OccurrenceRow
-from ..store.steps import StepRow
 from ..timing.words import describe
 
 
@@ -57,42 +55,45 @@ def summary(row: AutomationRow, last: OccurrenceRow | None) -> JsonObject:
 
 
 def occurrence(row: OccurrenceRow, detail: JsonObject | None = None) -> records.Occurrence:
-    if detail and row.files is None:
-        detail = detail | {"files": []}
-    fields = definition_of(row.report) | vars(row) | {"detail": detail}
+    fields = attempt(row.last) if row.last else {}
+    if not (row.last and row.last.number == row.attempt):  # It waits for the next.
+        fields |= {"started_at_ms": None, "cancel_requested": False}
+    summary = (
+        fields["summary"]
+        if row.last and row.last.claim and row.status == "running"
+        else row.summary
+    )
+    fields |= vars(row) | {"detail": detail, "rehearsal": bool(row.rehearsal), "summary": summary}
     fields["event"] = definition_of(row.event) or None
     fields["continues"] = definition_of(row.follow_up).get("occurrenceId")
-    fields["rehearsal"] = bool(row.rehearsal)
-    fields["cancel_requested"] = row.cancel_requested_ms is not None
     if row.skipped_count:
-        span = {
-            "count": row.skipped_count,
-            "fromMs": row.scheduled_at_ms,
-            "toMs": row.skipped_to_ms,
-        }
-        fields["skipped"] = span
-    return records.Occurrence.model_validate(fields | _live(row))
+        span = {"fromMs": row.scheduled_at_ms, "toMs": row.skipped_to_ms}
+        fields["skipped"] = span | {"count": row.skipped_count}
+    return records.Occurrence.model_validate(fields)
 
 
-def step(row: StepRow, *, has_files: bool) -> records.Step:
-    fields = definition_of(row.result) | vars(row) | {"id": row.step_id, "needs": row.read_needs()}
-    fields["files"] = fields.get("saved_files", []) if has_files else []
-    if not has_files:
-        fields |= {"output_path": None, "format_paths": {}}
-    return records.Step.model_validate(fields | _live(row))
+def attempt(row: AttemptRow, detail: JsonObject | None = None) -> JsonObject:
+    """The fields that an occurrence, its detail, a step and an attempt take from it."""
+    report = {}
+    with suppress(ValueError, TypeError):
+        report = row.read_report()
+    fields = report | (detail or {})
+    if row.files is None:
+        fields |= {"output_path": None, "format_paths": {}, "saved_files": []}
+    fields |= vars(row) | {"attempt": row.number, "files": fields.get("saved_files", [])}
+    return fields | {"cancel_requested": row.cancel_requested_ms is not None} | _live(row)
 
 
-def _live(row: Claimable) -> JsonObject:
+def _live(row: AttemptRow) -> JsonObject:
     """Progress lives in the folder, so that a run costs no writes."""
     with suppress(OSError):
         if row.status != "running" or not row.claim:
             return {}
-        folder = AttemptFolder(row.claim)
-        if now := folder.progress():
+        if now := row.folder.progress():
             return {"progress": now, "summary": f"Running cell {now['cell']} of {now['cells']}"}
-        if usage := folder.usage():
+        if usage := row.folder.usage():
             tokens = usage["input_tokens"] + usage["output_tokens"]
             return {"usage": usage, "summary": f"Running: {tokens:,} tokens so far"}
-        if row.executor and folder.is_waiting():
+        if row.executor and row.folder.is_waiting():
             return {"summary": f"Waiting for a worker of {row.executor}"}
     return {}

@@ -69,7 +69,7 @@ class Call:
         async with self.context.store.write() as tx:
             await self.check_unanswered(tx)
             yield tx
-        self.engine.wake()
+        self.context.alarm.wake()
 
     async def check_unanswered(self, tx: Transaction) -> None:
         """Also needed before any effect that a rollback would not undo."""

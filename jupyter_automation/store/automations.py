@@ -93,6 +93,11 @@ async def save_cadence(tx: Transaction, *rows: AutomationRow) -> None:
     await _table.update(tx, *rows, only=cadence)
 
 
+async def note_start(tx: Transaction, key: str) -> None:
+    sql = f"UPDATE automations SET last_started_ms = :now {_HERE} AND key = :key"
+    await tx.execute(sql, now=tx.now_ms, key=key)
+
+
 async def due(
     tx: Transaction, by_ms: int, limit: int, status: EffectiveStatus | None = None
 ) -> list[AutomationRow]:

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..model.events import Event
-from ..model.json_values import JsonObject, compact
+from ..model.json_values import JsonObject
 from ..model.records import Cause, OccurrenceStatus
-from .transaction import Table, Transaction, one_of
+from .attempts import AttemptRow, WithLastAttempt
+from .transaction import Transaction, one_of
 
 # A pause does not hold what a person asked for, and a backfill gives way to everything else.
 REQUESTED, TRIGGERED, BACKFILLED = range(3)
@@ -29,29 +30,32 @@ class OccurrenceRow:
     one_off_inputs: str | None = None
     skipped_count: int | None = None
     skipped_to_ms: int | None = None
-    attempt: int = 1
-    false_starts: int = 0  # Claims whose worker provably never began.
+    attempt: int = 1  # The number of the attempt that it is at, or waits for.
     not_before_ms: int | None = None
-    started_at_ms: int | None = None
     finished_at_ms: int | None = None
-    cancel_requested_ms: int | None = None
-    # The attempt's folder. Being unique, it is also the fencing token. A workflow has none.
-    claim: str | None = None
-    claim_host: str | None = None
-    lease_renewed_ms: int | None = None
-    state_version: int | None = None  # The one that the attempt began with.
-    report: str | None = None  # JSON: the fields of an `Occurrence` that no query looks at.
-    files: str | None = None  # JSON: the SHA-256 of each output file that is still kept.
     lane: int = TRIGGERED
     parallel: int = 1  # Above 1: how many of its backfill may run at once, beside other runs.
-    executor: str | None = None  # Where its latest attempt ran, if not on a server's host.
     event: str | None = None  # JSON.
     asked_by: str | None = None  # JSON: the keys that led to this request, oldest first.
     follow_up: str | None = None  # JSON: the conversation that it continues, and the message.
     timezone: str | None = None  # Its trigger's, when it was recorded.
     rehearsal: int = 0
     warning_count: int = 0
-    time_left_ms: int | None = None  # Until the engine ends the attempt. Sleep uses up none.
+    attempt_id: str | None = None
+    last: AttemptRow | None = field(default=None, init=False)
+
+    @property
+    def current(self) -> AttemptRow:
+        """Its present attempt, which is saved only once something happens to it."""
+        if self.last is None or self.last.number != self.attempt:
+            return self.new_attempt()
+        return self.last
+
+    def new_attempt(self, step_id: str = "") -> AttemptRow:
+        name = f"{self.occurrence_id}.{self.attempt}.{step_id}".removesuffix(".")
+        return AttemptRow(
+            name, self.occurrence_id, self.key, self.attempt, self.queued_at_ms, step_id
+        )
 
     @property
     def is_ordinary(self) -> bool:
@@ -66,15 +70,13 @@ class OccurrenceRow:
         return Event(**json.loads(self.event)) if self.event else None
 
     def read_report(self) -> JsonObject:
-        return dict(json.loads(self.report or "{}"))
-
-    def read_files(self) -> dict[str, str]:
-        return dict(json.loads(self.files or "{}"))
+        return self.last.read_report() if self.last else {}
 
 
-_table = Table("occurrences", OccurrenceRow, "occurrence_id")
+_table = WithLastAttempt("occurrences", OccurrenceRow, "occurrence_id")
 _HERE = "WHERE workspace_id = :workspace"
 _ORDINARY = "cause <> 'backfill' AND one_off_inputs IS NULL AND follow_up IS NULL AND rehearsal = 0"
+_WITH_FILES = f"FROM attempts {_HERE} AND key = :key AND files IS NOT NULL"
 _AWAITS_RETRY = "status = 'queued' AND not_before_ms IS NOT NULL"
 # What another run would overlap.
 _IN_THE_WAY = f"lane <> {BACKFILLED} AND rehearsal = 0 AND NOT ({_AWAITS_RETRY})"
@@ -82,10 +84,6 @@ _IN_THE_WAY = f"lane <> {BACKFILLED} AND rehearsal = 0 AND NOT ({_AWAITS_RETRY})
 get = _table.get
 insert = _table.insert
 save = _table.update
-
-
-async def running(tx: Transaction) -> list[OccurrenceRow]:
-    return await _table.select(tx, f"{_HERE} AND status = 'running'")
 
 
 async def count(tx: Transaction, status: OccurrenceStatus) -> int:
@@ -237,7 +235,7 @@ async def page(
     before_position: int = 2**62,
     limit: int = 2**62,
 ) -> list[OccurrenceRow]:
-    return await _table.select(
+    rows = await _table.select(
         tx,
         f"{_HERE} AND key = :key {'AND status = :status' if status else ''} "
         "AND position < :before ORDER BY position DESC LIMIT :limit",
@@ -246,6 +244,7 @@ async def page(
         before=before_position,
         limit=limit,
     )
+    return rows[::-1]
 
 
 async def newest_of_each(tx: Transaction, keys: Iterable[str]) -> dict[str, OccurrenceRow]:
@@ -287,10 +286,13 @@ async def backfill_counts(tx: Transaction, key: str, from_position: int) -> dict
     return dict(rows)
 
 
-async def with_files(tx: Transaction, key: str, *, backfills: bool = True) -> list[OccurrenceRow]:
-    causes = "" if backfills else "AND cause <> 'backfill'"
-    rest = f"{_HERE} AND key = :key AND files IS NOT NULL {causes} ORDER BY position DESC"
-    return await _table.select(tx, rest, key=key)
+async def prunable(tx: Transaction, key: str) -> list[OccurrenceRow]:
+    """Those that have ended and have files, newest first. Backfills are spared."""
+    rest = (
+        f"WHERE occurrence_id IN (SELECT occurrence_id {_WITH_FILES}) "
+        "AND cause <> 'backfill' AND finished_at_ms IS NOT NULL"
+    )
+    return (await _table.select(tx, rest, key=key))[::-1]
 
 
 async def count_history(tx: Transaction, key: str) -> int:
@@ -302,24 +304,9 @@ async def drop_history(tx: Transaction, key: str, up_to_position: int, spare: li
     among, parameters = one_of(["", *spare])
     await tx.execute(
         f"DELETE FROM occurrences {_HERE} AND key = :key AND position <= :position "
-        f"AND files IS NULL AND status NOT IN ('queued', 'running') AND occurrence_id NOT {among}",
+        f"AND status NOT IN ('queued', 'running') AND occurrence_id NOT {among} "
+        f"AND occurrence_id NOT IN (SELECT occurrence_id {_WITH_FILES})",
         key=key,
         position=up_to_position,
         **parameters,
-    )
-
-
-async def detail(tx: Transaction, row: OccurrenceRow) -> JsonObject:
-    body = await tx.value(
-        "SELECT body FROM occurrence_details WHERE occurrence_id = :id", id=row.occurrence_id
-    )
-    return dict(json.loads(body or "{}"))
-
-
-async def save_detail(tx: Transaction, row: OccurrenceRow, body: JsonObject) -> None:
-    await tx.execute(
-        "INSERT INTO occurrence_details VALUES (:id, :body) "
-        "ON CONFLICT (occurrence_id) DO UPDATE SET body = :body",
-        id=row.occurrence_id,
-        body=compact(body),
     )

@@ -16,6 +16,7 @@ from psycopg.conninfo import conninfo_to_dict
 from ..model.errors import AutomationError
 from . import schema
 from .driver import Busy, Driver
+from .sql_text import substitute
 from .transaction import Parameters
 
 ANSWER_SECONDS = 60
@@ -64,9 +65,11 @@ def read_url(url: str) -> dict[str, Any]:
 @lru_cache(maxsize=512)
 def _translate(sql: str) -> tuple[str, list[str]]:
     """From `:name` to `$1`, and the names in that order."""
-    names = list(dict.fromkeys(re.findall(r":(\w+)", sql)))
-    numbers = {name: f"${number}" for number, name in enumerate(names, 1)}
-    return re.sub(r":(\w+)", lambda match: numbers[match[1]], sql), names
+    numbers: dict[str, int] = {}
+    text = substitute(
+        sql, r":\w+", lambda name: f"${numbers.setdefault(name[1:], len(numbers) + 1)}"
+    )
+    return text, list(numbers)
 
 
 def _storable(value: Any) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..model.json_values import JsonObject, compact
+from ..model.manifests import Step
 from ..model.releases import Catalog, Frozen, Kind, Release, Wanted, default_of, why_unusable
 from .transaction import Table, Transaction
 
@@ -88,7 +89,7 @@ async def gather(
             [each for each in known if version in (None, each.version)], pack_key
         ):
             catalog.found[want] = new.get(chosen.version) or await with_files(tx, chosen)
-            pending += tools_of(chosen)
+            pending += tools_of(chosen.workflow.steps) if kind == "workflow" else []
         else:
             catalog.missing[want] = why_unusable(known, want, await names(tx, kind))
     return catalog
@@ -102,6 +103,5 @@ def _with_unsaved(stored: list[Release], unsaved: list[Release]) -> list[Release
     return [replace(each, position=n) for n, each in enumerate(by_version.values())]
 
 
-def tools_of(release: Release) -> list[Wanted]:
-    steps = release.workflow.steps if release.kind == "workflow" else []
+def tools_of(steps: Sequence[Step]) -> list[Wanted]:
     return [("tool", step.tool.id, step.tool.revision) for step in steps if step.tool]

@@ -1,9 +1,10 @@
 """The numbered migrations, in SQL that any of the databases takes."""
 
-import re
+from importlib import import_module
 from pathlib import Path
 
 from ..model.errors import AutomationError
+from .sql_text import statements, substitute
 from .transaction import Connection
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))
@@ -25,7 +26,9 @@ async def migrate(connection: Connection, version: int, text_type: str = "TEXT")
         await connection.fetch("CREATE TABLE schema_version (version INTEGER NOT NULL)", {})
         await connection.fetch("INSERT INTO schema_version VALUES (0)", {})
     for migration in MIGRATIONS[version:]:
-        script = re.sub(r"--.*", "", migration.read_text(encoding="utf-8"))
-        for statement in filter(str.strip, script.split(";")):
-            await connection.fetch(re.sub(r"\bTEXT\b", text_type, statement), {})
+        script = migration.read_text(encoding="utf-8")
+        for statement in statements(substitute(script, r"\bTEXT\b", lambda _: text_type)):
+            await connection.fetch(statement, {})
+        if migration.with_suffix(".py").exists():
+            await import_module(f".migrations.{migration.stem}", __package__).finish(connection)
         await connection.fetch("UPDATE schema_version SET version = version + 1", {})

@@ -66,8 +66,12 @@ class Table(Generic[RowT]):
 
     def __init__(self, name: str, row_type: type[RowT], identity: str) -> None:
         self._name, self._row_type, self._identity = name, row_type, identity
-        self._columns = [each.name for each in fields(row_type)]  # type: ignore[arg-type]
+        self._columns = [f.name for f in fields(row_type) if f.init]  # type: ignore[arg-type]
         self._select = f"SELECT {', '.join(f'{name}.{c}' for c in self._columns)} FROM {name} "
+        self._insert = (
+            f"INSERT INTO {name} (workspace_id, {', '.join(self._columns)}) "
+            f"VALUES (:workspace, :{', :'.join(self._columns)}) "
+        )
 
     async def select(self, tx: Transaction, rest: str, **parameters: Any) -> list[RowT]:
         return [self._row_type(*row) for row in await tx.fetch(self._select + rest, **parameters)]
@@ -78,11 +82,12 @@ class Table(Generic[RowT]):
         return rows[0] if rows else None
 
     async def insert(self, tx: Transaction, *rows: RowT) -> None:
-        await tx.execute_many(
-            f"INSERT INTO {self._name} (workspace_id, {', '.join(self._columns)}) "
-            f"VALUES (:workspace, :{', :'.join(self._columns)})",
-            map(vars, rows),
-        )
+        await tx.execute_many(self._insert, map(vars, rows))
+
+    async def insert_or_update(self, tx: Transaction, row: RowT) -> None:
+        changes = ", ".join(f"{c} = :{c}" for c in self._columns if c != self._identity)
+        sql = f"{self._insert} ON CONFLICT ({self._identity}) DO UPDATE SET {changes}"
+        await tx.execute(sql, **vars(row))
 
     async def update(self, tx: Transaction, *rows: RowT, only: Sequence[str] = ()) -> None:
         changes = ", ".join(f"{c} = :{c}" for c in only or self._columns if c != self._identity)

@@ -13,6 +13,7 @@ _TABLES = (
     "automation_documents",
     "revisions",
     "occurrences",
+    "attempts",
     "steps",
     "notifications",
     "releases",

@@ -118,7 +118,7 @@ async def test_a_hanging_channel_delays_no_run_and_a_crash_loses_no_message(
     await hooked.engine.tick()
     while await hooked.statuses() != ["failed", "running"]:
         await asyncio.sleep(0.01)
-    assert hooked.engine.tasks.under_way("Sending a notification")
+    assert hooked.context.tasks.under_way("Sending a notification")
     await hooked.close()
     webhook.open.set()
     successor = make_rig(channels=webhook.channels)

@@ -238,7 +238,7 @@ class Promise(RuleBasedStateMachine):
                 )
             running += sum(each["status"] == "running" for each in history)
         assert sum(worker.job is not None for worker in self.workers()) <= running <= CAP
-        assert [rig.engine.tasks.problems for rig in self.rigs] == [{}] * 3
+        assert [rig.context.tasks.problems for rig in self.rigs] == [{}] * 3
 
     def check_ending(self, occurrence):
         if occurrence["status"] in ("queued", "running", "skipped"):

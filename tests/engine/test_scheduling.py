@@ -180,9 +180,9 @@ async def test_a_disabled_engine_manages_and_executes_nothing(make_rig):
 async def test_the_engine_warms_up_before_a_slot_and_sleeps_until_it(rig):
     await rig.apply(trigger=MINUTELY)
     await rig.tick(19_000)
-    assert (rig.launcher.warmed, rig.engine._wake_at_ms) == ([], FIRST - 10_000)
+    assert (rig.launcher.warmed, rig.context.alarm.at_ms) == ([], FIRST - 10_000)
     await rig.tick(1000)
-    assert (rig.launcher.warmed, rig.engine._wake_at_ms) == (["python3"], FIRST)
+    assert (rig.launcher.warmed, rig.context.alarm.at_ms) == (["python3"], FIRST)
 
 
 @pytest.mark.parametrize("damage", ["'{'", "'[]'", "replace(definition, 'UTC', 'Mars/Olympus')"])
@@ -207,7 +207,7 @@ async def test_a_damaged_occurrence_does_not_jam_the_queue(rig):
     worker = await rig.start()
     for _ in range(2):
         await rig.call("run", key="job")
-    rig.sql("UPDATE occurrences SET report = '{' WHERE position = 1")
+    rig.sql("UPDATE attempts SET report = '{'")
     rig.sql("UPDATE occurrences SET one_off_inputs = '{' WHERE position = 2")
     await rig.finish(worker)
     await rig.tick()

@@ -170,12 +170,12 @@ async def test_catching_up_leaves_the_loop_and_the_store_free(rig, monkeypatch):
         CronCalendar, "count", lambda *a: threads.append(threading.current_thread()) or count(*a)
     )
     rig.clock.now += 3 * DAY
-    catching_up = asyncio.create_task(rig.engine.record_due())
+    catching_up = asyncio.create_task(rig.call("due"))
     while not threads:
         await asyncio.sleep(0)
     async with rig.store.read():
         assert len(threads) < 60
-    assert (await catching_up, threading.main_thread() in threads) == (60, False)
+    assert ((await catching_up)["queued"], threading.main_thread() in threads) == (60, False)
 
 
 async def test_a_workflows_frozen_notebooks_are_parsed_once(rig, monkeypatch):

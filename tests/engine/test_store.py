@@ -74,7 +74,7 @@ async def test_a_lock_that_lasts_is_reported_and_loses_no_slot(rig, monkeypatch)
     assert (await rig.statuses(), (await rig.call("status"))["health"]) == (["running"], "ok")
 
 
-@pytest.mark.parametrize("column", ["scheduled_at_ms", "status, claim"])
+@pytest.mark.parametrize("column", ["scheduled_at_ms", "status"])
 async def test_the_schema_itself_forbids_a_repeat(rig, column):
     await rig.apply(trigger=every("1m"))
     await rig.begin(MINUTE)

@@ -122,7 +122,7 @@ def test_a_culled_server_is_woken_runs_for_long_and_is_culled_again(hub, ada):
         eventually(ada.is_stopped)
 
     url = secrets["JUPYTER_AUTOMATION_STORE_URL"]
-    history = query(url, "SELECT occurrence_id, status, started_at_ms FROM occurrences")
+    history = query(url, "SELECT occurrence_id, status, started_at_ms FROM attempts")
     assert history == [(*starts(ada.root), "succeeded", HALF_PAST_SEVEN)]
     assert hub.wakeups()[ada.id] == HALF_PAST_SEVEN + DAY
     seen = printed(next(ada.root.glob("automations/runs/report-*/latest.ipynb")))

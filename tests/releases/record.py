@@ -72,8 +72,8 @@ async def fill(rig):
     await rig.get("hourly")
     await rig.apply("unsettled", inputs={"n": 7})
     await rig.call("run", key="unsettled")
-    await rig.engine._dispatch()
-    await rig.engine.tasks.finish()
+    await rig.engine.queue.start_next()
+    await rig.context.tasks.finish()
     eventually(lambda: list(rig.home.glob("data/attempts/*/*/result.json")))
     return request
 

@@ -1,6 +1,7 @@
 """What is true of SQLite alone. tests/engine holds what is true of both databases."""
 
 import asyncio
+import re
 import resource
 import shutil
 import signal
@@ -44,13 +45,15 @@ async def test_no_tick_or_page_reads_a_whole_table(rig):
     await rig.detail((await rig.history())[0])
     await rig.call("status")
     queries = [
-        each for each in statements if each.lstrip().startswith("SELECT") and "occurrences" in each
+        each
+        for each in statements
+        if each.lstrip().startswith("SELECT") and re.search("occurrences|attempts", each)
     ]
     assert len(queries) > 10
     for query in queries:
         for *_, step in rig.sql(f"EXPLAIN QUERY PLAN {query}"):
             reads_all = step.startswith("SCAN") or step.endswith("(workspace_id=?)")
-            is_small = "queue" in step or "one_running" in step or "CONSTANT ROW" in step
+            is_small = any(each in step for each in ("queue", "own", "under_way", "CONSTANT ROW"))
             assert is_small or not reads_all, (step, query)
 
 

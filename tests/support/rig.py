@@ -1,7 +1,6 @@
 """An engine and its operations in the test's own process, on a real store, with a movable clock."""
 
 import asyncio
-import queue
 import sqlite3
 import time
 from contextlib import closing
@@ -12,10 +11,10 @@ from jupyter_client.kernelspec import KernelSpecManager
 
 from jupyter_automation.actions.workspace import Workspace
 from jupyter_automation.engine.context import Context, Settings
-from jupyter_automation.engine.executors.dask import Executor
-from jupyter_automation.engine.executors.local import ProcessLauncher
-from jupyter_automation.engine.loop import Engine
-from jupyter_automation.service.dispatch import dispatch, perform_as_owner
+from jupyter_automation.engine.executors.dask import DaskExecutor
+from jupyter_automation.engine.executors.local import LocalExecutor
+from jupyter_automation.service.dispatch import dispatch
+from jupyter_automation.service.steps import ServedEngine
 from jupyter_automation.store.opening import open_store
 
 from .notebooks import declaration, with_request_id, write_notebook
@@ -45,7 +44,7 @@ class HandWorker:
     def __init__(self, folder):
         self.folder = folder
         self.job = None
-        self.exited = queue.Queue()
+        self.has_exited = False
         self._lock = folder.lock()
 
     def begin(self):
@@ -64,29 +63,27 @@ class HandWorker:
 
     def die(self):
         self._lock.release(force=True)
-        self.exited.put(None)
+        self.has_exited = True
 
 
-class HandLauncher:
+class HandExecutor(LocalExecutor):
     def __init__(self):
+        super().__init__(dict, None)
         self.workers = []
         self.warmed = []
 
-    def kernel_fork(self, kernel):
-        return None
+    async def submit(self, attempt, on_exit):
+        self.workers.append(HandWorker(attempt.folder))
+
+    async def poll(self, attempts):
+        states = {w.folder.path: "ended" if w.has_exited else "running" for w in self.workers}
+        return [states.get(each.folder.path, "unknown") for each in attempts]
 
     def warm(self, kernel):
         self.warmed.append(kernel["name"])
 
-    def run_worker(self, folder):
-        self.workers.append(worker := HandWorker(folder))
-        worker.exited.get()
 
-    def close(self):
-        pass
-
-
-class SharedPoolLauncher(ProcessLauncher):
+class SharedPoolExecutor(LocalExecutor):
     def __init__(self, workspace, pool):
         # That variable names the test, and would give each one fork servers of its own.
         super().__init__(
@@ -96,8 +93,10 @@ class SharedPoolLauncher(ProcessLauncher):
             pool,
         )
 
-    def close(self):
+    async def close(self):
         """The fork servers are for the next test too."""
+        self._pool = None
+        await super().close()
 
 
 async def allow_all(action, resource):
@@ -134,13 +133,12 @@ class Rig:
         self.store = open_store(
             store_url or f"sqlite:///{self.store_path}", owner, self.root, clock
         )
-        executors = {k: Executor(k, v) for k, v in settings.pop("executors", {}).items()}
+        executors = {k: DaskExecutor(k, v) for k, v in settings.pop("executors", {}).items()}
+        self.launcher = HandExecutor() if pool is ... else SharedPoolExecutor(workspace, pool)
         self.context = Context(
-            replace(defaults, **settings), self.store, workspace, clock, executors
+            replace(defaults, **settings), self.store, workspace, clock, self.launcher, executors
         )
-        is_played = pool is ...
-        self.launcher = HandLauncher() if is_played else SharedPoolLauncher(workspace, pool)
-        self.engine = Engine(self.context, self.launcher, perform_as_owner)
+        self.engine = ServedEngine(self.context)
         if not (self.root / "job.ipynb").exists():
             self.notebook("1")
 
@@ -198,11 +196,7 @@ class Rig:
         self.clock.now += advance
         await asyncio.sleep(0)
         await self.engine.tick()
-        await self.engine.tasks.finish()
-        if isinstance(self.launcher, HandLauncher):
-            launched = set(self.engine._monitor._is_alive)
-            while launched - {str(worker.folder.path) for worker in self.launcher.workers}:
-                await asyncio.sleep(0.001)
+        await self.context.tasks.finish()
 
     async def start(self, key="job", **params):
         """A played run, begun."""
@@ -222,9 +216,6 @@ class Rig:
 
     async def lose(self, worker):
         worker.die()
-        claim = str(worker.folder.path)
-        while self.engine._monitor._is_alive.get(claim):
-            await asyncio.sleep(0.001)
         await self.tick()
 
     async def run(self, key="job", **params):

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -11,13 +12,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ..._version import __version__
 from ...exchange.folder import AttemptFolder
 from ...model.errors import AutomationError
+from ...store.attempts import AttemptRow
+from .base import Executor, JobState
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
 CONNECT_SECONDS = 3
 PROBE_SECONDS = 20
-POLL_SECONDS = 0.2
 
 
 class _Options(BaseModel):
@@ -29,14 +31,15 @@ class _Options(BaseModel):
     security: dict[str, Any] = {}
 
 
-class Executor:
+class DaskExecutor(Executor):
     """One of `AutomationApp.executors`. It imports Dask, and connects, when first needed."""
 
     def __init__(self, name: str, configured: object) -> None:
         self.name = name
         self._client: Client | None = None
-        self._connecting = threading.Lock()
-        self._closed = threading.Event()
+        self._connecting = threading.RLock()
+        self._is_closed = False
+        self._futures: dict[str, Future[None]] = {}  # Of the tickets that are still waiting.
         self._fault: str | None = None
         try:
             given = {"address": configured} if isinstance(configured, str) else configured
@@ -55,30 +58,39 @@ class Executor:
     def is_connected(self) -> bool:
         return self._client is not None and self._client.status == "running"
 
-    async def reach(self) -> None:
+    async def connect(self) -> None:
         await asyncio.to_thread(self._connect)
 
-    def run_worker(self, folder: AttemptFolder) -> None:
-        """Returns when the ticket has gone, or its task has ended without taking it.
+    async def submit(self, attempt: AttemptRow, on_exit: Callable[[], None] | None = None) -> str:
+        with suppress(Exception):  # `poll` tries again, and `connect` says what is wrong.
+            self._futures[_key(attempt)] = await asyncio.to_thread(self._submit, attempt)
+        return _key(attempt)
 
-        A task that is lost with its scheduler is submitted again, which the ticket makes safe.
-        """
-        future: Future[None] | None = None
-        while folder.is_waiting() and not self._closed.is_set():
-            if future is None or future.status == "cancelled" or future.client is not self._client:
-                future = self._submit(folder)
-            elif future.status in ("finished", "error"):
-                with suppress(Exception), folder.log_path.open("a") as log:
-                    cause = future.exception(CONNECT_SECONDS) or "see above"
-                    print(f"The task on {self.name} did not begin the run: {cause}", file=log)
-                return
-            self._closed.wait(POLL_SECONDS)
-        if future and not folder.job() and not self._closed.is_set():
-            with suppress(Exception):  # It would only find its ticket gone.
-                future.cancel()
+    async def poll(self, attempts: list[AttemptRow]) -> list[JobState]:
+        waiting = await asyncio.to_thread(
+            lambda: {_key(a) for a in attempts if a.folder.is_waiting()}
+        )
+        self._futures = {key: future for key, future in self._futures.items() if key in waiting}
+        return [await self._state(a) if _key(a) in waiting else "unknown" for a in attempts]
+
+    async def _state(self, attempt: AttemptRow) -> JobState:
+        future = self._futures.get(_key(attempt))
+        if future is None or future.status == "cancelled" or future.client is not self._client:
+            if self.is_connected:  # It was lost with its scheduler. The ticket makes this safe.
+                await self.submit(attempt)
+        elif future.status in ("finished", "error"):
+            with suppress(Exception), attempt.folder.log_path.open("a") as log:
+                cause = await asyncio.to_thread(future.exception, CONNECT_SECONDS) or "see above"
+                print(f"The task on {self.name} did not begin the run: {cause}", file=log)
+            return "ended"
+        return "queued"
+
+    async def cancel(self, attempt: AttemptRow) -> None:
+        """Dask cannot stop a task that has begun. That one stops at its folder's flag."""
+        with suppress(Exception):
+            await asyncio.to_thread(self._futures.pop(_key(attempt)).cancel)
 
     def faults_of_workers(self, folder: AttemptFolder) -> dict[str, str | None]:
-        """By address. The folder is a new one in the workspace."""
         from ...worker.remote import probe
 
         client = self._connect()
@@ -94,29 +106,20 @@ class Executor:
         unfit = "cannot run our task: {!r}. Install jupyter-automation there."
         return {k: unfit.format(v) if isinstance(v, Exception) else v for k, v in asked.items()}
 
-    def close(self) -> None:
-        """Its tasks go on."""
-        self._closed.set()
-        with self._connecting:
-            self._disconnect()
+    async def close(self) -> None:
+        self._is_closed = True
+        await asyncio.to_thread(self._disconnect)
 
-    def _submit(self, folder: AttemptFolder) -> "Future[None] | None":
+    def _submit(self, attempt: AttemptRow) -> "Future[None]":
+        from distributed import fire_and_forget
+
         from ...worker.remote import task
 
-        try:
-            client = self._connect()
-            from distributed import fire_and_forget
-
-            future: Future[None] = client.submit(
-                task,
-                str(folder.path),
-                key=f"automation-{folder.path.name}",
-                resources=self._options.resources or None,
-            )
-            fire_and_forget(future)
-        except Exception:  # The engine's own check of the connection says why.
-            self._closed.wait(1)
-            return None
+        resources = self._options.resources or None
+        future: Future[None] = self._connect().submit(
+            task, attempt.claim, key=_key(attempt), resources=resources
+        )
+        fire_and_forget(future)
         return future
 
     def _connect(self) -> "Client":
@@ -134,7 +137,7 @@ class Executor:
                 return self._client
             self._disconnect()
             try:
-                if self._closed.is_set():
+                if self._is_closed:
                     raise OSError("the server is stopping")
                 self._client = Client(
                     self._options.address,
@@ -153,7 +156,11 @@ class Executor:
             return self._client
 
     def _disconnect(self) -> None:
-        client, self._client = self._client, None
-        if client:
-            with suppress(Exception):
+        with self._connecting, suppress(Exception):
+            client, self._client = self._client, None
+            if client:
                 client.close(timeout=CONNECT_SECONDS)
+
+
+def _key(attempt: AttemptRow) -> str:
+    return attempt.executor_job_id or f"automation-{attempt.folder.path.name}"

@@ -1,16 +1,28 @@
 """Starts workers: forked where that is safe, and as a new interpreter otherwise."""
 
+import asyncio
+import logging
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Mapping
-from contextlib import closing
-from typing import IO, Protocol
+from contextlib import closing, nullcontext, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...exchange.folder import AttemptFolder
-from ...exchange.messages import ForkAddress, KernelJob
+from ...exchange.messages import ForkAddress, Job, KernelJob
 from ...forking.commands import LAUNCHER, environment_of, python_of
 from ...forking.forked import ForkedProcess, keep_warm
 from ...forking.pool import ForkPool, Program
+from ...store.attempts import AttemptRow
+from ..runs import cleanup
+from .base import Executor, JobState
+
+if TYPE_CHECKING:
+    from ..context import Context
+
+log = logging.getLogger(__name__)
 
 _PYTHON = [sys.executable, "-P"]  # -P: nothing is imported from the current folder.
 _WORKER = Program("jupyter_automation.worker", ["jupyter_automation.worker.preload"], is_tied=False)
@@ -31,67 +43,80 @@ _KERNEL_PRELOAD = [
 KERNEL = Program(LAUNCHER, _KERNEL_PRELOAD, is_tied=True)
 
 
-class Launcher(Protocol):
-    def kernel_fork(self, kernel: KernelJob) -> ForkAddress | None: ...
-
-    def warm(self, kernel: KernelJob) -> None: ...
-
-    def run_worker(self, folder: AttemptFolder) -> None:
-        """Returns when the worker has exited."""
-
-    def close(self) -> None: ...
-
-
-class ProcessLauncher:
+class LocalExecutor(Executor):
     def __init__(self, environment: Callable[[], Mapping[str, str]], pool: ForkPool | None) -> None:
         self._environment, self._pool = environment, pool
+        self._workers: dict[str | None, asyncio.Task[None]] = {}  # By claim.
 
-    def kernel_fork(self, kernel: KernelJob) -> ForkAddress | None:
-        if self._pool is None or "folder" in kernel or (python := python_of(kernel)) is None:
-            return None
-        env = environment_of(kernel, self._environment())
-        return self._pool.address(python, env, KERNEL)
+    async def submit(self, attempt: AttemptRow, on_exit: Callable[[], None]) -> None:
+        worker = self._workers[attempt.claim] = asyncio.create_task(self._run(attempt.folder))
+        worker.add_done_callback(lambda _: on_exit())
 
-    def warm(self, kernel: KernelJob) -> None:
-        for address in (self._worker_fork(), self.kernel_fork(kernel)):
-            if address:
-                keep_warm(address["socket"])
+    async def poll(self, attempts: list[AttemptRow]) -> list[JobState]:
+        held = {each.claim for each in attempts}
+        self._workers = {c: w for c, w in self._workers.items() if c in held or not w.done()}
+        workers = (self._workers.get(each.claim) for each in attempts)
+        return ["unknown" if w is None else "ended" if w.done() else "running" for w in workers]
 
-    def run_worker(self, folder: AttemptFolder) -> None:
-        with folder.log_path.open("ab") as log:
-            if forked := self._fork_worker(folder, log):
-                with closing(forked):
-                    forked.wait()
-                return
-            # If the fork did happen after all, only one of the two gets the ticket.
-            subprocess.run(
-                [*_PYTHON, "-m", _WORKER.module, str(folder.path)],
-                env=self._environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
+    async def cancel(self, attempt: AttemptRow) -> None:
+        await asyncio.to_thread(cleanup.end_processes, attempt.folder)
 
-    def close(self) -> None:
+    async def close(self) -> None:
+        for worker in self._workers.values():
+            worker.cancel()
         if self._pool:
             self._pool.close()
 
-    def _worker_fork(self) -> ForkAddress | None:
-        if self._pool is None:
-            return None
-        return self._pool.address(_PYTHON, self._environment(), _WORKER)
+    def attempts_folder(self, context: "Context") -> Path:
+        return context.settings.attempts_folder
 
-    def _fork_worker(self, folder: AttemptFolder, log: IO[bytes]) -> ForkedProcess | None:
-        if (address := self._worker_fork()) is None:
-            return None
+    def prepared(self, job: Job) -> Job:
+        if job["action"]["type"] == "notebook.run":
+            job["kernel_fork"] = self._kernel_fork(job["action"]["kernel"])
+        return job
+
+    def warm(self, kernel: KernelJob) -> None:
+        for address in (self._worker_fork(), self._kernel_fork(kernel)):
+            if address:
+                keep_warm(address["socket"])
+
+    async def _run(self, folder: AttemptFolder) -> None:
         try:
-            return ForkedProcess(
-                address["socket"],
-                arguments=[str(folder.path)],
-                cwd="/",
-                env={},
-                output=log.fileno(),
+            process = await asyncio.to_thread(self._start, folder)
+        except OSError as error:
+            log.warning("A worker could not be started: %s", error)
+            return
+        began = time.monotonic()
+        with closing(process) if isinstance(process, ForkedProcess) else nullcontext():
+            while process.poll() is None:  # Its end is noticed within a hundredth of its time.
+                await asyncio.sleep(min(1, 0.001 + (time.monotonic() - began) / 100))
+
+    def _start(self, folder: AttemptFolder) -> "ForkedProcess | subprocess.Popen[bytes]":
+        arguments = [str(folder.path)]
+        with folder.log_path.open("ab") as output:
+            with suppress(OSError):
+                if address := self._worker_fork():
+                    return ForkedProcess(
+                        address["socket"],
+                        arguments=arguments,
+                        cwd="/",
+                        env={},
+                        output=output.fileno(),
+                    )
+            # If the fork did happen after all, only one of the two gets the ticket.
+            return subprocess.Popen(
+                [*_PYTHON, "-m", _WORKER.module, *arguments],
+                env=self._environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
             )
-        except OSError:
+
+    def _worker_fork(self) -> ForkAddress | None:
+        return self._pool and self._pool.address(_PYTHON, self._environment(), _WORKER)
+
+    def _kernel_fork(self, kernel: KernelJob) -> ForkAddress | None:
+        if self._pool is None or "folder" in kernel or (python := python_of(kernel)) is None:
             return None
+        return self._pool.address(python, environment_of(kernel, self._environment()), KERNEL)

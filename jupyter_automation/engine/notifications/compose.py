@@ -73,7 +73,7 @@ def _compose(
             "",
             occurrence.summary,
         ]
-    files = {"notebook": report.get("outputPath"), **report.get("formatPaths", {})}
+    files = {"notebook": report.get("output_path"), **report.get("format_paths", {})}
     return Message(
         notification_id=str(ULID()),
         key=rule.key,

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from functools import partial
 from urllib.parse import quote
 
 from ...store import outbox
@@ -10,22 +11,27 @@ from ..context import Context
 from . import channels
 
 MAX_ATTEMPTS = 30
+MAX_SENDING = 20
+_SENDING = "Sending a notification"
 SENDING_MS = 120_000  # After this, a message that a crashed server was sending is sent again.
 
 log = logging.getLogger(__name__)
 
 
-async def take_deliverable(context: Context, limit: int) -> list[Message]:
+async def send_what_is_due(context: Context) -> None:
+    if (room := MAX_SENDING - len(context.tasks.under_way(_SENDING))) <= 0:
+        return
     async with context.store.write() as tx:
-        messages = await outbox.deliverable(tx, limit)
+        messages = await outbox.deliverable(tx, room)
         for message in messages:
             message.attempts += 1
             message.next_attempt_ms = tx.now_ms + SENDING_MS
         await outbox.save(tx, *messages)
-    return messages
+    for message in messages:
+        context.tasks.begin(_SENDING, partial(_deliver, context, message), message.notification_id)
 
 
-async def deliver(context: Context, message: Message) -> None:
+async def _deliver(context: Context, message: Message) -> None:
     body = message.body
     if count := message.merged_count:
         body += f"\n\nThis also stands for {count} earlier message{'s' * (count > 1)}, held back."
@@ -52,3 +58,4 @@ async def deliver(context: Context, message: Message) -> None:
         else:
             message.next_attempt_ms = tx.now_ms + min(3_600_000, 15_000 * 2**message.attempts)
         await outbox.save(tx, message)
+    context.alarm.wake()

@@ -43,7 +43,11 @@ class HealthUpdate:
         if occurrence.rehearsal:
             return
         is_a_slot = occurrence.status != "skipped" and not occurrence.one_off_inputs
-        if is_a_slot and occurrence.started_at_ms and recency.may_replace_latest(row, occurrence):
+        if (
+            is_a_slot
+            and occurrence.current.started_at_ms
+            and recency.may_replace_latest(row, occurrence)
+        ):
             row.latest_slot_ms = occurrence.scheduled_at_ms
         if result.get("pause"):
             await self._pause("The notebook paused its own automation.", is_news=False)
@@ -100,7 +104,7 @@ class HealthUpdate:
             return "it is a backfill"
         if self._is_past and (self._row.last_success_ms or 0) >= self._occurrence.scheduled_at_ms:
             return "a newer run has succeeded"
-        if self._row.state_version != self._occurrence.state_version:
+        if self._row.state_version != self._occurrence.current.state_version:
             return "a checkpoint is newer"
         return None
 
@@ -111,7 +115,7 @@ class HealthUpdate:
     async def _compare_with_last_success(self, snapshot: JsonObject) -> None:
         before = await automations.document(self._tx, self._row.key, "last_success")
         if before and (snapshot.keys() & {"cells", "prompt"} or snapshot["release"]):
-            self._detail["comparedWith"] = before["occurrence_id"]
+            self._detail["compared_with"] = before["occurrence_id"]
             self._detail["changes"] = [each.to_wire() for each in compare.compare(before, snapshot)]
 
     async def _fail(self, was_a_tool: bool) -> None:

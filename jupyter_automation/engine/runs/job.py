@@ -1,70 +1,60 @@
-"""Writes a job into a new attempt's folder, and marks what it is for as claimed."""
+"""Writes a job into a new attempt's folder, and marks the attempt as claimed."""
 
 import asyncio
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 from ulid import ULID
 
 from ...exchange.folder import AttemptFolder
 from ...exchange.messages import ActionJob, Job
 from ...exchange.outputs import output_stem
-from ...model.json_values import JsonObject
-from ...store import claims
-from ...store.claims import Claimable
+from ...model.json_values import JsonObject, compact
+from ...model.records import Target
+from ...store import attempts, automations
+from ...store.attempts import AttemptRow
+from ...store.automations import AutomationRow
 from ...store.occurrences import OccurrenceRow
 from ...store.transaction import Transaction
 from ...timing.slots import local_time
 from ..context import Context
-from ..executors.local import Launcher
+from . import recency
+from .statuses import move
 
 
 @dataclass(frozen=True)
 class JobOrder:
-    workspace_id: str
+    automation: AutomationRow
     occurrence: OccurrenceRow
+    attempt: AttemptRow
     timezone: str
     state: JsonObject
     action: ActionJob
-    timeout_seconds: int
-    executor: str | None
     inputs: JsonObject
+    timeout_seconds: int
     is_strict: bool
-    may_replace_latest: bool
-    step: str | None = None
 
 
-async def offer(context: Context, launcher: Launcher, order: JobOrder) -> AttemptFolder:
-    name = f"{order.occurrence.occurrence_id}-{ULID()}"
-    home = shared_attempts(context) if order.executor else context.settings.attempts_folder
-    folder = AttemptFolder(home / order.workspace_id / name)
-    try:
-        if order.executor:
-            await asyncio.to_thread(make_shared_attempts, context)
-        await asyncio.to_thread(lambda: folder.offer(_job(context, launcher, order)))
-    except OSError:
-        folder.delete()
-        raise
-    return folder
+async def offer(context: Context, workspace_id: str, order: JobOrder) -> AttemptFolder:
+    def write() -> AttemptFolder:
+        home = executor.attempts_folder(context) / workspace_id
+        folder = AttemptFolder(home / f"{order.occurrence.occurrence_id}-{ULID()}")
+        try:
+            folder.offer(executor.prepared(_job(context, order)))
+        except OSError:
+            folder.delete()
+            raise
+        return folder
+
+    executor = context.executor(order.attempt.executor)
+    return await asyncio.to_thread(write)
 
 
-def shared_attempts(context: Context) -> Path:
-    """For executors, whose workers see only the workspace."""
-    return context.workspace.root / "automations" / ".attempts"
-
-
-def make_shared_attempts(context: Context) -> None:
-    shared_attempts(context).mkdir(parents=True, exist_ok=True, mode=0o700)
-    (shared_attempts(context) / ".gitignore").write_text("*\n")
-
-
-def _job(context: Context, launcher: Launcher, order: JobOrder) -> Job:
-    occurrence, action = order.occurrence, order.action
+def _job(context: Context, order: JobOrder) -> Job:
+    occurrence, step = order.occurrence, order.attempt.step_id
     slot = local_time(occurrence.scheduled_at_ms, order.timezone)
-    folder, _, name = output_stem(
-        occurrence.key, slot, occurrence.occurrence_id, occurrence.attempt, order.step
-    ).rpartition("/")
+    stem = output_stem(occurrence.key, slot, occurrence.occurrence_id, occurrence.attempt, step)
+    folder, _, name = stem.rpartition("/")
     job: Job = {
         "key": occurrence.key,
         "activation_id": occurrence.activation_id,
@@ -75,7 +65,7 @@ def _job(context: Context, launcher: Launcher, order: JobOrder) -> Job:
         "timeout_seconds": order.timeout_seconds,
         "state": order.state,
         "kernel_fork": None,
-        "action": action,
+        "action": order.action,
         "written_at": time.time(),
         "is_backfill": occurrence.cause == "backfill",
         "cause": occurrence.cause,
@@ -83,14 +73,12 @@ def _job(context: Context, launcher: Launcher, order: JobOrder) -> Job:
         "inputs": order.inputs,
         "is_strict": order.is_strict,
         "is_rehearsal": bool(occurrence.rehearsal),
-        "leaves_latest": not order.may_replace_latest,
+        "leaves_latest": not recency.may_replace_latest(order.automation, occurrence),
     }
-    if action["type"] == "notebook.run" and not order.executor:
-        job["kernel_fork"] = launcher.kernel_fork(action["kernel"])
-    elif action["type"] == "user_tool.run":
-        job["timeout_seconds"] = min(order.timeout_seconds, action["timeout_seconds"])
-    if order.step:
-        job["step"] = order.step
+    if order.action["type"] == "user_tool.run":
+        job["timeout_seconds"] = min(order.timeout_seconds, order.action["timeout_seconds"])
+    if step:
+        job["step"] = step
     elif event := occurrence.read_event():
         job["event"] = {"name": event.name, "fields": event.fields}
     return job
@@ -99,18 +87,25 @@ def _job(context: Context, launcher: Launcher, order: JobOrder) -> Job:
 async def room_on(tx: Transaction, context: Context, executor: str | None) -> int:
     """On that executor, or else on this host."""
     most = context.executors[executor].max_concurrent_runs if executor else context.capacity
-    return most - await claims.count_on(tx, _host(context, executor))
+    return most - await attempts.count_on(tx, _host(context, executor))
 
 
 def _host(context: Context, executor: str | None) -> str:
     return f"executor {executor}" if executor else context.settings.host
 
 
-def mark_running(
-    tx: Transaction, context: Context, row: Claimable, folder: AttemptFolder | None
+async def mark_running(
+    tx: Transaction,
+    context: Context,
+    attempt: AttemptRow,
+    folder: AttemptFolder | None,
+    target: Target | None,
+    inputs: JsonObject,
 ) -> None:
-    row.status, row.summary = "running", "Running"
-    row.started_at_ms = row.lease_renewed_ms = tx.now_ms
-    row.time_left_ms = None
-    row.claim = str(folder.path) if folder else None
-    row.claim_host = _host(context, row.executor) if folder else None
+    move(attempt, "running", "Running")
+    attempt.started_at_ms = attempt.lease_renewed_ms = tx.now_ms
+    attempt.claim = str(folder.path) if folder else None
+    attempt.claim_host = _host(context, attempt.executor) if folder else None
+    attempt.report = compact({"target": target and target.to_wire()})
+    await attempts.save(tx, attempt, {"inputs": inputs})
+    await automations.note_start(tx, attempt.key)

@@ -1,22 +1,22 @@
-"""Looks after running occurrences, whichever server started them."""
+"""Looks after running attempts, whichever server started them."""
 
 import asyncio
 import logging
-import threading
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from ... import faults
-from ...exchange.folder import AttemptFolder, Phase
+from ...exchange.folder import Phase
 from ...exchange.messages import Result
-from ...store import automations, claims
-from ...store.claims import Claimable
-from ...store.occurrences import OccurrenceRow
+from ...store import attempts, automations, occurrences
+from ...store.attempts import AttemptRow
+from .. import retention
+from ..alarm import BUSY_SLEEP_MS
 from ..context import Context
-from ..executors.local import Launcher
+from ..executors.base import JobState
 from . import cleanup, finish, results
+from .statuses import move
 
 RENEW_MS = 30_000
 LEASE_MS = 300_000
@@ -35,10 +35,11 @@ class _Pause(NamedTuple):
 
 
 class Monitor:
-    def __init__(self, context: Context, launcher: Launcher, on_exit: Callable[[], None]) -> None:
-        self._context, self._launcher, self._on_exit = context, launcher, on_exit
-        self._is_alive: dict[str, bool] = {}  # By claim, for the workers that we launched.
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._pauses: dict[str | None, _Pause] = {}  # By executor, while its workers do not start.
+        self.running_here = 0
+        self.on_activity: list[Callable[[], None]] = []  # Told again and again while runs go on.
 
     @property
     def problems(self) -> list[str]:
@@ -49,109 +50,106 @@ class Monitor:
         pause, now_ms = self._pauses.get(executor), self._context.clock()
         return pause.until_ms if pause and 0 < pause.until_ms - now_ms <= LONGEST_PAUSE_MS else None
 
-    def launch(self, folder: AttemptFolder, executor: str | None) -> None:
-        place = self._context.executors[executor] if executor else self._launcher
-        claim, loop = str(folder.path), asyncio.get_running_loop()
-        self._is_alive[claim] = True
+    async def submit(self, row: AttemptRow) -> None:
+        self.running_here += row.executor is None
+        if job_id := await self._context.executor(row.executor).submit(
+            row, self._context.alarm.wake
+        ):
+            async with self._context.store.write() as tx:
+                if (held := await attempts.get(tx, row.attempt_id)) and held.claim == row.claim:
+                    held.executor_job_id = job_id
+                    await attempts.save(tx, held)
 
-        def exited() -> None:
-            self._is_alive[claim] = False
-            self._on_exit()
-
-        def run_worker() -> None:
-            try:
-                place.run_worker(folder)
-            except OSError as error:
-                log.warning("A worker could not be started: %s", error)
-            finally:
-                with suppress(RuntimeError):  # The server has stopped; the next one takes over.
-                    loop.call_soon_threadsafe(exited)
-
-        threading.Thread(target=run_worker, daemon=True).start()
-
-    async def look_after(self, running: list[Claimable]) -> list[Claimable]:
-        """Returns those that are no longer running."""
-        held = {row.claim for row in running}
-        # Copied before the folders are read: an exit seen here has left its result there.
-        launched = {c: alive for c, alive in self._is_alive.items() if alive or c in held}
-        self._is_alive = dict(launched)
+    async def look(self) -> None:
+        context, states, failures = self._context, {}, []
+        async with context.store.read() as tx:
+            running = [row for row in await attempts.under_way(tx) if row.claim]
+        self.running_here = sum(map(self._is_here, running))
         if not running:
-            return []
+            return
+        context.alarm.wake_by(tx.now_ms + BUSY_SLEEP_MS)
+        for listener in self.on_activity:
+            listener()
+        # Asked before the folders are read: an exit seen here has left its result there.
+        for executor in {context.executor(row.executor) for row in running}:
+            own = [row for row in running if context.executor(row.executor) is executor]
+            states |= dict(zip((row.claim for row in own), await executor.poll(own), strict=True))
         phases = await asyncio.to_thread(lambda: [_phase(row) for row in running])
-        ended, failures = [], []
         for row, phase in zip(running, phases, strict=True):
             try:
-                if phase and await self._attend(row, phase, launched.get(row.claim or "")):
-                    ended.append(row)
+                if phase and await self._attend(row, phase, states[row.claim]):
+                    self.running_here -= self._is_here(row)
+                    context.alarm.report_ending()
+                    prune = partial(retention.prune, context, row.key)
+                    context.tasks.begin("Pruning files", prune, row.key)
             except OSError as error:
                 failures.append(error)
         if failures:
             raise failures[0]
-        return ended
 
-    async def _attend(self, row: Claimable, phase: Phase, ours_alive: bool | None) -> bool:
-        folder, now_ms = _folder(row), self._context.clock()
-        is_here = row.claim_host == self._context.settings.host
-        is_stale = now_ms - (row.lease_renewed_ms or 0) > LEASE_MS
-        if ours_alive is not None and phase in ("alive", "finished"):
+    def _is_here(self, row: AttemptRow) -> bool:
+        return row.claim_host == self._context.settings.host
+
+    async def _attend(self, row: AttemptRow, phase: Phase, job: JobState) -> bool:
+        """Whether it is no longer running."""
+        now_ms, is_here = self._context.clock(), self._is_here(row)
+        if phase in ("alive", "finished") and row.false_starts:
             self._pauses.pop(row.executor, None)
         if phase == "finished":
-            return await self._commit(row, await asyncio.to_thread(folder.result))
+            return await self._commit(row, await asyncio.to_thread(row.folder.result))
         if phase == "waiting":
-            is_for_cluster = row.executor in self._context.executors
-            if is_for_cluster and ours_alive is not False and row.cancel_requested_ms is None:
-                # A busy cluster is no fault. Its task may have gone with the server that sent it.
-                if ours_alive is None:
-                    self.launch(folder, row.executor)
-                return False
-            patience_ms = START_GRACE_MS if is_here and ours_alive is None else LEASE_MS
-            is_late = abs(now_ms - (row.started_at_ms or 0)) > patience_ms
-            is_unwanted = is_late or ours_alive is False or row.cancel_requested_ms is not None
-            return is_unwanted and folder.revoke() and await self._put_back(row)
+            patience_ms = START_GRACE_MS if is_here and job == "unknown" else LEASE_MS
+            # A busy cluster is no fault.
+            is_late = job != "queued" and abs(now_ms - (row.started_at_ms or 0)) > patience_ms
+            is_unwanted = is_late or job == "ended" or row.cancel_requested_ms is not None
+            return is_unwanted and row.folder.revoke() and await self._put_back(row)
         if phase == "revoked":
             return await self._put_back(row)
-        if phase == "alive" or ours_alive:
-            await self._keep_alive(row, is_here, now_ms)
-            return await self._end_if_overdue(row, is_here)
+        if phase == "alive" or job == "running":
+            await self._keep_alive(row, now_ms)
+            return await self._end_if_overdue(row)
         # An executor's workers share our locks, so there too a free lock means a dead worker.
-        return (is_here or is_stale or bool(row.executor)) and await self._give_up(row, is_here)
+        is_stale = now_ms - (row.lease_renewed_ms or 0) > LEASE_MS
+        return (is_here or is_stale or bool(row.executor)) and await self._give_up(row)
 
-    async def _keep_alive(self, row: Claimable, is_here: bool, now_ms: int) -> None:
+    async def _keep_alive(self, row: AttemptRow, now_ms: int) -> None:
         if row.cancel_requested_ms is not None:
-            _folder(row).raise_flag("cancel")
-            if is_here and now_ms - row.cancel_requested_ms > CANCEL_GRACE_MS:
-                await asyncio.to_thread(cleanup.end_processes, _folder(row))
-        if abs(now_ms - (row.lease_renewed_ms or 0)) >= RENEW_MS:
-            if row.time_left_ms is None and (job := await asyncio.to_thread(_folder(row).job)):
-                row.time_left_ms = job["timeout_seconds"] * 1000 + OVERDUE_GRACE_MS
-            async with self._context.store.write() as tx:
-                held = await claims.still_held(tx, row)
-                if held and held.lease_renewed_ms == row.lease_renewed_ms:
-                    if row.time_left_ms is not None:
-                        # After a longer gap the machine may have slept, and the run with it.
-                        awake_ms = min(tx.now_ms - (row.lease_renewed_ms or 0), 2 * RENEW_MS)
-                        row.time_left_ms -= max(0, awake_ms)
-                    row.lease_renewed_ms = tx.now_ms
-                    await claims.save(tx, row, only=["lease_renewed_ms", "time_left_ms"])
+            row.folder.raise_flag("cancel")
+            if self._is_here(row) and now_ms - row.cancel_requested_ms > CANCEL_GRACE_MS:
+                await self._context.local.cancel(row)
+        if abs(now_ms - (row.lease_renewed_ms or 0)) < RENEW_MS:
+            return
+        left_ms = row.time_left_ms
+        if left_ms is None and (job := await asyncio.to_thread(row.folder.job)):
+            left_ms = job["timeout_seconds"] * 1000 + OVERDUE_GRACE_MS
+        async with self._context.store.write() as tx:
+            if await attempts.get(tx, row.attempt_id) == row:
+                # After a longer gap the machine may have slept, and the run with it.
+                awake_ms = max(0, min(tx.now_ms - (row.lease_renewed_ms or 0), 2 * RENEW_MS))
+                row.time_left_ms = None if left_ms is None else left_ms - awake_ms
+                row.lease_renewed_ms = tx.now_ms
+                await attempts.save(tx, row)
 
-    async def _end_if_overdue(self, row: Claimable, is_here: bool) -> bool:
+    async def _end_if_overdue(self, row: AttemptRow) -> bool:
         """Its worker is frozen, or it would have kept the time itself."""
-        folder, spare_ms = _folder(row), 0 if is_here else LEASE_MS  # Its own host goes first.
+        spare_ms = 0 if self._is_here(row) else LEASE_MS  # Its own host goes first.
         if row.time_left_ms is None or row.time_left_ms + spare_ms > 0:
             return False
-        if folder.has_flag("holding"):  # It has ended, and waits for room on the disk.
+        if row.folder.has_flag("holding"):  # It has ended, and waits for room on the disk.
             return False
-        folder.raise_flag("overdue")
-        folder.raise_flag("cancel")  # Should it wake where we cannot reach it.
-        return await self._give_up(row, is_here)
+        row.folder.raise_flag("overdue")
+        row.folder.raise_flag("cancel")  # Should it wake where we cannot reach it.
+        return await self._give_up(row)
 
-    async def _put_back(self, row: Claimable) -> bool:
+    async def _put_back(self, row: AttemptRow) -> bool:
         """Its ticket was revoked, so nothing ran."""
+        folder = row.folder
+        if row.executor:
+            await self._context.executor(row.executor).cancel(row)
         if row.cancel_requested_ms is not None:
-            return await self._commit(
-                row, {"status": "cancelled", "summary": "Cancelled before it began"}
-            )
-        found = await asyncio.to_thread(cleanup.salvage, _folder(row))
+            summary = "Cancelled before it began"
+            return await self._commit(row, {"status": "cancelled", "summary": summary})
+        found = await asyncio.to_thread(cleanup.salvage, folder)
         if row.false_starts:  # Once is bad luck. Twice may be an upgrade, so give it time.
             said = "".join(found.get("logs", "").strip().splitlines()[-1:])[:300] or "nothing"
             self._pauses[row.executor] = _Pause(
@@ -160,72 +158,62 @@ class Monitor:
             )
         if row.false_starts + 1 >= MAX_FALSE_STARTS:
             summary = f"No worker would start, in {MAX_FALSE_STARTS} tries. See the logs"
-            return await self._commit(
-                row, {**found, "status": "failed", "reason": "worker_lost", "summary": summary}
-            )
+            found |= {"status": "failed", "reason": "worker_lost", "summary": summary}
+            return await self._commit(row, found)
         async with self._context.store.write() as tx:
-            if await claims.still_held(tx, row) != row:
+            if await attempts.get(tx, row.attempt_id) != row:
                 return False
-            again = replace(row)
-            again.status, again.summary = "queued", "Waiting to start"
-            again.claim = again.started_at_ms = None
-            again.false_starts += 1
-            await claims.save(tx, again)
-            owner = await automations.get(tx, row.key)
-            if isinstance(again, OccurrenceRow) and (
-                not owner or owner.removed or owner.activation_id != again.activation_id
-            ):
-                await finish.cancel_queued(tx, self._context.settings, [again], finish.REMOVED)
-        await asyncio.to_thread(_folder(row).delete)
+            move(row, "queued", "Waiting to start")
+            row.claim = row.executor_job_id = row.started_at_ms = None
+            row.false_starts += 1
+            await attempts.save(tx, row)
+            if not row.step_id and (occurrence := await occurrences.get(tx, row.occurrence_id)):
+                move(occurrence, "queued", row.summary)
+                await occurrences.save(tx, occurrence)
+                owner = await automations.get(tx, row.key)
+                if not owner or owner.removed or owner.activation_id != occurrence.activation_id:
+                    settings = self._context.settings
+                    await finish.cancel_queued(tx, settings, [occurrence], finish.REMOVED)
+        await asyncio.to_thread(folder.delete)
         return True
 
-    async def _give_up(self, row: Claimable, is_here: bool) -> bool:
+    async def _give_up(self, row: AttemptRow) -> bool:
         async with self._context.store.read() as tx:
-            # Another server may have settled it, and deleted the folder, since we read the row.
-            if await claims.still_held(tx, row) != row:
+            # Another server may have ended it, and deleted the folder, since we read the row.
+            if await attempts.get(tx, row.attempt_id) != row:
                 return False
-        folder = _folder(row)
-        known = folder.processes()
-        if is_here and known:
-            await asyncio.to_thread(cleanup.end_processes, folder)
-        result = await asyncio.to_thread(cleanup.salvage, folder)
+        is_here = self._is_here(row)
+        if is_ended := is_here and row.folder.processes():
+            await self._context.local.cancel(row)
+        result = await asyncio.to_thread(cleanup.salvage, row.folder)
         place = f" in cell {result['progress']['cell']}" if "progress" in result else ""
-        if row.cancel_requested_ms is not None and is_here and known:
+        summary, is_known = f"The worker was lost{place}", False
+        if row.folder.has_flag("overdue") and (job := await asyncio.to_thread(row.folder.job)):
+            summary = f"Its worker stopped answering{place}, and outlasted the limit of "
+            summary += f"{job['timeout_seconds']} s"
+            is_known = is_here and job["action"].get("side_effects") != "write"
+        if row.cancel_requested_ms is not None and is_ended:
             result |= {"status": "cancelled", "summary": f"Cancelled{place}, by force"}
-        elif folder.has_flag("overdue"):
-            result |= await asyncio.to_thread(_overdue, folder, place, is_here)
+        elif is_known:
+            result |= {"status": "timed_out", "summary": summary}
         else:
-            summary = f"The worker was lost{place}, so how the run ended is not known"
+            summary += ", so how the run ended is not known"
             result |= {"status": "outcome_unknown", "reason": "worker_lost", "summary": summary}
         return await self._commit(row, result)
 
-    async def _commit(self, row: Claimable, result: Result | None) -> bool:
+    async def _commit(self, row: AttemptRow, result: Result | None) -> bool:
         if result is None:
             return False
         faults.reach("before_commit")
         is_ours = await results.commit(self._context, row, result)
         if is_ours and result["status"] != "outcome_unknown":
-            asyncio.get_running_loop().run_in_executor(None, _folder(row).delete)
+            asyncio.get_running_loop().run_in_executor(None, row.folder.delete)
         return True
 
 
-def _folder(row: Claimable) -> AttemptFolder:
-    return AttemptFolder(row.claim or "")
-
-
-def _overdue(folder: AttemptFolder, place: str, is_here: bool) -> Result:
-    job = folder.job()
-    limit = f" of {job['timeout_seconds']} s" if job else ""
-    summary = f"Its worker stopped answering{place}, and outlasted the limit{limit}"
-    if is_here and not (job and job["action"].get("side_effects") == "write"):
-        return {"status": "timed_out", "summary": summary}
-    summary += ", so how the run ended is not known"
-    return {"status": "outcome_unknown", "reason": "worker_lost", "summary": summary}
-
-
-def _phase(row: Claimable) -> Phase | None:
+def _phase(row: AttemptRow) -> Phase | None:
     try:
-        return _folder(row).phase()
+        return row.folder.phase()
     except OSError as error:  # A network folder may come back, so this proves nothing.
         log.warning("The folder of occurrence %s cannot be read: %s", row.occurrence_id, error)
         return None

@@ -1,4 +1,4 @@
-"""Records how an occurrence or a step ended, even if some stored value is damaged."""
+"""Records how an attempt ended, even if some stored value is damaged."""
 
 import logging
 
@@ -6,9 +6,9 @@ from ...exchange.messages import Result
 from ...model.errors import AutomationError
 from ...model.events import FINISHED
 from ...model.records import UNFINISHED
-from ...store import claims, occurrences, steps
-from ...store.claims import Claimable
-from ...store.steps import StepRow
+from ...store import attempts, occurrences
+from ...store.attempts import AttemptRow
+from ...store.occurrences import OccurrenceRow
 from ...store.transaction import Transaction
 from .. import targets
 from ..context import Context
@@ -18,45 +18,50 @@ from . import finish
 log = logging.getLogger(__name__)
 
 
-async def commit(context: Context, seen: Claimable, result: Result) -> bool:
+async def commit(context: Context, seen: AttemptRow, result: Result) -> bool:
     """False if it has ended or been claimed anew meanwhile, and so nothing was written."""
     await targets.unblock_listeners(context, FINISHED)
     try:
         async with context.store.write() as tx:
-            if isinstance(row := await _still(tx, seen), StepRow):
-                await progress.end_step(tx, context.settings, row, result)
-            elif row:
-                await finish.end(tx, context.settings, row, result)
+            if (now := await _still(tx, seen)) and seen.step_id:
+                await progress.end_step(tx, context.settings, *now, result)
+            elif now:
+                await finish.end(tx, context.settings, now[0], result)
     except AutomationError:
         raise
     except Exception:
         log.exception("Only the status of occurrence %s could be saved", seen.occurrence_id)
         async with context.store.write() as tx:
-            if row := await _still(tx, seen):
-                finish.close(row, result, tx.now_ms)
-                await claims.save(tx, row)
-                if isinstance(row, StepRow):
-                    await _abandon_workflow(tx, row.occurrence_id)
-    return row is not None
+            if now := await _still(tx, seen):
+                await _end_bare(tx, *now, result)
+    return now is not None
 
 
-async def _still(tx: Transaction, seen: Claimable) -> Claimable | None:
-    row = await claims.reread(tx, seen)
-    is_same = (
-        row and row.status in UNFINISHED and (row.claim, row.attempt) == (seen.claim, seen.attempt)
-    )
-    return row if is_same else None
+async def _still(tx: Transaction, seen: AttemptRow) -> tuple[OccurrenceRow, AttemptRow] | None:
+    occurrence = await occurrences.get(tx, seen.occurrence_id)
+    if not occurrence or occurrence.status not in UNFINISHED or occurrence.attempt != seen.number:
+        return None
+    attempt = await attempts.get(tx, seen.attempt_id) if seen.step_id else occurrence.current
+    is_same = attempt and (attempt.status, attempt.claim) == (seen.status, seen.claim)
+    return (occurrence, attempt) if attempt and is_same else None
 
 
-async def _abandon_workflow(tx: Transaction, occurrence_id: str) -> None:
-    summary = "The workflow could not go on. See the server's log"
-    result: Result = {"status": "failed", "reason": "internal_error", "summary": summary}
-    rows = await steps.of(tx, occurrence_id)
-    for row in rows:
-        if row.status in ("waiting", "queued"):
-            finish.close(row, result, tx.now_ms)
-            await steps.save(tx, row)
-    occurrence = await occurrences.get(tx, occurrence_id)
-    if occurrence and not any(row.status in UNFINISHED for row in rows):
-        finish.close(occurrence, result, tx.now_ms)
-        await occurrences.save(tx, occurrence)
+async def _end_bare(
+    tx: Transaction, occurrence: OccurrenceRow, attempt: AttemptRow, result: Result
+) -> None:
+    if attempt.step_id:
+        finish.set_ending(attempt, result, tx.now_ms)
+        await attempts.save(tx, attempt)
+        summary = "The workflow could not go on. See the server's log"
+        result = {"status": "failed", "reason": "internal_error", "summary": summary}
+        steps = [each for each in await attempts.of(tx, attempt.occurrence_id) if each.step_id]
+        for step in steps:
+            if step.status in ("waiting", "queued"):
+                finish.set_ending(step, result, tx.now_ms)
+                await attempts.save(tx, step)
+        if any(step.status == "running" for step in steps):
+            return
+    finish.set_ending(attempt := occurrence.current, result, tx.now_ms)
+    finish.end_as(occurrence, attempt)
+    await occurrences.save(tx, occurrence)
+    await attempts.save(tx, attempt)

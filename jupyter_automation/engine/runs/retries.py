@@ -8,28 +8,25 @@ from ...store import automations, occurrences
 from ...store.automations import AutomationRow
 from ...store.occurrences import OccurrenceRow
 from ...store.transaction import Transaction
+from .statuses import move
 
 LONGEST_DELAY_MS = 3_600_000
 
 
-def queue_again(occurrence: OccurrenceRow) -> None:
-    occurrence.attempt, occurrence.false_starts = occurrence.attempt + 1, 0
-    occurrence.status, occurrence.reason, occurrence.claim = "queued", None, None
-    occurrence.started_at_ms = occurrence.finished_at_ms = occurrence.cancel_requested_ms = None
+def queue_again(occurrence: OccurrenceRow, summary: str, not_before_ms: int | None) -> None:
+    move(occurrence, "queued", summary)
+    occurrence.attempt, occurrence.not_before_ms = occurrence.attempt + 1, not_before_ms
 
 
 def queue_by_policy(occurrence: OccurrenceRow, retry: Retry | None, now_ms: int) -> bool:
-    is_unwanted = occurrence.status == "outcome_unknown" or occurrence.cancel_requested_ms
+    is_unwanted = occurrence.status == "outcome_unknown" or occurrence.current.cancel_requested_ms
     if is_unwanted or not retry or occurrence.attempt >= retry.attempts:
         return False
     first_ms = duration_ms(retry.delay)
     delay_ms = min(first_ms * 2 ** (occurrence.attempt - 1), max(first_ms, LONGEST_DELAY_MS))
-    occurrence.summary = (
-        f"Waiting to retry after attempt {occurrence.attempt} of {retry.attempts}: "
-        f"{occurrence.summary}"
-    )
-    occurrence.not_before_ms = min(occurrence.finished_at_ms or 0, now_ms) + delay_ms
-    queue_again(occurrence)
+    why = f"attempt {occurrence.attempt} of {retry.attempts}: {occurrence.summary}"
+    ended_ms = min(occurrence.finished_at_ms or 0, now_ms)
+    queue_again(occurrence, f"Waiting to retry after {why}", ended_ms + delay_ms)
     return True
 
 

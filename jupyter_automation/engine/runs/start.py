@@ -2,39 +2,35 @@
 
 import asyncio
 import json
-from typing import cast
+from dataclasses import replace
 
 from ...actions.prompt_files import Prompt, prompt_path
 from ...actions.resolution import Resolution
-from ...exchange.folder import AttemptFolder
 from ...exchange.messages import Result
 from ...model.declaration import DEFAULT_TIMEOUT_SECONDS
 from ...model.diagnostics import errors_in
-from ...model.json_values import JsonObject, compact
 from ...model.records import WorkflowTarget
-from ...store import automations, occurrences, releases
+from ...store import attempts, automations, occurrences, releases
+from ...store.attempts import AttemptRow
 from ...store.automations import AutomationRow
 from ...store.occurrences import REQUESTED, OccurrenceRow
 from ...store.transaction import Transaction
 from ...timing.misfire import Span
 from .. import metrics, targets
 from ..context import Context
-from ..executors.local import Launcher
 from ..triggers import schedules
 from ..workflows import progress
-from . import finish, recency
+from . import finish
 from .job import JobOrder, mark_running, offer, room_on
+from .statuses import move
 
 
-async def claim(
-    context: Context, launcher: Launcher, queued: OccurrenceRow
-) -> AttemptFolder | None:
+async def claim(context: Context, queued: OccurrenceRow) -> AttemptRow | None:
     """None if no worker is to start: it cannot run, it is a workflow, or something has changed."""
     async with context.store.read() as tx:
-        row = await automations.get(tx, queued.key)
-        state = await automations.document(tx, queued.key, "state")
-        if row is None:
+        if (row := await automations.get(tx, queued.key)) is None:
             return None
+        state = await automations.document(tx, queued.key, "state")
         earlier_ms = await _earlier_success_ms(tx, row, queued)
     said = queued.read_follow_up()
     given = targets.RunInputs(
@@ -53,26 +49,31 @@ async def claim(
         await _turn_away(context, row, queued, resolution)
         return None
 
-    folder = None
-    if not isinstance(resolution.target, WorkflowTarget):
-        timeout = row.rule.action.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
+    attempt = replace(queued.current, executor=row.executor, state_version=row.state_version)
+    rule, inputs, folder, target = row.rule, given.inputs_for(row), None, resolution.target
+    if not isinstance(target, WorkflowTarget):
+        timeout = rule.action.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
+        is_strict, job = getattr(rule.action, "strict", False), resolution.jobs[0]
         order = JobOrder(
-            tx.workspace_id,
-            queued,
-            row.rule.timezone,
-            state,
-            resolution.jobs[0],
-            timeout,
-            row.executor,
-            given.inputs_for(row),
-            getattr(row.rule.action, "strict", False),
-            recency.may_replace_latest(row, queued),
+            row, queued, attempt, rule.timezone, state, job, inputs, timeout, is_strict
         )
-        folder = await offer(context, launcher, order)
+        folder = await offer(context, tx.workspace_id, order)
     async with context.store.write() as tx:
         if await _may_start(tx, context, row, queued):
-            await _start(tx, context, queued, folder, resolution, given.inputs_for(row))
-            return folder
+            queued.last, queued.attempt_id = attempt, attempt.attempt_id
+            queued.revision_id, queued.not_before_ms = row.revision_id, None
+            queued.warning_count = 0
+            move(queued, "running", "Running")
+            metrics.started(tx, queued)
+            await occurrences.save(tx, queued)
+            await mark_running(tx, context, attempt, folder, target, inputs)
+            if isinstance(target, WorkflowTarget):
+                versions = await releases.named(tx, "workflow", target.key)
+                frozen = await releases.with_files(
+                    tx, next(v for v in versions if v.version == target.version)
+                )
+                await progress.begin(tx, context.settings, queued, frozen, inputs, rule.timezone)
+            return attempt if folder else None
     if folder:
         folder.delete()
     return None
@@ -112,36 +113,6 @@ async def _may_start(
     return has_room and bool(await _unchanged(tx, seen, queued))
 
 
-async def _start(
-    tx: Transaction,
-    context: Context,
-    occurrence: OccurrenceRow,
-    folder: AttemptFolder | None,
-    resolution: Resolution,
-    inputs: JsonObject,
-) -> None:
-    row, target = cast(AutomationRow, await automations.get(tx, occurrence.key)), resolution.target
-    occurrence.executor = row.executor
-    mark_running(tx, context, occurrence, folder)
-    metrics.started(tx, occurrence)
-    has_new_state = occurrence.state_version != row.state_version
-    occurrence.revision_id, occurrence.state_version = row.revision_id, row.state_version
-    occurrence.report = compact({"target": target and target.to_wire()})
-    row.last_started_ms = tx.now_ms
-    detail = await occurrences.detail(tx, occurrence) if occurrence.attempt > 1 else {}
-    await occurrences.save(tx, occurrence)
-    await occurrences.save_detail(tx, occurrence, detail | {"inputs": inputs})
-    await automations.save(tx, row)
-    if isinstance(target, WorkflowTarget):
-        versions = await releases.named(tx, "workflow", target.key)
-        frozen = await releases.with_files(
-            tx, next(v for v in versions if v.version == target.version)
-        )
-        if has_new_state:
-            await progress.forget_state_changes(tx, occurrence)
-        await progress.begin(tx, context.settings, occurrence, frozen, inputs, row.rule.timezone)
-
-
 async def _turn_away(
     context: Context, seen: AutomationRow, queued: OccurrenceRow, resolution: Resolution
 ) -> None:
@@ -157,10 +128,12 @@ async def _turn_away(
             result: Result = {"status": "failed", "reason": reason, "summary": fault.message}
             await finish.end(tx, context.settings, queued, result)
         elif queued.cause != "backfill":  # That waits until the target is back.
-            slot = queued.scheduled_at_ms
+            slot, attempt = queued.scheduled_at_ms, queued.current
             schedules.skip(queued, "dependency_blocked", Span(1, slot, slot), tx.now_ms, blocked)
+            move(attempt, "skipped", queued.summary, queued.reason, tx.now_ms)
+            queued.attempt_id = attempt.attempt_id
             await occurrences.save(tx, queued)
-            await occurrences.save_detail(tx, queued, {"warnings": [blocked]})
+            await attempts.save(tx, attempt, {"warnings": [blocked]})
             # Only then do the stretch's slots follow on from this one.
             if queued.cause == "event" or slot == row.last_slot_ms:
                 row.stretch_id = queued.occurrence_id

@@ -71,7 +71,7 @@ def finished(occurrence: OccurrenceRow) -> Event:
         "key": occurrence.key,
         "occurrenceId": occurrence.occurrence_id,
         "status": occurrence.status,
-        "outputPath": occurrence.read_report().get("outputPath") or "",
+        "outputPath": occurrence.read_report().get("output_path") or "",
         "cause": occurrence.cause,
         **slot_fields(occurrence.scheduled_at_ms, occurrence.timezone or "UTC"),
     }

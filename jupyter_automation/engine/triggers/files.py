@@ -1,7 +1,6 @@
 """Turns files that have landed into events. It polls, since network folders announce nothing."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -19,7 +18,6 @@ from ...timing.slots import DAY_MS
 from .. import targets
 from ..context import Context
 from ..notifications import compose
-from ..tasks import Tasks
 from . import events, schedules
 
 LEAST_PAUSE_MS = 1000
@@ -48,8 +46,8 @@ class _Watch:
 
 
 class Watcher:
-    def __init__(self, context: Context, tasks: Tasks, wake: Callable[[], None]) -> None:
-        self._context, self._tasks, self._wake = context, tasks, wake
+    def __init__(self, context: Context) -> None:
+        self._context, self._tasks = context, context.tasks
         self._watches: dict[str, _Watch] = {}  # By the kind of its task.
 
     def look_when_due(self, rows: list[AutomationRow]) -> None:
@@ -161,4 +159,4 @@ class Watcher:
             watch.stored.pop(path, None)
         watch.stored |= stored | stamps
         if new:
-            self._wake()
+            self._context.alarm.wake()

@@ -7,6 +7,7 @@ from typing import Self
 
 from ulid import ULID
 
+from ... import faults
 from ...model.declaration import NotifyEvent
 from ...model.errors import cause_and_remedy
 from ...model.records import Cause
@@ -17,11 +18,13 @@ from ...store.transaction import Transaction
 from ...timing.misfire import DuePlan, Span, plan_due
 from ...timing.slots import calendar_of
 from .. import metrics
-from ..context import Settings
+from ..context import Context, Settings
 from ..notifications import compose
-from ..targets import unreadable_message
+from ..runs.statuses import move
+from ..targets import recheck, unreadable_message
 
-MAX_QUEUED = 1000
+MAX_QUEUED = BATCH = 1000
+CATCH_UP_BATCH = 50  # So that requests get their turn at the store.
 OVERLAPS_TO_TELL = 3
 HELD_UP_MS = 3_600_000
 LONG_OUTAGE_MS = 3_600_000  # Counting the slots of a longer one takes time.
@@ -58,13 +61,12 @@ def new_occurrence(row: AutomationRow, cause: Cause, slot_ms: int, now_ms: int) 
 def skip(
     occurrence: OccurrenceRow, reason: str, span: Span, now_ms: int, blocked: str | None = None
 ) -> OccurrenceRow:
-    occurrence.status, occurrence.reason, occurrence.finished_at_ms = "skipped", reason, now_ms
-    occurrence.skipped_count, occurrence.skipped_to_ms = span.slots, span.last_ms
     noun = "events" if occurrence.cause == "event" else "slots"
-    slots = "" if span.slots == 1 else f" {span.slots} {noun}"
-    occurrence.summary = f"Skipped{slots}: {_WHY_SKIPPED[reason]}"
+    summary = f"Skipped{f' {span.slots} {noun}' * (span.slots != 1)}: {_WHY_SKIPPED[reason]}"
     if blocked and reason == "dependency_blocked":  # Once it is repaired, nothing else says how.
-        occurrence.summary += f". {cause_and_remedy(blocked.splitlines()[0])[0][:300]}"
+        summary += f". {cause_and_remedy(blocked.splitlines()[0])[0][:300]}"
+    move(occurrence, "skipped", summary, reason, now_ms)
+    occurrence.skipped_count, occurrence.skipped_to_ms = span.slots, span.last_ms
     return occurrence
 
 
@@ -117,6 +119,27 @@ def overlap_message(row: AutomationRow) -> str:
         f"{row.overlaps_in_a_row} runs in a row were due before an earlier one had finished. "
         "Cancel that one if it is stuck, or run less often."
     )
+
+
+async def record_due(context: Context) -> int:
+    """Returns how many occurrences were queued."""
+    async with context.store.read() as tx:
+        due_ms = await automations.next_due_ms(tx)
+        if due_ms is None or due_ms > tx.now_ms:
+            return 0
+        blocked = await automations.due(tx, tx.now_ms, BATCH, "dependency_blocked")
+    for row in blocked:
+        await recheck(context, row)
+    queued, is_more = 0, True
+    batch = CATCH_UP_BATCH if tx.now_ms - due_ms > LONG_OUTAGE_MS else BATCH
+    while is_more:
+        async with context.store.write() as tx:
+            rows = await automations.due(tx, tx.now_ms, batch)
+            queued += await record_slots(tx, context.settings, *rows)
+        is_more = len(rows) == batch
+    if queued:
+        faults.reach("after_recording")
+    return queued
 
 
 async def record_slots(tx: Transaction, settings: Settings, *rows: AutomationRow) -> int:

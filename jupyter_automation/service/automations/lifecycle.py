@@ -8,7 +8,7 @@ from ...engine.runs import finish
 from ...engine.triggers.schedules import record_slots
 from ...model import params, records
 from ...model.errors import AutomationError, quoted, suggestion
-from ...store import automations, occurrences, packs, releases, seen_files, workspaces
+from ...store import attempts, automations, occurrences, packs, releases, seen_files, workspaces
 from ...store.automations import AutomationRow
 from ...store.transaction import Transaction
 from .. import replies
@@ -84,7 +84,7 @@ async def purge(call: Call, request: params.Guarded) -> records.Purged:
     async with call.context.store.read() as tx:
         await call.check_unanswered(tx)
         await check(tx)
-        with_files = await occurrences.with_files(tx, request.key)
+        with_files = await attempts.with_files(tx, request.key)
     root = call.context.workspace.root
     try:  # Files first: without their rows, nothing would say that they are ours.
         files = await asyncio.to_thread(retention.delete_all_files, root, request.key, with_files)

@@ -2,7 +2,8 @@
 
 from ...engine import targets
 from ...model import params, records
-from ...store import automations, occurrences, outbox, steps
+from ...model.json_values import JsonObject
+from ...store import attempts, automations, occurrences, outbox, steps
 from .. import replies
 from ..cursors import read_cursor, write_cursor
 from ..request import Call, find, find_occurrence
@@ -18,7 +19,7 @@ async def get(call: Call, request: params.Keyed) -> records.AutomationDetail:
         progress = await backfill.progress(tx, stored.key)
     row, resolution = await targets.recheck(call.context, stored)
     if row.blocked != stored.blocked:
-        call.engine.wake()
+        call.context.alarm.wake()
     return records.AutomationDetail(
         **replies.summary(row, newest.get(row.key)),
         **await prompt_file.shown(call, row),
@@ -67,11 +68,28 @@ async def list_occurrences(call: Call, request: params.Occurrences) -> records.O
 async def _in_detail(call: Call, key: str, occurrence_id: str) -> records.Occurrence:
     async with call.context.store.read() as tx:
         row = await find_occurrence(tx, key, occurrence_id)
-        detail = await occurrences.detail(tx, row)
-        detail["definition"] = replies.definition_of(
-            await automations.revision(tx, key, row.revision_id)
+        tries = {
+            each.attempt_id: replies.attempt(each, await attempts.detail(tx, each))
+            for each in await attempts.of(tx, occurrence_id)
+        }
+        definition = await automations.revision(tx, key, row.revision_id)
+        messages, step_rows = (
+            await outbox.about(tx, occurrence_id),
+            await steps.of(tx, occurrence_id),
         )
-        detail["notifications"] = [vars(each) for each in await outbox.about(tx, occurrence_id)]
-        step_rows = await steps.of(tx, occurrence_id)
-    detail["steps"] = [replies.step(each, has_files=row.files is not None) for each in step_rows]
+
+    def ended(step_id: str) -> list[JsonObject]:
+        own = (each for each in tries.values() if each["step_id"] == step_id)
+        return [each for each in own if each["finished_at_ms"] and not row.skipped_count]
+
+    detail = tries.get(row.attempt_id or "", {}) | {
+        "definition": replies.definition_of(definition),
+        "notifications": [vars(each) for each in messages],
+        "attempts": ended(""),
+        "steps": [
+            tries[each.attempt_id]
+            | {"id": each.step_id, "needs": each.read_needs(), "attempts": ended(each.step_id)}
+            for each in step_rows
+        ],
+    }
     return replies.occurrence(row, detail)

@@ -59,7 +59,9 @@ async def _check(call: Call, contents: PackContents) -> list[Diagnostic]:
     for file, frozen in contents.releases:
         if frozen.release.kind == "workflow":
             async with call.context.store.read() as tx:
-                tools = await releases.gather(tx, releases.tools_of(frozen.release), unsaved)
+                tools = await releases.gather(
+                    tx, releases.tools_of(frozen.release.workflow.steps), unsaved
+                )
             found += await asyncio.to_thread(
                 check_steps, file, frozen, call.context.workspace, tools
             )

@@ -25,7 +25,7 @@ async def change_of_releases(call: Call) -> AsyncIterator[Transaction]:
         users = await automations.using_releases(tx)
     for row in users:
         await targets.recheck(call.context, row)
-    call.engine.wake()
+    call.context.alarm.wake()
 
 
 @once
@@ -41,7 +41,7 @@ async def publish_workflow(call: Call, request: catalog.PublishWorkflow) -> cata
     else:
         file, frozen = await asyncio.to_thread(publishing.read_workflow, workspace, request.path)
     async with call.context.store.read() as tx:
-        tools = await releases.gather(tx, releases.tools_of(frozen.release))
+        tools = await releases.gather(tx, releases.tools_of(frozen.release.workflow.steps))
     warnings = await asyncio.to_thread(publishing.check_steps, file, frozen, workspace, tools)
     async with change_of_releases(call) as tx:
         reply = await _publish(tx, frozen, file.path)

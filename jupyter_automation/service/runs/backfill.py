@@ -122,5 +122,5 @@ async def cancel_backfill(call: Call, request: params.CancelBackfill) -> records
         summary = "Cancelled with the rest of its backfill"
         await finish.cancel_queued(tx, call.context.settings, rest, summary)
         reply = await call.remember(tx, records.Cancelled(cancelled=len(rest)))
-    call.engine.report_ending()
+    call.context.alarm.report_ending()
     return reply

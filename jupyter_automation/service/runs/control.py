@@ -4,15 +4,14 @@ import asyncio
 import time
 from contextlib import suppress
 
-from ...engine.runs import cleanup, finish, retries
+from ...engine.runs import finish, retries, statuses
 from ...engine.triggers import events, schedules
 from ...engine.workflows import progress
-from ...exchange.folder import AttemptFolder
 from ...model import params, records
 from ...model.declaration import PromptAction
 from ...model.errors import AutomationError
 from ...model.json_values import MAX_DECLARATION_BYTES, check_limits, compact
-from ...store import automations, claims, occurrences
+from ...store import attempts, automations, occurrences
 from ...store.automations import AutomationRow
 from ...store.occurrences import REQUESTED, OccurrenceRow
 from ...store.transaction import Transaction
@@ -55,7 +54,7 @@ async def _awaited(
 async def wait_for_end(call: Call, occurrence_id: str, seconds: float) -> OccurrenceRow | None:
     deadline = time.monotonic() + seconds
     while True:
-        ending = call.engine.next_ending()
+        ending = call.context.alarm.next_ending
         async with call.context.store.read() as tx:
             row = await occurrences.get(tx, occurrence_id)
         remaining = deadline - time.monotonic()
@@ -92,7 +91,7 @@ async def _queue_again(call: Call, request: params.Retry) -> records.OneOccurren
             raise AutomationError(
                 "stale_activation", "That occurrence is from before the key was recreated. Use run."
             )
-        if occurrence.status not in (*records.FAILURES, "cancelled"):
+        if occurrence.status == "running" or not statuses.allows(occurrence, "queued"):
             is_over = occurrence.status not in records.UNFINISHED
             raise AutomationError(
                 "invalid_request" if is_over else "already_running",
@@ -107,10 +106,8 @@ async def _queue_again(call: Call, request: params.Retry) -> records.OneOccurren
     await refuse_if_in_flight(call, request.key, request.occurrence_id)
     async with call.change() as tx:
         _, occurrence = await check(tx)
-        retries.queue_again(occurrence)
-        occurrence.lane, occurrence.summary = REQUESTED, "Waiting to retry"
-        occurrence.queued_at_ms, occurrence.not_before_ms = tx.now_ms, None
-        occurrence.parallel = 1
+        retries.queue_again(occurrence, "Waiting to retry", None)
+        occurrence.lane, occurrence.queued_at_ms, occurrence.parallel = REQUESTED, tx.now_ms, 1
         await occurrences.save(tx, occurrence)
         reply = records.OneOccurrence(occurrence=replies.occurrence(occurrence))
         return await call.remember(tx, reply)
@@ -175,26 +172,25 @@ async def cancel(call: Call, request: params.Cancel) -> records.OneOccurrence:
         row = await find_occurrence(tx, request.key, request.occurrence_id)
         if row.status == "queued":
             await finish.cancel_queued(tx, settings, [row], "Cancelled before it began")
-        elif row.status == "running" and row.cancel_requested_ms is None:
-            row.cancel_requested_ms = tx.now_ms
-            await occurrences.save(tx, row)
-            if row.claim is None:
+        elif row.status == "running" and row.current.cancel_requested_ms is None:
+            row.current.cancel_requested_ms = tx.now_ms
+            await attempts.save(tx, row.current)
+            if row.current.claim is None:
                 await progress.advance(tx, settings, row)
         reply = await call.remember(tx, records.OneOccurrence(occurrence=replies.occurrence(row)))
-        claimed = await claims.of(tx, row)
-    call.engine.report_ending()
+        claimed = [each for each in await attempts.of(tx, row.occurrence_id) if each.claim]
+    call.context.alarm.report_ending()
     for each in claimed:
         with suppress(OSError):  # The engine raises the flag too, but not before we answer.
-            folder = AttemptFolder(each.claim or "")
             if each.status == "running":
-                folder.raise_flag("cancel")
+                each.folder.raise_flag("cancel")
             elif each.status == "outcome_unknown" and each.claim_host == settings.host:
-                await asyncio.to_thread(cleanup.end_processes, folder)
+                await call.context.local.cancel(each)
     return reply
 
 
 async def due(call: Call, request: params.NoParams) -> records.Due:
     require_engine(call)
-    queued = await call.engine.record_due()
-    call.engine.wake()
+    queued = await schedules.record_due(call.context)
+    call.context.alarm.wake()
     return records.Due(queued=queued)

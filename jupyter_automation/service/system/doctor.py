@@ -13,9 +13,8 @@ from ...actions.notebook.kernels import find_kernel
 from ...actions.workspace import Workspace
 from ...engine import targets
 from ...engine.context import Context
-from ...engine.executors.dask import Executor
+from ...engine.executors.base import SHARED_ATTEMPTS, Executor
 from ...engine.notifications import channels
-from ...engine.runs.job import make_shared_attempts, shared_attempts
 from ...engine.triggers import schedules
 from ...exchange.folder import AttemptFolder
 from ...exchange.outputs import RUNS
@@ -163,9 +162,9 @@ def _executor(context: Context, executor: Executor, may_execute: bool) -> list[F
     name = f"The executor {executor.name}"
     if not may_execute:
         return [_finding("executors", "ok", f"{name} is configured.")]
-    folder = AttemptFolder(shared_attempts(context) / f"probe-{ULID()}")
+    folder = AttemptFolder(context.workspace.root / SHARED_ATTEMPTS / f"probe-{ULID()}")
     try:
-        make_shared_attempts(context)
+        executor.attempts_folder(context)
         folder.path.mkdir(mode=0o700)
         faults = executor.faults_of_workers(folder)
     except AutomationError as error:

@@ -17,7 +17,7 @@ from ...model import dashboard, params, records
 from ...model.dashboard import ResultPart
 from ...model.errors import AutomationError, quoted, suggestion
 from ...model.json_values import JsonObject
-from ...store import releases, steps
+from ...store import attempts, releases, steps
 from .. import replies
 from ..request import Call, find_occurrence
 
@@ -55,16 +55,22 @@ async def get_result(call: Call, request: dashboard.GetResult) -> dashboard.Resu
     await call.require("read", "contents")
     async with call.context.store.read() as tx:
         row = await find_occurrence(tx, request.key, request.occurrence_id)
-        by_id = {each.step_id: each for each in await steps.of(tx, row.occurrence_id)}
-    executed: records.Occurrence | records.Step
-    if request.step is None:
-        executed = replies.occurrence(row)
-    elif request.step in by_id:
-        executed = replies.step(by_id[request.step], has_files=row.files is not None)
-    else:
-        remedy = suggestion(request.step, by_id)
+        by_id = {each.step_id: each.last for each in await steps.of(tx, row.occurrence_id)}
+        every = await attempts.of(tx, row.occurrence_id)
+    if request.step is not None and request.step not in (
+        names := {a.step_id for a in every} - {""}
+    ):
+        remedy = suggestion(request.step, by_id or names)
         raise AutomationError("not_found", f"It has no step {quoted(request.step)}. {remedy}")
-    if request.step is None and by_id and executed.output_path is None:
+    own = [
+        a
+        for a in every
+        if a.step_id == (request.step or "") and request.attempt in (None, a.number)
+    ]
+    if not own and request.attempt:
+        raise AutomationError("not_found", f"It has no attempt {request.attempt}. See its detail.")
+    executed = replies.attempt(own[-1]) if own else {"status": row.status, "output_path": None}
+    if request.step is None and by_id and not executed.get("output_path"):
         steps_named = ", ".join(by_id)
         raise AutomationError(
             "not_found", f"Its notebooks are its steps'. Give a step: {steps_named}."
@@ -72,19 +78,20 @@ async def get_result(call: Call, request: dashboard.GetResult) -> dashboard.Resu
     return await asyncio.to_thread(_result, call.context.workspace, executed)
 
 
-def _result(workspace: Workspace, executed: records.Occurrence | records.Step) -> dashboard.Result:
-    path = executed.output_path
+def _result(workspace: Workspace, executed: JsonObject) -> dashboard.Result:
+    path, status = executed.get("output_path"), executed["status"]
+    error = records.RunError.model_validate(executed["error"]) if executed.get("error") else None
     if path is None:
         why = "none was made, or policy.keep removed it"
-        if executed.status in (*records.UNFINISHED, "waiting", "skipped"):
-            why = f"its status is {executed.status}"
-        elif isinstance(executed.target, records.ToolTarget):
+        if status in (*records.UNFINISHED, "waiting", "skipped"):
+            why = f"its status is {status}"
+        elif (executed.get("target") or {}).get("type") == "tool":
             why = "a tool makes none"
         raise AutomationError("not_found", f"It has no executed notebook: {why}.")
     try:
         cells = json.loads(workspace.locate(path).read_bytes())["cells"]
         found = [part for cell in cells for part in _parts(cell)]
-        failing_source = _failing_source(cells, executed.error)
+        failing_source = _failing_source(cells, error)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise AutomationError(
             "not_found", f"{path} has gone or is no longer a notebook. Run the automation again."
@@ -94,7 +101,7 @@ def _result(workspace: Workspace, executed: records.Occurrence | records.Step) -
         parts=parts,
         truncated=len(parts) < len(found),
         failing_source=failing_source,
-        error=executed.error,
+        error=error,
     )
 
 

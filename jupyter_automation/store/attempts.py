@@ -1,0 +1,120 @@
+"""Attempts: each try at an occurrence, at a step of one, or at an item of a step."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from pydantic.alias_generators import to_snake
+
+from ..exchange.folder import AttemptFolder
+from ..model.json_values import JsonObject, compact
+from ..model.records import StepStatus
+from .transaction import RowT, Table, Transaction
+
+
+@dataclass
+class AttemptRow:
+    attempt_id: str  # Made of its place, so that two servers can only ever make the same one.
+    occurrence_id: str
+    key: str
+    number: int
+    queued_at_ms: int
+    step_id: str = ""  # Empty for the occurrence as a whole.
+    item: int = 0  # From 1 for an item of the step.
+    kind: str | None = None  # The step's.
+    status: StepStatus = "queued"
+    reason: str | None = None
+    summary: str = "Waiting to start"
+    false_starts: int = 0  # Claims whose worker provably never began.
+    started_at_ms: int | None = None
+    finished_at_ms: int | None = None
+    cancel_requested_ms: int | None = None
+    # Its folder. Being unique, it is also the fencing token. What needs no worker has none.
+    claim: str | None = None
+    claim_host: str | None = None
+    lease_renewed_ms: int | None = None
+    time_left_ms: int | None = None  # Until the engine ends it. Sleep uses up none.
+    executor: str | None = None  # If not a server's own host.
+    executor_job_id: str | None = None
+    state_version: int | None = None  # The one that it began with.
+    fingerprint: str | None = None  # Of what a step ran with, so that a retry can keep its result.
+    files: str | None = None  # JSON: the SHA-256 of each output file. None once they are pruned.
+    report: str | None = None  # JSON: the part of its result that lists show.
+
+    @property
+    def folder(self) -> AttemptFolder:
+        return AttemptFolder(self.claim or "")
+
+    def read_report(self) -> JsonObject:
+        return _read(self.report)
+
+    def read_files(self) -> dict[str, str]:
+        return dict(json.loads(self.files or "{}"))
+
+
+_snake = cache(to_snake)
+_table = Table("attempts", AttemptRow, "attempt_id")
+_UNDER_WAY = "WHERE workspace_id = :workspace AND status IN ('queued', 'running')"
+
+get = _table.get
+update = _table.update
+
+
+def _read(text: str | None) -> JsonObject:
+    """The first schema has some of these names in camel case."""
+    return {_snake(name): value for name, value in dict(json.loads(text or "{}")).items()}
+
+
+class WithLastAttempt(Table[RowT]):
+    """Its rows come in the order of `position`, with the attempt that they name as `last`."""
+
+    async def select(self, tx: Transaction, rest: str, **parameters: Any) -> list[RowT]:
+        columns = [*(f"own.{c}" for c in self._columns), *(f"a.{c}" for c in _table._columns)]
+        rows, split = [], len(self._columns)
+        for values in await tx.fetch(
+            f"SELECT {', '.join(columns)} FROM (SELECT * FROM {self._name} {rest}) own "
+            "LEFT JOIN attempts a ON a.attempt_id = own.attempt_id ORDER BY own.position",
+            **parameters,
+        ):
+            rows.append(self._row_type(*values[:split]))
+            vars(rows[-1])["last"] = values[split] and AttemptRow(*values[split:])
+        return rows
+
+
+async def save(tx: Transaction, row: AttemptRow, detail: JsonObject | None = None) -> None:
+    await _table.insert_or_update(tx, row)
+    if detail is not None:
+        await save_detail(tx, row, detail)
+
+
+async def detail(tx: Transaction, row: AttemptRow) -> JsonObject:
+    """Its inputs, and the part of its result that can be large."""
+    sql = "SELECT detail FROM attempts WHERE attempt_id = :id"
+    return _read(await tx.value(sql, id=row.attempt_id))
+
+
+async def save_detail(tx: Transaction, row: AttemptRow, body: JsonObject) -> None:
+    sql = "UPDATE attempts SET detail = :body WHERE attempt_id = :id"
+    await tx.execute(sql, id=row.attempt_id, body=compact(body))
+
+
+async def of(tx: Transaction, occurrence_id: str) -> list[AttemptRow]:
+    """Its own and its steps', oldest first."""
+    return await _table.select(tx, "WHERE occurrence_id = :id ORDER BY number", id=occurrence_id)
+
+
+async def under_way(tx: Transaction) -> list[AttemptRow]:
+    return await _table.select(tx, f"{_UNDER_WAY} ORDER BY queued_at_ms, step_id")
+
+
+async def count_on(tx: Transaction, host: str) -> int:
+    sql = (
+        f"SELECT COUNT(*) FROM attempts {_UNDER_WAY} AND status = 'running' AND claim_host = :host"
+    )
+    return int(await tx.value(sql, host=host))
+
+
+async def with_files(tx: Transaction, key: str) -> list[AttemptRow]:
+    rest = "WHERE workspace_id = :workspace AND key = :key AND files IS NOT NULL"
+    return await _table.select(tx, rest, key=key)
