@@ -34,7 +34,8 @@ async def prune(context: Context, key: str) -> None:
             await occurrences.success_before(tx, key, row.last_position + 1),
             *await occurrences.page(tx, key, "succeeded", limit=1),
         ]
-        spare = [row.attention_id, row.stretch_id, *(o and o.occurrence_id for o in successes)]
+        spare = [o.occurrence_id for o in successes if o]
+        spare += filter(None, [row.attention_id, row.stretch_id])
         keep, expired = None, []
         with suppress(ValueError):
             keep = row.rule.policy.keep
@@ -48,7 +49,7 @@ async def prune(context: Context, key: str) -> None:
     async with context.store.write() as tx:
         await attempts.update(tx, *(replace(each, files=None) for each in expired), only=["files"])
         if (now := await automations.get(tx, key)) and now.activation_id == row.activation_id:
-            await occurrences.drop_history(tx, key, oldest_position, [*filter(None, spare)])
+            await occurrences.drop_history(tx, key, oldest_position, spare)
 
 
 def _expired(newest_first: list[OccurrenceRow], keep: Keep, now_ms: int) -> set[str]:

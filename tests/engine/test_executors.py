@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from jupyter_automation.engine.executors.dask import Executor
+from jupyter_automation.engine.executors.dask import DaskExecutor
 from tests.support.notebooks import cron
 from tests.support.rig import DAY, START
 
@@ -15,9 +15,9 @@ def far(make_rig, monkeypatch):
         max_concurrent_runs=1,
         executors={"big": {"address": "tcp://127.0.0.1:1", "max_concurrent_runs": 4}},
     )
-    monkeypatch.setattr(Executor, "is_connected", True)
-    monkeypatch.setattr(Executor, "_connect", lambda self: None)
-    monkeypatch.setattr(Executor, "run_worker", staticmethod(rig.launcher.run_worker))
+    monkeypatch.setattr(DaskExecutor, "is_connected", True)
+    for verb in ("submit", "poll"):
+        monkeypatch.setattr(DaskExecutor, verb, staticmethod(getattr(rig.launcher, verb)))
     return rig
 
 

@@ -114,7 +114,7 @@ class LocalExecutor(Executor):
             )
 
     def _worker_fork(self) -> ForkAddress | None:
-        return self._pool and self._pool.address(_PYTHON, self._environment(), _WORKER)
+        return self._pool.address(_PYTHON, self._environment(), _WORKER) if self._pool else None
 
     def _kernel_fork(self, kernel: KernelJob) -> ForkAddress | None:
         if self._pool is None or "folder" in kernel or (python := python_of(kernel)) is None:

@@ -61,7 +61,8 @@ class Monitor:
                     await attempts.save(tx, held)
 
     async def look(self) -> None:
-        context, states, failures = self._context, {}, []
+        context, failures = self._context, []
+        states: dict[str | None, JobState] = {}
         async with context.store.read() as tx:
             running = [row for row in await attempts.under_way(tx) if row.claim]
         self.running_here = sum(map(self._is_here, running))
