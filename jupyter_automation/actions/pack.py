@@ -10,7 +10,7 @@ from ..model.drafts import read_draft
 from ..model.errors import AutomationError
 from ..model.manifests import Pack, PackFile
 from ..model.releases import Frozen
-from .publishing import File, read_file, read_tool, read_workflow
+from .manifest_files import File, read_file, read_tool, read_workflow
 from .workflow.freezing import path_from_root
 from .workspace import Workspace
 

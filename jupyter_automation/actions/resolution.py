@@ -15,12 +15,12 @@ from ..model.diagnostics import Diagnostic, error, errors_in
 from ..model.json_values import JsonObject
 from ..model.records import Target
 from ..model.releases import Catalog, Wanted
+from .notebook.check import resolve_notebook
 from .notebook.preflight import preflight
-from .notebook.target import resolve_notebook
-from .prompt import resolve_prompt
-from .prompt_files import Prompt, prompt_path
-from .tool import resolve_tool
-from .workflow.target import resolve_workflow
+from .prompt.check import resolve_prompt
+from .prompt.source import Prompt, prompt_path
+from .tool.check import resolve_tool
+from .workflow.check import resolve_workflow
 from .workspace import Workspace
 
 

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..actions.prompt_files import prompt_path
+from ..actions.prompt.source import prompt_path
 from ..actions.resolution import Resolution
 from ..forking.commands import executable_of
 from ..store import automations

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from pydantic import ValidationError
 
-from ..actions.prompt_files import Prompt
+from ..actions.prompt.source import Prompt
 from ..actions.resolution import Resolution, releases_of, resolve
 from ..model.declaration import Declaration, Rule
 from ..model.diagnostics import Diagnostic, error, explain

@@ -42,15 +42,15 @@ def _execute(job: Job, folder: AttemptFolder) -> Result:
     action = job["action"]
     try:
         if action["type"] == "user_tool.run":
-            from .tool_run import ToolRun
+            from ..actions.tool.run import ToolRun
 
             return ToolRun(job, action, folder).execute()
         skip_uri_grammar()
         if action["type"] == "prompt.run":
-            from .prompt.run import PromptRun
+            from ..actions.prompt.run import PromptRun
 
             return asyncio.run(PromptRun(job, action, folder).execute())
-        from .notebook_run import NotebookRun
+        from ..actions.notebook.run import NotebookRun
 
         return asyncio.run(NotebookRun(job, action, folder).execute())
     except Exception as error:

@@ -5,6 +5,6 @@ from importlib import import_module
 from .imports import skip_uri_grammar
 
 skip_uri_grammar()
-for _name in ("filelock", ".attempt", ".notebook_run", ".cells", ".tool_run"):
+for _name in ("filelock", ".attempt", ".cells", "..actions.notebook.run", "..actions.tool.run"):
     import_module(_name, __package__)
 import_module("nbformat.v4").new_output("stream")  # Compiles the validator.

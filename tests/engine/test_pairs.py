@@ -9,8 +9,8 @@ import pytest
 from jupyter_server.services.contents.largefilemanager import LargeFileManager
 
 from jupyter_automation import AutomationError
+from jupyter_automation.actions.manifest_files import read_lone_notebook
 from jupyter_automation.actions.notebook.source import read_source
-from jupyter_automation.actions.publishing import read_lone_notebook
 from tests.support.notebooks import code, declaration, install_kernel, markdown, parameters
 
 PULLED = '# %% [markdown]\n# Sales\n\n# %% tags=["parameters"]\nn = 1\n\n# %%\n# %time new = n\n'

@@ -2,7 +2,7 @@
 
 from pydantic_ai.messages import ModelResponse, TextPart
 
-from jupyter_automation.worker.prompt.transcript import Transcript
+from jupyter_automation.actions.prompt.transcript import Transcript
 from jupyter_automation.worker.redaction import Redactor
 
 CODE = ["if a<b:\n    x = m![0]", "cost = '$1' + '$2'\nok = a<b", '<img src="x.png">']

@@ -6,8 +6,8 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from jupyter_automation.actions.manifest_files import File
 from jupyter_automation.actions.notebook.parameters import read_signature
-from jupyter_automation.actions.publishing import File
 from jupyter_automation.actions.workflow.graph import faults
 from jupyter_automation.model.cron import parse_cron
 from jupyter_automation.model.declaration import CronTrigger

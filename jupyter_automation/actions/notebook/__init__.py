@@ -1,1 +1,1 @@
-"""The `notebook.run` action."""
+"""`notebook.run`: a notebook as it is saved now."""

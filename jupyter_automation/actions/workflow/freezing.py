@@ -9,9 +9,9 @@ from ...model.diagnostics import Diagnostic, error
 from ...model.errors import AutomationError, quoted
 from ...model.json_values import JsonObject, compact
 from ...model.manifests import Workflow
+from ..notebook.check import inspect_notebook
 from ..notebook.source import Source, read_source
-from ..notebook.target import inspect_notebook
-from ..prompt_files import read_prompt
+from ..prompt.source import read_prompt
 from ..workspace import Workspace
 from .graph import faults
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 from dataclasses import replace
 
-from ...actions.prompt_files import Prompt, prompt_path
+from ...actions.prompt.source import Prompt, prompt_path
 from ...actions.resolution import Resolution
 from ...exchange.messages import Result
 from ...model.declaration import DEFAULT_TIMEOUT_SECONDS

@@ -4,8 +4,6 @@ import time
 from dataclasses import dataclass, field
 from functools import partial
 
-from ...actions import watched_files
-from ...actions.watched_files import CHOICES_READ, Found
 from ...model import globs
 from ...model.declaration import EventTrigger, NotifyEvent
 from ...model.diagnostics import errors_in
@@ -18,7 +16,8 @@ from ...timing.slots import DAY_MS
 from .. import targets
 from ..context import Context
 from ..notifications import compose
-from . import events, schedules
+from . import events, schedules, watched_files
+from .watched_files import CHOICES_READ, Found
 
 LEAST_PAUSE_MS = 1000
 SLACK_MS = 200

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 
-from ...actions.workflow.target import with_defaults
+from ...actions.workflow.check import with_defaults
 from ...exchange.messages import Result
 from ...model.json_values import JsonObject, compact
 from ...model.manifests import Step

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
 
-from ...actions.workflow.target import resolve_step
+from ...actions.workflow.check import resolve_step
 from ...exchange.messages import Result
 from ...model.declaration import DEFAULT_TIMEOUT_SECONDS, PROMPT_TIMEOUT_SECONDS, Declaration, Rule
 from ...model.diagnostics import errors_in

@@ -5,7 +5,7 @@ from typing import get_args
 
 from ulid import ULID
 
-from ...actions import watched_files
+from ...engine.triggers import watched_files
 from ...engine.triggers.events import trigger_of
 from ...engine.triggers.schedules import record_slots
 from ...model import params, records

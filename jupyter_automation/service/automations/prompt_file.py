@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from ...actions.prompt_files import Prompt, prompt_path, read_prompt, set_aside, write_prompt
+from ...actions.prompt.source import Prompt, prompt_path, read_prompt, set_aside, write_prompt
 from ...model import params, records
 from ...model.declaration import PromptAction
 from ...model.diagnostics import Diagnostic, warning

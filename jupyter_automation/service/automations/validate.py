@@ -9,12 +9,12 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from ...actions.notebook.target import inspect_notebook as inspect
-from ...actions.prompt_files import Prompt, prompt_path
+from ...actions.notebook.check import inspect_notebook as inspect
+from ...actions.prompt.source import Prompt, prompt_path
 from ...actions.resolution import Resolution, foresee
-from ...actions.watched_files import fields_of, in_own_thread, obstacles, would_match
 from ...engine.notifications.channels import INSTALL, unknown_channel
 from ...engine.targets import RunInputs, resolve_rule
+from ...engine.triggers.watched_files import fields_of, in_own_thread, obstacles, would_match
 from ...model import params, records
 from ...model.declaration import EventTrigger, Rule, ToolAction
 from ...model.diagnostics import Diagnostic, error, warning

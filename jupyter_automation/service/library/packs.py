@@ -3,8 +3,8 @@
 import asyncio
 from contextlib import suppress
 
+from ...actions.manifest_files import check_steps
 from ...actions.pack import PackContents, read_pack
-from ...actions.publishing import check_steps
 from ...engine.triggers.schedules import record_slots
 from ...model import catalog
 from ...model.catalog import PackDifference

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from ...actions import publishing
+from ...actions import manifest_files as publishing
 from ...engine import targets
 from ...model import catalog
 from ...model.errors import AutomationError

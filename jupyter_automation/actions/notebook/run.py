@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING
 
 import psutil
 
-from ..exchange import processes
-from ..exchange.folder import AttemptFolder
-from ..exchange.messages import Job, NotebookJob, Processes, Result
-from . import endings, leftovers
-from .kernel import EXIT_SECONDS, Kernel, KernelGone
-from .questions import QuestionWatch, unanswered
-from .redaction import Redactor
-from .running import Stopper, run_variables
-from .saving import Saver
+from ...exchange import processes
+from ...exchange.folder import AttemptFolder
+from ...exchange.messages import Job, NotebookJob, Processes, Result
+from ...worker import endings, leftovers
+from ...worker.kernel import EXIT_SECONDS, Kernel, KernelGone
+from ...worker.questions import QuestionWatch, unanswered
+from ...worker.redaction import Redactor
+from ...worker.running import Stopper, run_variables
+from ...worker.saving import Saver
 
 if TYPE_CHECKING:
-    from .cells import CellRunner
+    from ...worker.cells import CellRunner
 
 WATCH_SECONDS = 0.1
 INTERRUPT_SECONDS = 3
@@ -87,7 +87,7 @@ class NotebookRun:
     def _load_notebook(self) -> None:
         from nbformat import from_dict
 
-        from .cells import CellRunner
+        from ...worker.cells import CellRunner
 
         notebook = from_dict(self._action["notebook"])
         self._runner = CellRunner(notebook, Redactor(self._action["secret_variables"]))

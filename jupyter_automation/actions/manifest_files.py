@@ -24,9 +24,9 @@ from ..model.manifests import Tool, ToolFile, Workflow, WorkflowFile
 from ..model.references import Later
 from ..model.releases import MAX_FROZEN_BYTES, Catalog, Frozen, Kind, Release
 from ..model.yaml_text import MAX_TEXT_CHARACTERS, Document, read_yaml
-from .tool import freeze_tool, meaning_of
+from .tool.check import freeze_tool, meaning_of
+from .workflow.check import look_ahead
 from .workflow.freezing import freeze_workflow, one_step_workflow
-from .workflow.target import look_ahead
 from .workspace import Workspace
 
 SectionT = TypeVar("SectionT", bound=Section)

@@ -10,11 +10,11 @@ from nbformat import v4
 
 from ...exchange.folder import AttemptFolder
 from ...exchange.messages import Job, KernelJob
-from ..cells import CellRunner
-from ..kernel import EXIT_SECONDS, Kernel, KernelGone
-from ..redaction import Redactor
-from ..running import run_variables
-from .files import PAGE_CHARACTERS, outputs_as_text
+from ...worker.cells import CellRunner
+from ...worker.kernel import EXIT_SECONDS, Kernel, KernelGone
+from ...worker.redaction import Redactor
+from ...worker.running import run_variables
+from .file_tools import PAGE_CHARACTERS, outputs_as_text
 
 
 class Python:

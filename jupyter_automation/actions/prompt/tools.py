@@ -12,8 +12,8 @@ from pydantic_ai import RunContext, Tool
 
 from ...agent.tool import AgentTool, generate_ulid
 from ...exchange.messages import Job, PromptJob
-from ..redaction import Redactor
-from .files import Files
+from ...worker.redaction import Redactor
+from .file_tools import Files
 from .python import Python
 
 

@@ -3,7 +3,7 @@
 from pydantic_ai import exceptions
 
 from ...exchange.messages import PromptJob, Result, Usage
-from .. import endings
+from ...worker import endings
 
 _RETRY = "Try later, or set policy.retry."
 _FAULTS: list[tuple[type[Exception], str, str]] = [

@@ -8,7 +8,7 @@ from typing import Any
 
 from jupyter_core import paths
 
-from .. import endings
+from ...worker import endings
 
 PAGE_CHARACTERS = 20_000
 MAX_FILE_BYTES = 32 * 1024 * 1024

@@ -9,18 +9,18 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from hashlib import sha256
 
-from ..exchange.messages import ToolJob
-from ..model.declaration import ToolAction
-from ..model.diagnostics import Diagnostic, error, errors_in
-from ..model.errors import AutomationError, quoted, suggestion
-from ..model.json_values import JsonObject, compact
-from ..model.manifests import Tool
-from ..model.records import ToolTarget
-from ..model.references import is_later
-from ..model.releases import MAX_FROZEN_BYTES, Catalog
-from .places import input_path
-from .schemas import mismatches, schema_fault
-from .workspace import Workspace
+from ...exchange.messages import ToolJob
+from ...model.declaration import ToolAction
+from ...model.diagnostics import Diagnostic, error, errors_in
+from ...model.errors import AutomationError, quoted, suggestion
+from ...model.json_values import JsonObject, compact
+from ...model.manifests import Tool
+from ...model.records import ToolTarget
+from ...model.references import is_later
+from ...model.releases import MAX_FROZEN_BYTES, Catalog
+from ..places import input_path
+from ..schemas import mismatches, schema_fault
+from ..workspace import Workspace
 
 _PLACEHOLDER = re.compile(r"\{(tool|action|input\.[^{}]+)\}")
 

@@ -14,10 +14,10 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from ..exchange.outputs import RUNS
-from ..model import globs
-from ..model.diagnostics import Diagnostic, error, warning
-from ..model.errors import AutomationError, quoted
+from ...exchange.outputs import RUNS
+from ...model import globs
+from ...model.diagnostics import Diagnostic, error, warning
+from ...model.errors import AutomationError, quoted
 
 MAX_FILES = 100_000
 # Kept among a watch's stamps once its braces have been read as choices, which 0.1.0 did not do.

@@ -9,13 +9,13 @@ from ...model.manifests import Step, Workflow
 from ...model.records import Target, WorkflowTarget
 from ...model.references import ORIGIN_FIELDS, Absent, Later, fill
 from ...model.releases import Catalog, Frozen
+from ..notebook.check import resolve_notebook
 from ..notebook.source import Source
-from ..notebook.target import resolve_notebook
 from ..places import input_path
-from ..prompt import resolve_prompt
-from ..prompt_files import Prompt
+from ..prompt.check import resolve_prompt
+from ..prompt.source import Prompt
 from ..schemas import mismatches
-from ..tool import resolve_tool
+from ..tool.check import resolve_tool
 from ..workspace import Workspace
 from .freezing import path_from_root
 

@@ -9,16 +9,16 @@ import sysconfig
 from functools import lru_cache
 from pathlib import Path
 
-from ..exchange.messages import PromptJob
-from ..model.declaration import Conversing
-from ..model.diagnostics import Diagnostic, error, errors_in, warning
-from ..model.errors import AutomationError, quoted
-from ..model.json_values import JsonObject
-from ..model.records import PromptTarget
-from ..model.references import is_later
-from .notebook.kernels import find_kernel
-from .prompt_files import Prompt, read_prompt
-from .workspace import Workspace
+from ...exchange.messages import PromptJob
+from ...model.declaration import Conversing
+from ...model.diagnostics import Diagnostic, error, errors_in, warning
+from ...model.errors import AutomationError, quoted
+from ...model.json_values import JsonObject
+from ...model.records import PromptTarget
+from ...model.references import is_later
+from ..notebook.kernels import find_kernel
+from ..workspace import Workspace
+from .source import Prompt, read_prompt
 
 PROBE_SECONDS = 120
 _SECRET_NAME = re.compile(r"API_?KEY|ACCESS_KEY|SECRET|PASSWORD|(^|_)TOKEN(_|$)", re.IGNORECASE)

@@ -14,13 +14,13 @@ from typing import IO, Any
 
 import psutil
 
-from ..exchange import processes
-from ..exchange.folder import AttemptFolder
-from ..exchange.messages import Job, Result, ToolJob
-from ..exchange.outputs import write_output
-from ..exchange.values import MAX_DEPTH, depth
-from . import endings
-from .running import Stopper, run_variables
+from ...exchange import processes
+from ...exchange.folder import AttemptFolder
+from ...exchange.messages import Job, Result, ToolJob
+from ...exchange.outputs import write_output
+from ...exchange.values import MAX_DEPTH, depth
+from ...worker import endings
+from ...worker.running import Stopper, run_variables
 
 MAX_BYTES = 1024 * 1024
 LOG_TAIL_BYTES = 16 * 1024

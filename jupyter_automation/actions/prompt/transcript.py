@@ -9,7 +9,7 @@ from nbformat import from_dict, v4
 from pydantic_ai import messages as parts
 from pydantic_ai.messages import ModelMessage, ModelMessagesTypeAdapter
 
-from ..redaction import Redactor
+from ...worker.redaction import Redactor
 from .prose import disarmed, fenced
 
 MAX_SHOWN_CHARACTERS = 4000

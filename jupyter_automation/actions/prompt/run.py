@@ -13,10 +13,10 @@ from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, User
 from ...exchange import processes
 from ...exchange.folder import AttemptFolder
 from ...exchange.messages import Job, PromptJob, Result, Usage
-from .. import endings
-from ..redaction import Redactor
-from ..running import Stopper
-from ..saving import Saver
+from ...worker import endings
+from ...worker.redaction import Redactor
+from ...worker.running import Stopper
+from ...worker.saving import Saver
 from .failures import failure_of
 from .python import Python
 from .tools import tools_for

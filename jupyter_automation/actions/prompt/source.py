@@ -4,11 +4,11 @@ import os
 from dataclasses import dataclass
 from hashlib import sha256
 
-from ..exchange.files import write_atomically
-from ..exchange.outputs import file_name_of
-from ..model.errors import AutomationError, quoted
-from ..model.json_values import MAX_DECLARATION_BYTES, too_big
-from .workspace import Workspace
+from ...exchange.files import write_atomically
+from ...exchange.outputs import file_name_of
+from ...model.errors import AutomationError, quoted
+from ...model.json_values import MAX_DECLARATION_BYTES, too_big
+from ..workspace import Workspace
 
 PROMPTS = "automations/prompts"
 

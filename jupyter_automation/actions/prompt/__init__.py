@@ -1,0 +1,1 @@
+"""`prompt.run`: a conversation with a model, saved as a notebook."""

@@ -1,0 +1,1 @@
+"""`user_tool.run`: a command, installed as an immutable revision."""
