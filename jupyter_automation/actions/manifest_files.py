@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from ulid import ULID
 
-from ..model.declaration import Section
 from ..model.diagnostics import Diagnostic, error, errors_in, explain, refusal
 from ..model.errors import AutomationError, quoted
+from ..model.fields import Section
 from ..model.json_values import (
     MAX_DECLARATION_BYTES,
     JsonObject,
@@ -24,7 +24,8 @@ from ..model.manifests import Tool, ToolFile, Workflow, WorkflowFile
 from ..model.references import Later
 from ..model.releases import MAX_FROZEN_BYTES, Catalog, Frozen, Kind, Release
 from ..model.yaml_text import MAX_TEXT_CHARACTERS, Document, read_yaml
-from .tool.check import freeze_tool, meaning_of
+from .resolution import Request
+from .tool.freezing import freeze_tool, meaning_of
 from .workflow.check import look_ahead
 from .workflow.freezing import freeze_workflow, one_step_workflow
 from .workspace import Workspace
@@ -155,8 +156,8 @@ def check_steps(
     """Each step against its notebook or tool. Returns the warnings."""
     inputs = dict.fromkeys(frozen.release.workflow.inputs, Later.ANYTHING)
     found = []
-    for index, (step, faults, _) in enumerate(look_ahead(frozen, inputs, workspace, catalog)):
-        for each in faults:
+    for index, (step, ahead) in enumerate(look_ahead(frozen, Request(workspace, catalog, inputs))):
+        for each in ahead.diagnostics:
             field = each.path.removeprefix("automation.action.")
             is_own = field.split(".")[0] in ("inputs", "secretInputs", "kernel")
             place = f"workflow.steps.{index}.{field if is_own else step.kind}"

@@ -1,13 +1,13 @@
 """Where in a declaration an input was given."""
 
-from ..model.declaration import Action, NotebookAction
+from ..model.action import ActionFields
 
 
-def input_path(action: Action, name: str) -> tuple[str, str]:
+def input_path(action: ActionFields, name: str) -> tuple[str, str]:
     """The code of a fault in that input, and its dotted path. With no name, all the inputs."""
     if name in action.event_inputs:
         return "invalid_event_mapping", f"automation.action.eventInputs.{name}"
     section = "scheduleInputs" if name in action.schedule_inputs else "inputs"
-    if isinstance(action, NotebookAction) and name in action.secret_inputs:
+    if name in getattr(action, "secret_inputs", ()):
         section = "secretInputs"
     return "invalid_definition", f"automation.action.{section}.{name}".removesuffix(".")

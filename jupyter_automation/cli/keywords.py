@@ -9,9 +9,9 @@ import click
 
 from ..client.exporting import to_yaml
 from ..client.table import cell_text
-from ..model.declaration import Format, ScheduleField
 from ..model.diffs import line_diff
 from ..model.errors import AutomationError
+from ..model.fields import Format, ScheduleField
 from ..model.json_values import JsonObject
 from .derived import read_mapping
 from .pairs import input_option, pairs_option, read_pairs

@@ -8,6 +8,10 @@ from functools import singledispatch
 from typing import Any, TypeVar, overload
 from zoneinfo import ZoneInfo
 
+from ..actions.notebook.fields import NotebookTarget
+from ..actions.prompt.fields import PromptTarget
+from ..actions.tool.fields import ToolTarget
+from ..actions.workflow.fields import WorkflowTarget
 from ..model import dashboard, records
 from ..model.base import Record
 from ..model.diagnostics import Diagnostic
@@ -140,13 +144,13 @@ def backfill_in_words(progress: records.BackfillProgress) -> str:
 
 def _target_fields(target: records.Target | None, action: JsonObject) -> Row:
     match target:
-        case records.NotebookTarget():
+        case NotebookTarget():
             return {"notebook": target.path, "kernel": target.kernel}
-        case records.WorkflowTarget():
+        case WorkflowTarget():
             return {"workflow": f"{target.key} {target.version}"}
-        case records.PromptTarget():
+        case PromptTarget():
             return {"model": target.model, "prompt": target.path}
-        case records.ToolTarget():
+        case ToolTarget():
             return {"tool": f"{target.tool_id} {target.revision}, action {target.action}"}
     return {
         "notebook": action.get("path"),

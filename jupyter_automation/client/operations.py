@@ -379,11 +379,13 @@ class Operations(ABC):
         )
 
     def get_result(
-        self, key: str, occurrence_id: str, *, step: str | None = None
+        self, key: str, occurrence_id: str, *, step: str | None = None, attempt: int | None = None
     ) -> results.Result:
         """Show an executed notebook's prose and outputs. Its HTML is not sanitised."""
         return results.Result.model_validate(
-            self._perform("get_result", key=key, occurrence_id=occurrence_id, step=step)
+            self._perform(
+                "get_result", key=key, occurrence_id=occurrence_id, step=step, attempt=attempt
+            )
         )
 
     def overview(

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from datetime import timedelta, tzinfo
 from pathlib import Path
 
-from ..model.declaration import Format, ScheduleField
 from ..model.drafts import read_draft
 from ..model.errors import AutomationError
+from ..model.fields import Format, ScheduleField
 from ..model.json_values import JsonObject
 from ..model.keys import key_for
 from ..run_context import current

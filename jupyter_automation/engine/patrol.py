@@ -5,7 +5,6 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..actions.prompt.source import prompt_path
 from ..actions.resolution import Resolution
 from ..forking.commands import executable_of
 from ..store import automations
@@ -64,15 +63,12 @@ class Patrol:
 
 def _declared_paths(root: Path, row: AutomationRow) -> set[str]:
     with suppress(ValueError):
-        action = row.rule.action
-        path = prompt_path(row.key) if action.type == "prompt.run" else getattr(action, "path", "")
-        return {getattr(action, "cwd", None) or str(root / path)} - {str(root)}
+        return {str(root / path) for path in row.rule.action.paths(row.key)}
     return set()
 
 
 def _kernel_paths(resolution: Resolution) -> set[str]:
-    kernels = [job["kernel"] for job in resolution.notebooks]
-    return {path for each in kernels for path in (each["resource_dir"], executable_of(each))}
+    return {path for k in resolution.kernels for path in (k["resource_dir"], executable_of(k))}
 
 
 def _stamp(path: str) -> Stamp:

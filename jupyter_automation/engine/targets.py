@@ -6,8 +6,7 @@ from typing import NamedTuple, Self
 
 from pydantic import ValidationError
 
-from ..actions.prompt.source import Prompt
-from ..actions.resolution import Resolution, releases_of, resolve
+from ..actions.resolution import Request, Resolution, refused, resolve
 from ..model.declaration import Declaration, Rule
 from ..model.diagnostics import Diagnostic, error, explain
 from ..model.errors import quoted, suggestion
@@ -37,7 +36,7 @@ class RunInputs(NamedTuple):
     slot_ms: int
     one_off: JsonObject
     event_fields: Mapping[str, str | Later] | None
-    prompt: Prompt | None = None  # In place of the automation's file.
+    message: JsonObject | None = None  # As in `Request`.
     earlier_success_ms: int | None = None  # The last before it, if one has followed.
 
     @classmethod
@@ -87,19 +86,19 @@ async def resolve_rule(
     rule: Rule,
     inputs: JsonObject,
     unsaved: Sequence[Frozen] = (),
-    prompt: Prompt | None = None,
+    message: JsonObject | None = None,
     pack_key: str | None = None,
 ) -> Resolution:
     if problem := context.workspace.unsupported:
-        return Resolution([error("dependency_unavailable", "automation.action", problem)], None, [])
+        return refused("dependency_unavailable", "", problem)
     if problem := unknown_executor(context, rule.executor):
-        fault = error("dependency_unavailable", "automation.action.executor", problem)
-        return Resolution([fault], None, [])
+        return refused("dependency_unavailable", "executor", problem)
     catalog = Catalog()
-    if wanted := releases_of(rule.action):
+    if wanted := rule.action.releases():
         async with context.store.read() as tx:
             catalog = await releases.gather(tx, wanted, unsaved, pack_key)
-    return await asyncio.to_thread(resolve, rule, inputs, context.workspace, catalog, prompt)
+    request = Request(context.workspace, catalog, inputs, rule.key, message)
+    return await asyncio.to_thread(resolve, rule.action, request)
 
 
 async def resolve_stored(
@@ -110,12 +109,10 @@ async def resolve_stored(
         given = given or RunInputs.to_any_run(row.rule, context.clock())
         inputs = given.inputs_for(row)
     except ValueError as failure:
-        return Resolution(
-            [error("dependency_unavailable", "", unreadable_message(failure))], None, []
-        )
+        return Resolution([error("dependency_unavailable", "", unreadable_message(failure))])
     if lacking := given.lacks(row.rule):
-        return Resolution(lacking, None, [])
-    return await resolve_rule(context, row.rule, inputs, (), given.prompt, row.pack_key)
+        return Resolution(lacking)
+    return await resolve_rule(context, row.rule, inputs, (), given.message, row.pack_key)
 
 
 async def set_blocked(

@@ -33,54 +33,20 @@ class ForkAddress(TypedDict):
     fingerprint: str
 
 
-class NotebookJob(TypedDict):
-    type: Literal["notebook.run"]
-    path: str
-    notebook: dict[str, Any]
-    positions: list[int | None]  # Of each cell in the source, from 1. None for the injected one.
-    sources: list[str | None]  # As in `Snapshot.cells`.
-    kernel: KernelJob
+class ActionJob(TypedDict):
+    """Each action type adds its own fields."""
+
+    type: str
+    secret_variables: list[str]
+    side_effects: NotRequired[Literal["read", "write"]]  # A write that is cut short is in doubt.
+    timeout_seconds: NotRequired[int]  # A limit of its own.
+    fast_kernel: NotRequired[KernelJob]  # One that may be forked.
+    known: NotRequired["Result"]  # What is known of its result before it runs.
+
+
+class SavesNotebook(ActionJob):
+    path: str  # Of its source.
     formats: list[str]
-    secret_variables: list[str]
-
-
-class FrozenFile(TypedDict):
-    base64: str
-    is_program: bool
-
-
-class ToolJob(TypedDict):
-    type: Literal["user_tool.run"]
-    tool_id: str
-    revision: str
-    action: str
-    command: list[list[str | None]]  # The pieces of each word. None is the tool's folder.
-    files: dict[str, FrozenFile]
-    cwd: str
-    protocol: Literal["json", "exit-code"]
-    side_effects: Literal["read", "write"]
-    input: dict[str, Any]
-    timeout_seconds: int
-    secret_variables: list[str]
-
-
-class PromptJob(TypedDict):
-    type: Literal["prompt.run"]
-    path: str
-    text: str
-    history: str | None  # The notebook of the conversation that `text` continues.
-    inputs: dict[str, Any]
-    model: str
-    thinking_level: str | None
-    tools: list[str]
-    max_requests: int
-    max_tokens: int
-    kernel: KernelJob | None  # If it may run Python.
-    formats: list[str]
-    secret_variables: list[str]
-
-
-ActionJob = NotebookJob | ToolJob | PromptJob
 
 
 class Job(TypedDict):
@@ -135,12 +101,14 @@ class Failure(TypedDict):
     step: NotRequired[str]
 
 
-class Snapshot(TypedDict):
+class Snapshot(TypedDict, total=False):
     """What a run depended on, to tell later what has changed."""
 
     cells: list[str | None]  # The source of each code cell; None for other cells.
     kernel: str
     packages: dict[str, str]
+    settings: dict[str, str]  # These two by the kind of `Change`.
+    texts: dict[str, str]
 
 
 class SavedFile(TypedDict):
@@ -172,4 +140,5 @@ class Result(TypedDict, total=False):
     pause: bool
     prompt: str
     usage: Usage
-    was_a_tool: bool  # Set by the engine, for a workflow whose outcome is unknown.
+    news: str  # What it found, for a message about its success.
+    needs_attention: bool  # Set by the engine, for a workflow whose outcome is unknown.

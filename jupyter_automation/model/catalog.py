@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from .base import Record, Sent
-from .declaration import Key, Revision, Version, WorkspacePath
 from .diagnostics import Diagnostic
+from .fields import Key, Revision, Version, WorkspacePath
 from .json_values import JsonObject
 from .params import Paged, Request
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from .base import Record, Sent
-from .declaration import Key, Name, Text, WorkspacePath
+from .fields import Key, Name, Text, WorkspacePath
 from .json_values import JsonObject
 from .params import LATEST_MS, Keyed, Paged, Ulid
 from .records import AutomationSummary, OccurrenceStatus, RunError

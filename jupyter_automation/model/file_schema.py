@@ -4,7 +4,8 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from .declaration import Rule, SchemaVersion, Section
+from .declaration import Rule
+from .fields import SchemaVersion, Section
 from .json_values import JsonObject
 from .manifests import Pack, Tool, Workflow
 

@@ -6,8 +6,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from .declaration import (
-    Conversing,
+from ..actions.prompt.fields import PROMPT_TIMEOUT_SECONDS, Conversing
+from .errors import quoted
+from .fields import (
     Formats,
     Key,
     Name,
@@ -20,12 +21,12 @@ from .declaration import (
     Version,
     or_one,
 )
-from .errors import quoted
 from .json_values import JsonObject
 
 MAX_STEPS = 100
 StepKind = Literal["notebook", "tool", "prompt", "operation"]
 _KINDS: tuple[StepKind, ...] = ("notebook", "tool", "prompt", "operation")
+RISKY = ("tool",)  # If nobody knows how such a step ended, the automation pauses.
 
 
 def _check_step_id(text: str) -> str:
@@ -86,6 +87,14 @@ class Step(Section):
     def file(self) -> str | None:
         """The one that is frozen with it."""
         return self.prompt.path if self.prompt else self.notebook
+
+    @property
+    def needs_server(self) -> bool:
+        return bool(self.operation or self.prompt)
+
+    @property
+    def limit_seconds(self) -> int | None:
+        return self.timeout_seconds or (PROMPT_TIMEOUT_SECONDS if self.prompt else None)
 
     @property
     def kind(self) -> StepKind:

@@ -6,8 +6,8 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from .base import Sent
-from .declaration import EventName, Key, Name, Text, WorkspacePath, shaped
 from .errors import quoted
+from .fields import EventName, Key, Name, Text, WorkspacePath, shaped
 from .json_values import MAX_DECLARATION_BYTES, JsonObject
 from .records import EffectiveStatus, OccurrenceStatus
 

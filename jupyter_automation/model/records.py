@@ -1,7 +1,9 @@
 """What operations answer."""
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+from ..action_types import union_of
+from .action import TargetFields
 from .base import Record
 from .diagnostics import Diagnostic
 from .json_values import JsonObject
@@ -24,36 +26,10 @@ FAILURES = ("failed", "timed_out", "outcome_unknown")
 ENDINGS = ("succeeded", "failed", "timed_out", "cancelled", "outcome_unknown")  # Of a run.
 
 
-class NotebookTarget(Record):
-    type: Literal["notebook"] = "notebook"
-    path: str
-    hash: str
-    kernel: str
-
-
-class WorkflowTarget(Record):
-    type: Literal["workflow"] = "workflow"
-    key: str
-    version: str
-    hash: str
-
-
-class ToolTarget(Record):
-    type: Literal["tool"] = "tool"
-    tool_id: str
-    revision: str
-    action: str
-    hash: str
-
-
-class PromptTarget(Record):
-    type: Literal["prompt"] = "prompt"
-    model: str
-    path: str
-    hash: str
-
-
-Target = NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget
+if TYPE_CHECKING:
+    Target = TargetFields
+else:
+    Target = union_of(TargetFields)
 
 
 class Usage(Record):

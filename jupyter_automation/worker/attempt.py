@@ -1,6 +1,5 @@
 """A worker's life: take the ticket, execute the job, leave the result."""
 
-import asyncio
 import json
 import os
 import time
@@ -8,6 +7,7 @@ from contextlib import suppress
 from typing import cast
 
 from .. import faults
+from ..action_types import part_of
 from ..exchange import processes
 from ..exchange.folder import AttemptFolder
 from ..exchange.messages import Job, Result
@@ -41,30 +41,30 @@ def work(path: str) -> None:
 def _execute(job: Job, folder: AttemptFolder) -> Result:
     action = job["action"]
     try:
-        if action["type"] == "user_tool.run":
-            from ..actions.tool.run import ToolRun
-
-            return ToolRun(job, action, folder).execute()
         skip_uri_grammar()
-        if action["type"] == "prompt.run":
-            from ..actions.prompt.run import PromptRun
-
-            return asyncio.run(PromptRun(job, action, folder).execute())
-        from ..actions.notebook.run import NotebookRun
-
-        return asyncio.run(NotebookRun(job, action, folder).execute())
+        result: Result = part_of(action["type"], "run").execute(job, action, folder)
     except Exception as error:
         processes.kill(processes.of_attempt(folder))
         result = endings.worker_error(error)
-        if action["type"] == "user_tool.run" and action["side_effects"] == "write":
+        if action.get("side_effects") == "write":
             result["status"] = "outcome_unknown"
-        return result
+    return action.get("known", {}) | result
 
 
 def _presentable(result: Result, job: Job) -> Result:
     """Without secrets, unbounded text, or the lone surrogates that no store can hold."""
     redact = Redactor(job["action"]["secret_variables"])
-    told = ("summary", "error", "traceback", "logs", "warnings", "outputs", "prompt")
+    told = (
+        "summary",
+        "error",
+        "traceback",
+        "logs",
+        "warnings",
+        "outputs",
+        "prompt",
+        "news",
+        "snapshot",
+    )
     fields = {name: redact(value) if name in told else value for name, value in result.items()}
     result = cast(
         Result, json.loads(json.dumps(fields, ensure_ascii=False).encode(errors="replace"))

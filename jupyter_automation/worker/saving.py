@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from ..exchange.messages import Job, NotebookJob, PromptJob, Result
+from ..exchange.messages import Job, Result, SavesNotebook
 from ..exchange.outputs import SUFFIXES, publish_latest, write_output
 from . import endings
 from .running import Stopper
@@ -27,7 +27,7 @@ class _Stopped(Exception):
 
 
 class Saver:
-    def __init__(self, job: Job, action: NotebookJob | PromptJob, notebook: dict[str, Any]) -> None:
+    def __init__(self, job: Job, action: SavesNotebook, notebook: dict[str, Any]) -> None:
         self._job, self._action, self._notebook = job, action, notebook
         self._root = Path(job["root"])
         self._next_save = 0.0

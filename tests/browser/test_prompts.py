@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from jupyter_automation.actions.prompt.source import prompt_path
+from jupyter_automation.actions.prompt.fields import prompt_path
 from tests.browser.lab import button, field, region, row, rule_of
 from tests.support.agent import Agent
 from tests.support.model import HANG, MODEL, calls, prompting, says

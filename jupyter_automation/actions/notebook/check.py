@@ -1,14 +1,16 @@
 """Resolves a `notebook.run` action: the notebook as saved now, its kernel, and its inputs."""
 
-from ...exchange.messages import KernelJob, NotebookJob
+from ...exchange.messages import ActionJob, KernelJob
 from ...exchange.outputs import RUNS
-from ...model.declaration import NotebookAction
 from ...model.diagnostics import Diagnostic, error, errors_in, warning
 from ...model.errors import AutomationError, quoted
 from ...model.json_values import JsonObject
-from ...model.records import NotebookInspection, NotebookTarget
+from ...model.records import NotebookInspection
+from ..resolution import Request, Resolution, refused
 from ..workspace import Workspace
+from .fields import NotebookAction, NotebookTarget
 from .inputs import check_inputs
+from .job import NotebookJob
 from .kernels import find_kernel, kernel_for, language_of
 from .literals import LANGUAGES
 from .parameters import Signature, read_signature
@@ -17,19 +19,17 @@ from .source import Cell, Source, read_source
 INJECTED = "injected-parameters"
 
 
-def resolve_notebook(
-    action: NotebookAction, inputs: JsonObject, workspace: Workspace, frozen: Source | None = None
-) -> tuple[list[Diagnostic], NotebookTarget | None, NotebookJob | None]:
-    field = "path"
+def resolve(action: NotebookAction, request: Request, frozen: Source | None = None) -> Resolution:
+    workspace, field = request.workspace, "path"
     try:
         source = frozen or read_source(workspace, action.path)
         field = "kernel"
         name = action.kernel or source.kernel_name or kernel_for(workspace, source.language)
         kernel = find_kernel(workspace, name, action.env, (workspace.root / action.path).parent)
     except AutomationError as failure:
-        return [error(failure.code, f"automation.action.{field}", failure.message)], None, None
+        return refused(failure.code, field, failure.message)
     target = NotebookTarget(path=action.path, hash=source.hash, kernel=name)
-    injected, found = _inject(action, inputs, source, language_of(kernel))
+    injected, found = _inject(action, request.inputs, source, language_of(kernel))
     if action.path.startswith(f"{RUNS}/"):
         message = "This is the executed copy of a run, and may be deleted. Choose its original."
         found.append(warning("executed_copy", "automation.action.path", message))
@@ -43,7 +43,8 @@ def resolve_notebook(
         for input_name, variable in action.secret_inputs.items()
         if variable not in environment
     ]
-    return found, target, None if errors_in(found) else _job(action, source, kernel, injected)
+    jobs: list[ActionJob] = [] if errors_in(found) else [_job(action, source, kernel, injected)]
+    return Resolution(found, target, jobs)
 
 
 def inspect_notebook(path: str, workspace: Workspace) -> NotebookInspection:
@@ -138,6 +139,7 @@ def _job(
         "positions": [position for position, _ in cells],
         "sources": [c["source"] if c["cell_type"] == "code" else None for c in source.cells],
         "kernel": kernel,
+        "fast_kernel": kernel,
         "formats": list(action.formats),
         "secret_variables": list(action.secret_inputs.values()),
     }

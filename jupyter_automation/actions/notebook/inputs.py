@@ -2,13 +2,14 @@
 
 from typing import get_args
 
-from ...model.declaration import NotebookAction, ScheduleField
 from ...model.diagnostics import Diagnostic, error, warning
 from ...model.errors import quoted, suggestion
+from ...model.fields import ScheduleField
 from ...model.json_values import JsonObject
 from ...model.references import Later, is_later
 from ..places import input_path
 from .annotations import Mismatch, fit, takes_text
+from .fields import NotebookAction
 from .literals import FromText, Language
 from .parameters import Signature
 

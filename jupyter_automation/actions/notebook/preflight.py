@@ -4,11 +4,13 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from typing import cast
 
-from ...exchange.messages import NotebookJob
 from ...forking.commands import environment_of, python_of
 from ...model.diagnostics import Diagnostic, warning
+from ..resolution import Resolution
 from ..workspace import Workspace
+from .job import NotebookJob
 from .kernels import language_of
 
 _PATH = "automation.action.path"
@@ -19,7 +21,20 @@ _REMEDIES = {
 }
 
 
-def preflight(job: NotebookJob, workspace: Workspace, may_execute: bool) -> list[Diagnostic]:
+def foresee(resolution: Resolution, workspace: Workspace, *, may_execute: bool) -> list[Diagnostic]:
+    """Slower than `resolve`, and never an error."""
+    found = []
+    for job in (cast(NotebookJob, j) for j in resolution.jobs if j["type"] == "notebook.run"):
+        for each in _preflight(job, workspace, may_execute):
+            place = {
+                "path": "automation.action.workflow",
+                "message": f"{job['path']}: {each.message}",
+            }
+            found.append(each.model_copy(update=place) if resolution.steps else each)
+    return found
+
+
+def _preflight(job: NotebookJob, workspace: Workspace, may_execute: bool) -> list[Diagnostic]:
     kernel = job["kernel"]
     if not any(source and source.strip() for source in job["sources"]):
         return [warning("no_code", _PATH, "The notebook has no code. Check that it was saved.")]

@@ -12,13 +12,14 @@ import psutil
 
 from ...exchange import processes
 from ...exchange.folder import AttemptFolder
-from ...exchange.messages import Job, NotebookJob, Processes, Result
+from ...exchange.messages import Job, Processes, Result
 from ...worker import endings, leftovers
 from ...worker.kernel import EXIT_SECONDS, Kernel, KernelGone
 from ...worker.questions import QuestionWatch, unanswered
 from ...worker.redaction import Redactor
 from ...worker.running import Stopper, run_variables
 from ...worker.saving import Saver
+from .job import NotebookJob
 
 if TYPE_CHECKING:
     from ...worker.cells import CellRunner
@@ -289,3 +290,7 @@ class NotebookRun:
 
     def _note_memory(self, size: int) -> None:
         self._facts["peak_memory_bytes"] = max(self._facts["peak_memory_bytes"], size)
+
+
+def execute(job: Job, action: NotebookJob, folder: AttemptFolder) -> Result:
+    return asyncio.run(NotebookRun(job, action, folder).execute())

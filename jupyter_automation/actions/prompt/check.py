@@ -9,25 +9,25 @@ import sysconfig
 from functools import lru_cache
 from pathlib import Path
 
-from ...exchange.messages import PromptJob
-from ...model.declaration import Conversing
 from ...model.diagnostics import Diagnostic, error, errors_in, warning
 from ...model.errors import AutomationError, quoted
 from ...model.json_values import JsonObject
-from ...model.records import PromptTarget
 from ...model.references import is_later
 from ..notebook.kernels import find_kernel
+from ..resolution import Request, Resolution
 from ..workspace import Workspace
+from .fields import Conversing, PromptTarget, prompt_path
+from .job import PromptJob
 from .source import Prompt, read_prompt
 
 PROBE_SECONDS = 120
 _SECRET_NAME = re.compile(r"API_?KEY|ACCESS_KEY|SECRET|PASSWORD|(^|_)TOKEN(_|$)", re.IGNORECASE)
 
 
-def resolve_prompt(
-    action: Conversing, inputs: JsonObject, workspace: Workspace, source: Prompt | str
-) -> tuple[list[Diagnostic], PromptTarget | None, PromptJob | None]:
-    """`source` is the prompt itself, or the path to read it from."""
+def resolve(action: Conversing, request: Request, frozen: Prompt | None = None) -> Resolution:
+    workspace, inputs, path = request.workspace, request.inputs, prompt_path(request.key)
+    said = request.message
+    source = frozen or (Prompt(path, said["message"], said.get("history")) if said else path)
     environment = workspace.environment()
     found, kernel = _check_model(action, environment), None
     try:
@@ -38,10 +38,10 @@ def resolve_prompt(
     try:
         prompt = usable_prompt(workspace, source)
     except AutomationError as failure:
-        return [*found, error(failure.code, "automation.action", failure.message)], None, None
+        return Resolution([*found, error(failure.code, "automation.action", failure.message)])
     target = PromptTarget(model=action.model, path=prompt.path, hash=prompt.hash)
     if errors_in(found) or is_later(inputs):
-        return found, target, None
+        return Resolution(found, target)
     job: PromptJob = {
         "type": "prompt.run",
         "path": prompt.path,
@@ -56,8 +56,12 @@ def resolve_prompt(
         "kernel": kernel,
         "formats": list(action.formats),
         "secret_variables": [name for name in environment if _SECRET_NAME.search(name)],
+        "known": {
+            "prompt": prompt.text,
+            "snapshot": {"settings": {"model": action.model}, "texts": {"prompt": prompt.text}},
+        },
     }
-    return found, target, job
+    return Resolution(found, target, [job])
 
 
 def usable_prompt(workspace: Workspace, source: Prompt | str) -> Prompt:

@@ -2,8 +2,9 @@
 
 from pydantic_ai import exceptions
 
-from ...exchange.messages import PromptJob, Result, Usage
+from ...exchange.messages import Result, Usage
 from ...worker import endings
+from .job import PromptJob
 
 _RETRY = "Try later, or set policy.retry."
 _FAULTS: list[tuple[type[Exception], str, str]] = [

@@ -12,12 +12,13 @@ from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, User
 
 from ...exchange import processes
 from ...exchange.folder import AttemptFolder
-from ...exchange.messages import Job, PromptJob, Result, Usage
+from ...exchange.messages import Job, Result, Usage
 from ...worker import endings
 from ...worker.redaction import Redactor
 from ...worker.running import Stopper
 from ...worker.saving import Saver
 from .failures import failure_of
+from .job import PromptJob
 from .python import Python
 from .tools import tools_for
 from .transcript import Transcript
@@ -114,9 +115,14 @@ class PromptRun:
             self._warnings.append("The answer is long, so only the notebook has all of it.")
         if self._spent.unmeasured_requests:
             self._warnings.append("The provider counted no tokens, so limits.tokens may not hold.")
-        headline = endings.plain(text).strip().partition("\n")[0].strip("#* ")
+        headline = endings.plain(text).strip().partition("\n")[0].strip("#* ") or "Answered"
         outputs = {"text": text[:MAX_TEXT_CHARACTERS]}
-        return {"status": "succeeded", "summary": headline or "Answered", "outputs": outputs}
+        return {
+            "status": "succeeded",
+            "summary": headline,
+            "outputs": outputs,
+            "news": text.strip(),
+        }
 
     async def _watch(self, conversing: asyncio.Task[Result]) -> Result:
         try:
@@ -149,3 +155,7 @@ class PromptRun:
 
     def _write_down(self, ending: str | None) -> None:
         self._transcript.update(self._new, self._python.outputs if self._python else {}, ending)
+
+
+def execute(job: Job, action: PromptJob, folder: AttemptFolder) -> Result:
+    return asyncio.run(PromptRun(job, action, folder).execute())

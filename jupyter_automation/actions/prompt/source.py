@@ -5,12 +5,9 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from ...exchange.files import write_atomically
-from ...exchange.outputs import file_name_of
 from ...model.errors import AutomationError, quoted
 from ...model.json_values import MAX_DECLARATION_BYTES, too_big
 from ..workspace import Workspace
-
-PROMPTS = "automations/prompts"
 
 
 @dataclass(frozen=True)
@@ -22,10 +19,6 @@ class Prompt:
     @property
     def hash(self) -> str:
         return sha256(self.text.encode()).hexdigest()
-
-
-def prompt_path(key: str) -> str:
-    return f"{PROMPTS}/{file_name_of(key)}.md"
 
 
 def read_prompt(workspace: Workspace, path: str) -> Prompt | None:

@@ -11,9 +11,10 @@ from typing import Any
 from pydantic_ai import RunContext, Tool
 
 from ...agent.tool import AgentTool, generate_ulid
-from ...exchange.messages import Job, PromptJob
+from ...exchange.messages import Job
 from ...worker.redaction import Redactor
 from .file_tools import Files
+from .job import PromptJob
 from .python import Python
 
 

@@ -16,11 +16,12 @@ import psutil
 
 from ...exchange import processes
 from ...exchange.folder import AttemptFolder
-from ...exchange.messages import Job, Result, ToolJob
+from ...exchange.messages import Job, Result
 from ...exchange.outputs import write_output
 from ...exchange.values import MAX_DEPTH, depth
 from ...worker import endings
 from ...worker.running import Stopper, run_variables
+from .job import ToolJob
 
 MAX_BYTES = 1024 * 1024
 LOG_TAIL_BYTES = 16 * 1024
@@ -188,3 +189,7 @@ class ToolRun:
 
 def _finite(text: str) -> float | None:
     return number if abs(number := float(text)) != float("inf") else None
+
+
+def execute(job: Job, action: ToolJob, folder: AttemptFolder) -> Result:
+    return ToolRun(job, action, folder).execute()

@@ -4,9 +4,9 @@ import posixpath
 from dataclasses import replace
 from hashlib import sha256
 
-from ...model.declaration import normalise_path
 from ...model.diagnostics import Diagnostic, error
 from ...model.errors import AutomationError, quoted
+from ...model.fields import normalise_path
 from ...model.json_values import JsonObject, compact
 from ...model.manifests import Workflow
 from ..notebook.check import inspect_notebook

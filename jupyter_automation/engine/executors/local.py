@@ -71,8 +71,8 @@ class LocalExecutor(Executor):
         return context.settings.attempts_folder
 
     def prepared(self, job: Job) -> Job:
-        if job["action"]["type"] == "notebook.run":
-            job["kernel_fork"] = self._kernel_fork(job["action"]["kernel"])
+        if kernel := job["action"].get("fast_kernel"):
+            job["kernel_fork"] = self._kernel_fork(kernel)
         return job
 
     def warm(self, kernel: KernelJob) -> None:

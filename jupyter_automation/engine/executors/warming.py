@@ -26,5 +26,5 @@ class Warmer:
         async with context.store.read() as tx:
             rows = await automations.due(tx, due_ms, context.settings.max_concurrent_runs, "active")
         for row in (row for row in rows if not row.executor):
-            for job in (await targets.resolve_stored(context, row)).notebooks:
-                await asyncio.to_thread(context.local.warm, job["kernel"])
+            for kernel in (await targets.resolve_stored(context, row)).kernels:
+                await asyncio.to_thread(context.local.warm, kernel)

@@ -6,7 +6,8 @@ from hashlib import sha256
 
 from ulid import ULID
 
-from ...model.declaration import Notify, NotifyEvent, Rule
+from ...model.declaration import Notify, Rule
+from ...model.fields import NotifyEvent
 from ...store import outbox
 from ...store.automations import AutomationRow
 from ...store.occurrences import OccurrenceRow

@@ -30,15 +30,13 @@ def salvage(folder: AttemptFolder) -> Result:
         found["progress"] = progress
     if usage := folder.usage():
         found["usage"] = usage
-    if (job := folder.job()) and job["action"]["type"] != "user_tool.run":
-        if job["action"]["type"] == "prompt.run":
-            found["prompt"] = job["action"]["text"]
+    if job := folder.job():
+        found |= job["action"].get("known", {})
         root, path = Path(job["root"]), job["output_stem"] + SUFFIXES["notebook"]
         with suppress(OSError):
             content = (root / path).read_bytes()
             found["output_path"], found["files"] = path, {path: sha256(content).hexdigest()}
             if not folder.read("skip"):
                 publish_latest(job, {"notebook": content})
-    if job:
         add_saved_files(job, found)
     return found

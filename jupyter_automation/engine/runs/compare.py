@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice, zip_longest
+from typing import Any
 
 from ...model.diffs import line_diff
 from ...model.json_values import JsonObject, compact
@@ -22,8 +23,10 @@ def _changes(before: JsonObject, after: JsonObject) -> Iterator[Change]:
     if before["release"] != after["release"]:
         summary = f"release {before['release'] or '(none)'} → {after['release'] or '(none)'}"
         yield Change(kind="release", name=after["release"] or "", summary=summary)
-    if "model" in before and "model" in after:
-        yield from _prompt_changes(before, after)
+    for name, was, now in _changed("settings", before, after):
+        yield Change(kind=name, name=now, summary=f"{name} {was} → {now}")
+    for name, was, now in _changed("texts", before, after):
+        yield Change(kind=name, name=name, summary=f"the {name} was edited", diff=_diff(was, now))
     yield from _cell_changes(before["cells"], after["cells"])
     if before["kernel"] != after["kernel"]:
         summary = f"kernel {before['kernel']} → {after['kernel']}"
@@ -40,13 +43,9 @@ def _changes(before: JsonObject, after: JsonObject) -> Iterator[Change]:
         yield Change(kind="package", name=name, summary=summary)
 
 
-def _prompt_changes(before: JsonObject, after: JsonObject) -> Iterator[Change]:
-    if before["model"] != after["model"]:
-        summary = f"model {before['model']} → {after['model']}"
-        yield Change(kind="model", name=after["model"], summary=summary)
-    if before["prompt"] != after["prompt"]:
-        diff = _diff(before["prompt"], after["prompt"])
-        yield Change(kind="prompt", name="prompt", summary="the prompt was edited", diff=diff)
+def _changed(group: str, before: JsonObject, after: JsonObject) -> list[tuple[Any, str, str]]:
+    old = before.get(group, before)  # The first schema has them ungrouped.
+    return [(n, old[n], now) for n, now in after.get(group, {}).items() if old.get(n, now) != now]
 
 
 def _diff(was: str, now: str) -> str:

@@ -16,16 +16,7 @@ from .statuses import move
 REMOVED = "Cancelled: the automation was removed"
 _IN_REPORT = {"progress", "error", "outputs", "output_path", "format_paths", "kernel_start"}
 _IN_REPORT |= {"peak_memory_bytes", "usage"}
-_KEPT_ELSEWHERE = {
-    "status",
-    "reason",
-    "summary",
-    "elapsed_ms",
-    "files",
-    "state",
-    "snapshot",
-    "news",
-}
+_NOT_KEPT = {"status", "reason", "summary", "elapsed_ms", "files", "state", "snapshot", "news"}
 
 
 def set_ending(attempt: AttemptRow, result: Result, now_ms: int) -> None:
@@ -47,7 +38,7 @@ async def close(tx: Transaction, attempt: AttemptRow, result: Result) -> JsonObj
     attempt.report = compact(attempt.read_report() | report)
     if result.get("files") or result.get("output_path"):
         attempt.files = compact(attempt.read_files() | result.get("files", {}))
-    rest = {k: v for k, v in result.items() if k not in _IN_REPORT | _KEPT_ELSEWHERE}
+    rest = {k: v for k, v in result.items() if k not in _IN_REPORT | _NOT_KEPT}
     return {"inputs": {}, **await attempts.detail(tx, attempt), "warnings": [], **rest}
 
 

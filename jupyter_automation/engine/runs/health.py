@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from ...exchange.messages import Result
-from ...model.declaration import NotifyEvent, Policy
+from ...model.declaration import Policy
+from ...model.fields import NotifyEvent
 from ...model.json_values import JsonObject
 from ...model.records import FAILURES
 from ...store import automations, occurrences
@@ -15,7 +16,7 @@ from ..notifications import compose
 from ..triggers.schedules import record_slots
 from . import compare, recency, retries
 
-MAX_ANSWER_CHARACTERS = 4000
+MAX_NEWS_CHARACTERS = 4000
 MAX_WARNINGS = 5
 
 
@@ -56,11 +57,11 @@ class HealthUpdate:
         elif occurrence.status in FAILURES and not retries.queue_by_policy(
             occurrence, self._policy.retry, self._tx.now_ms
         ):
-            await self._fail(result.get("was_a_tool", False))
+            await self._fail(result.get("needs_attention", False))
         await automations.save(self._tx, row)
 
     async def of_giving_up(self) -> None:
-        await self._fail(was_a_tool=False)
+        await self._fail(needs_attention=False)
         await automations.save(self._tx, self._row)
 
     def _snapshot(self, result: Result) -> JsonObject:
@@ -69,9 +70,6 @@ class HealthUpdate:
             **result.get("snapshot", {}),
             "inputs": self._detail["inputs"],
             "release": target.get("version") or target.get("revision"),
-            **(
-                {"model": target["model"], "prompt": result["prompt"]} if "prompt" in result else {}
-            ),
         }
 
     async def _succeed(self, result: Result, snapshot: JsonObject) -> None:
@@ -87,15 +85,14 @@ class HealthUpdate:
         self._note_newest()
         snapshot |= {"occurrence_id": occurrence.occurrence_id}
         await automations.save_document(self._tx, row.key, "last_success", snapshot)
-        # What a prompt found is the news itself.
-        text = str(result["outputs"]["text"]).strip() if "prompt" in result else ""
-        answer = "" if text == occurrence.summary else text[:MAX_ANSWER_CHARACTERS]
+        text = result.get("news", "")
+        news = "" if text == occurrence.summary else text[:MAX_NEWS_CHARACTERS]
         if row.failures and recency.may_recover(row, occurrence):
             before = f"Failures before this: {row.failures}."
-            await self._announce(["recovered", "succeeded"], before, answer)
+            await self._announce(["recovered", "succeeded"], before, news)
             row.failures, row.failures_at_resume, row.failing_inputs = 0, 0, None
         else:
-            await self._announce(["succeeded"], answer)
+            await self._announce(["succeeded"], news)
 
     def _why_state_stays(self) -> str | None:
         if self._occurrence.one_off_inputs:
@@ -114,11 +111,11 @@ class HealthUpdate:
 
     async def _compare_with_last_success(self, snapshot: JsonObject) -> None:
         before = await automations.document(self._tx, self._row.key, "last_success")
-        if before and (snapshot.keys() & {"cells", "prompt"} or snapshot["release"]):
+        if before and (snapshot.keys() & {"cells", "texts"} or snapshot["release"]):
             self._detail["compared_with"] = before["occurrence_id"]
             self._detail["changes"] = [each.to_wire() for each in compare.compare(before, snapshot)]
 
-    async def _fail(self, was_a_tool: bool) -> None:
+    async def _fail(self, needs_attention: bool) -> None:
         row, occurrence, policy = self._row, self._occurrence, self._policy
         if not self._is_past:
             is_alike = not row.failures or row.failing_inputs == occurrence.one_off_inputs
@@ -128,7 +125,7 @@ class HealthUpdate:
         changed = "; ".join(each["summary"] for each in self._detail.get("changes", [])[:10])
         await self._announce(["failed"], changed and f"Since the last success: {changed}.")
         streak = 0 if self._is_past else row.failures - row.failures_at_resume
-        on_unknown = policy.on_unknown_outcome or ("pause" if was_a_tool else "")
+        on_unknown = policy.on_unknown_outcome or ("pause" if needs_attention else "")
         if occurrence.status == "outcome_unknown" and on_unknown == "pause":
             row.attention_id = occurrence.occurrence_id
             await self._pause(

@@ -75,8 +75,8 @@ def _job(context: Context, order: JobOrder) -> Job:
         "is_rehearsal": bool(occurrence.rehearsal),
         "leaves_latest": not recency.may_replace_latest(order.automation, occurrence),
     }
-    if order.action["type"] == "user_tool.run":
-        job["timeout_seconds"] = min(order.timeout_seconds, order.action["timeout_seconds"])
+    if own_limit := order.action.get("timeout_seconds"):
+        job["timeout_seconds"] = min(order.timeout_seconds, own_limit)
     if step:
         job["step"] = step
     elif event := occurrence.read_event():

@@ -4,13 +4,11 @@ import asyncio
 import json
 from dataclasses import replace
 
-from ...actions.prompt.source import Prompt, prompt_path
 from ...actions.resolution import Resolution
 from ...exchange.messages import Result
-from ...model.declaration import DEFAULT_TIMEOUT_SECONDS
 from ...model.diagnostics import errors_in
-from ...model.records import WorkflowTarget
-from ...store import attempts, automations, occurrences, releases
+from ...model.fields import DEFAULT_TIMEOUT_SECONDS
+from ...store import attempts, automations, occurrences
 from ...store.attempts import AttemptRow
 from ...store.automations import AutomationRow
 from ...store.occurrences import REQUESTED, OccurrenceRow
@@ -32,12 +30,11 @@ async def claim(context: Context, queued: OccurrenceRow) -> AttemptRow | None:
             return None
         state = await automations.document(tx, queued.key, "state")
         earlier_ms = await _earlier_success_ms(tx, row, queued)
-    said = queued.read_follow_up()
     given = targets.RunInputs(
         queued.scheduled_at_ms,
         json.loads(queued.one_off_inputs or "{}"),
         event.fields if (event := queued.read_event()) else None,
-        Prompt(prompt_path(row.key), said["message"], said["history"]) if said else None,
+        queued.read_follow_up(),
         earlier_ms,
     )
     resolution = await targets.resolve_stored(context, row, given)
@@ -51,7 +48,7 @@ async def claim(context: Context, queued: OccurrenceRow) -> AttemptRow | None:
 
     attempt = replace(queued.current, executor=row.executor, state_version=row.state_version)
     rule, inputs, folder, target = row.rule, given.inputs_for(row), None, resolution.target
-    if not isinstance(target, WorkflowTarget):
+    if not resolution.steps:
         timeout = rule.action.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
         is_strict, job = getattr(rule.action, "strict", False), resolution.jobs[0]
         order = JobOrder(
@@ -67,11 +64,7 @@ async def claim(context: Context, queued: OccurrenceRow) -> AttemptRow | None:
             metrics.started(tx, queued)
             await occurrences.save(tx, queued)
             await mark_running(tx, context, attempt, folder, target, inputs)
-            if isinstance(target, WorkflowTarget):
-                versions = await releases.named(tx, "workflow", target.key)
-                frozen = await releases.with_files(
-                    tx, next(v for v in versions if v.version == target.version)
-                )
+            if frozen := resolution.steps:
                 await progress.begin(tx, context.settings, queued, frozen, inputs, rule.timezone)
             return attempt if folder else None
     if folder:

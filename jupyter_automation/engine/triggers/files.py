@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ...model import globs
-from ...model.declaration import EventTrigger, NotifyEvent
+from ...model.declaration import EventTrigger
 from ...model.diagnostics import errors_in
 from ...model.durations import duration_ms
 from ...model.errors import AutomationError
 from ...model.events import FILE_CHANGED, Event
+from ...model.fields import NotifyEvent
 from ...store import automations, seen_files
 from ...store.automations import AutomationRow
 from ...timing.slots import DAY_MS

@@ -8,8 +8,8 @@ from typing import Self
 from ulid import ULID
 
 from ... import faults
-from ...model.declaration import NotifyEvent
 from ...model.errors import cause_and_remedy
+from ...model.fields import NotifyEvent
 from ...model.records import Cause
 from ...store import automations, occurrences
 from ...store.automations import AutomationRow

@@ -73,8 +73,7 @@ async def begin(
                 kind=step.kind,
                 status="waiting",
                 summary="Waiting for the steps that it needs",
-                # Operations and prompts need the server.
-                executor=occurrence.current.executor if step.notebook or step.tool else None,
+                executor=None if step.needs_server else occurrence.current.executor,
             )
             await attempts.save(tx, attempt)
         place = step.id, position, compact(step.needs), frozen.release.release_id
@@ -88,7 +87,7 @@ async def end_step(
     tx: Transaction, settings: Settings, occurrence: OccurrenceRow, step: AttemptRow, result: Result
 ) -> None:
     detail = await finish.close(tx, step, result)
-    detail["packages"] = result["snapshot"]["packages"] if "snapshot" in result else {}
+    detail["packages"] = result.get("snapshot", {}).get("packages", {})
     if "state" in result:  # Only its changes, since steps beside it may make others.
         before, after = await automations.document(tx, step.key, "state"), result["state"]
         detail["state_set"] = {k: v for k, v in after.items() if before.get(k, ...) != v}

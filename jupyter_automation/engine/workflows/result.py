@@ -4,6 +4,7 @@ from typing import cast
 
 from ...exchange.messages import Result
 from ...model.json_values import MAX_STATE_BYTES, JsonObject, compact
+from ...model.manifests import RISKY
 from ...store import attempts, automations
 from ...store.attempts import AttemptRow
 from ...store.transaction import Transaction
@@ -31,7 +32,7 @@ async def result_of(tx: Transaction, attempt: AttemptRow, steps: list[AttemptRow
         "warnings": [],
         "saved_files": [],
         "pause": any(results[s.step_id].get("pause") for s in steps if s.number == attempt.number),
-        "was_a_tool": any(s.kind == "tool" and s.status == "outcome_unknown" for s in steps),
+        "needs_attention": any(s.kind in RISKY and s.status == "outcome_unknown" for s in steps),
         "snapshot": {"cells": [], "kernel": "", "packages": shown.get("packages", {})},
     }
     state = await automations.document(tx, attempt.key, "state")

@@ -6,11 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
 
+from ...actions.resolution import Request
 from ...actions.workflow.check import resolve_step
 from ...exchange.messages import Result
-from ...model.declaration import DEFAULT_TIMEOUT_SECONDS, PROMPT_TIMEOUT_SECONDS, Declaration, Rule
+from ...model.declaration import Declaration, Rule
 from ...model.diagnostics import errors_in
 from ...model.errors import AutomationError
+from ...model.fields import DEFAULT_TIMEOUT_SECONDS
 from ...model.json_values import MAX_DECLARATION_BYTES, JsonObject, check_limits
 from ...model.manifests import Step
 from ...model.references import Absent, fill
@@ -84,25 +86,23 @@ async def claim(context: Context, queued: AttemptRow) -> AttemptRow | None:
         if problem := targets.unknown_executor(context, queued.executor):
             raise AutomationError("dependency_unavailable", problem)
         inputs = now.inputs()
-        found, target, job = await asyncio.to_thread(
-            resolve_step, now.frozen, step, inputs, context.workspace, catalog
-        )
-        if job is None:
-            raise AutomationError(errors_in(found)[0].code, errors_in(found)[0].message)
+        request = Request(context.workspace, catalog, inputs)
+        found = await asyncio.to_thread(resolve_step, now.frozen, step, request)
+        if faults := errors_in(found.diagnostics):
+            raise AutomationError(faults[0].code, faults[0].message)
     except AutomationError as failure:
         await results.commit(context, queued, _refused(failure))
         return None
     fingerprint = progress.fingerprint(now.frozen, step, inputs)
     attempt = replace(queued, state_version=owner.state_version, fingerprint=fingerprint)
-    usual = PROMPT_TIMEOUT_SECONDS if step.prompt else now.seconds_left
-    timeout = min(now.seconds_left, step.timeout_seconds or usual)
+    timeout, job = min(now.seconds_left, step.limit_seconds or now.seconds_left), found.jobs[0]
     is_strict, zone = step.strict or getattr(now.rule.action, "strict", False), now.rule.timezone
     order = JobOrder(owner, now.occurrence, attempt, zone, state, job, inputs, timeout, is_strict)
     folder = await offer(context, tx.workspace_id, order)
     async with context.store.write() as tx:
         is_unchanged = await attempts.get(tx, queued.attempt_id) == queued
         if is_unchanged and await room_on(tx, context, queued.executor) > 0:
-            await mark_running(tx, context, attempt, folder, target, inputs)
+            await mark_running(tx, context, attempt, folder, found.target, inputs)
             return attempt
     folder.delete()
     return None

@@ -5,6 +5,7 @@ from typing import get_args
 
 from ulid import ULID
 
+from ...actions.prompt.fields import PromptTarget
 from ...engine.triggers import watched_files
 from ...engine.triggers.events import trigger_of
 from ...engine.triggers.schedules import record_slots
@@ -93,7 +94,7 @@ def _acknowledge(row: AutomationRow, changed: bool, checked: Checked) -> records
     return records.Acknowledgement(
         **replies.guards(row),
         changed=changed,
-        prompt_hash=target.hash if isinstance(target, records.PromptTarget) else None,
+        prompt_hash=target.hash if isinstance(target, PromptTarget) else None,
         diagnostics=checked.draft.diagnostics,
     )
 

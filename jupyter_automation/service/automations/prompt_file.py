@@ -3,9 +3,9 @@
 import asyncio
 from contextlib import suppress
 
-from ...actions.prompt.source import Prompt, prompt_path, read_prompt, set_aside, write_prompt
+from ...actions.prompt.fields import PromptAction, prompt_path
+from ...actions.prompt.source import Prompt, read_prompt, set_aside, write_prompt
 from ...model import params, records
-from ...model.declaration import PromptAction
 from ...model.diagnostics import Diagnostic, warning
 from ...model.errors import AutomationError, quoted
 from ...model.json_values import JsonObject

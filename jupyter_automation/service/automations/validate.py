@@ -10,13 +10,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ...actions.notebook.check import inspect_notebook as inspect
-from ...actions.prompt.source import Prompt, prompt_path
-from ...actions.resolution import Resolution, foresee
+from ...actions.notebook.preflight import foresee
+from ...actions.resolution import Resolution, refused
+from ...actions.tool.fields import ToolAction
 from ...engine.notifications.channels import INSTALL, unknown_channel
 from ...engine.targets import RunInputs, resolve_rule
 from ...engine.triggers.watched_files import fields_of, in_own_thread, obstacles, would_match
 from ...model import params, records
-from ...model.declaration import EventTrigger, Rule, ToolAction
+from ...model.declaration import EventTrigger, Rule
 from ...model.diagnostics import Diagnostic, error, warning
 from ...model.drafts import Draft, read_draft
 from ...model.errors import AutomationError, quoted
@@ -104,10 +105,10 @@ async def check_rule(
         root, cwd = call.context.workspace.root, rule.action.cwd
         if not Path(await asyncio.to_thread(os.path.realpath, cwd)).is_relative_to(root):
             message = f"{quoted(cwd)} is outside the workspace. Choose a folder in {root}."
-            return Resolution([error("forbidden", "automation.action.cwd", message)], None, [])
+            return refused("forbidden", "cwd", message)
     now_ms, channels = call.context.clock(), call.context.settings.channels
     inputs = RunInputs.to_any_run(rule, now_ms).inputs(rule, now_ms, None)
-    prompt = None if prompt_text is None else Prompt(prompt_path(rule.key), prompt_text)
+    prompt = None if prompt_text is None else {"message": prompt_text}
     resolution = await resolve_rule(call.context, rule, inputs, unsaved, prompt)
     resolution.diagnostics.extend(
         error("dependency_unavailable", f"automation.notify.{index}.channel", problem)

@@ -4,11 +4,11 @@ import asyncio
 import time
 from contextlib import suppress
 
+from ...actions.prompt.fields import PromptAction, PromptTarget
 from ...engine.runs import finish, retries, statuses
 from ...engine.triggers import events, schedules
 from ...engine.workflows import progress
 from ...model import params, records
-from ...model.declaration import PromptAction
 from ...model.errors import AutomationError
 from ...model.json_values import MAX_DECLARATION_BYTES, check_limits, compact
 from ...store import attempts, automations, occurrences
@@ -135,7 +135,7 @@ async def _conversation_of(call: Call, row: AutomationRow, earlier: records.Occu
         raise AutomationError(
             "already_running", f"That occurrence is still {earlier.status}. Wait until it ends."
         )
-    is_prompt = isinstance(earlier.target, records.PromptTarget)
+    is_prompt = isinstance(earlier.target, PromptTarget)
     if not is_prompt or row.unreadable or not isinstance(row.rule.action, PromptAction):
         raise AutomationError(
             "invalid_request",

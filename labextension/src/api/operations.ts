@@ -29,6 +29,9 @@ export type Attempt = {
   finishedAtMs: number | null;
   outputPath: string | null;
   usage: Usage | null;
+  error: RunError | null;
+  traceback: string | null;
+  warnings: Array<string>;
 };
 
 export type Attention = {
@@ -288,6 +291,7 @@ export type Occurrence = {
   continues: string | null;
   detail: OccurrenceDetail | null;
   executor: string | null;
+  executorJobId: string | null;
 };
 
 export type OccurrenceDetail = {
@@ -564,6 +568,7 @@ export type Step = {
   peakMemoryBytes: number | null;
   prompt: string | null;
   usage: Usage | null;
+  attempts: Array<Attempt>;
 };
 
 export type Targets = {
@@ -950,6 +955,7 @@ export interface Operations {
       key: string;
       occurrenceId: string;
       step?: string | null;
+      attempt?: number | null;
     };
     result: Result;
   };
@@ -1125,7 +1131,7 @@ export const API_PATH = "automation/api/v1";
 /** The operations that take a request id. */
 export const CHANGES: ReadonlyArray<keyof Operations> = ["apply", "update", "pause", "resume", "remove", "purge", "checkpoint", "run", "cancel", "retry_occurrence", "continue_conversation", "backfill", "cancel_backfill", "emit", "move_workspace", "publish_workflow", "retire_workflow", "install_tool", "retire_tool", "import_pack", "enable_pack", "disable_pack"];
 
-export const EVENT_FIELDS: Record<string, string[]> = {"task.created": ["taskId", "taskKey", "projectId", "projectKey", "status"], "occurrence.finished": ["key", "occurrenceId", "status", "outputPath", "cause", "scheduledAt", "scheduledDate"], "file.changed": ["path", "name"]};
+export const EVENT_FIELDS: Record<string, string[]> = {"task.created": ["taskId", "taskKey", "projectId", "projectKey", "status"], "occurrence.finished": ["key", "occurrenceId", "status", "outputPath", "cause", "scheduledAt", "scheduledDate"], "file.changed": ["path", "name", "absolutePath"]};
 
 /** By the types of the trigger and the action. */
 export const DEFAULTS: Record<string, Record<string, object>> = {
