@@ -12,7 +12,7 @@ from ..actions.notebook.fields import NotebookTarget
 from ..actions.prompt.fields import PromptTarget
 from ..actions.tool.fields import ToolTarget
 from ..actions.workflow.fields import WorkflowTarget
-from ..model import dashboard, records
+from ..model import dashboard, records, results
 from ..model.base import Record
 from ..model.diagnostics import Diagnostic
 from ..model.json_values import JsonObject
@@ -309,17 +309,17 @@ def _(targets: dashboard.Targets) -> Table[Any]:
 
 
 @table_of.register
-def _(result: dashboard.Result) -> Table[Any]:
+def _(result: results.Result) -> Table[Any]:
     rows = [{"kind": part.kind, "content": _plain(part).rstrip()} for part in result.parts]
     ending = ending_of(result)
     return Table(result.parts, rows, ["content"], ending, has_header=False, note=ending)
 
 
-def _plain(part: dashboard.ResultPart) -> str:
+def _plain(part: results.ResultPart) -> str:
     return "[image]" if part.kind == "image" else part.text or part.content
 
 
-def ending_of(result: dashboard.Result) -> str:
+def ending_of(result: results.Result) -> str:
     lines = ["Some output is too large to show. Open the notebook for it."] * result.truncated
     if error := result.error:
         place = f" in cell {error.cell}" if error.cell else ""

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from ..model.dashboard import Result, ResultPart
+from ..model.results import Result, ResultPart
 from .displays import ending_of
 
 _HEAD = """\

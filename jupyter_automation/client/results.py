@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ..model import catalog, dashboard, records
+from ..model import catalog, dashboard, records, results
 from ..model.base import Record
 from . import catalog_displays  # noqa: F401  It registers its tables.
 from .displays import table_of
@@ -58,7 +58,7 @@ class Agenda(Shown, dashboard.Agenda): ...
 class OverviewPage(Shown, dashboard.OverviewPage): ...
 
 
-class Result(Shown, dashboard.Result):
+class Result(Shown, results.Result):
     def _repr_html_(self) -> str:
         return framed(self)
 

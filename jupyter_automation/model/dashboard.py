@@ -1,14 +1,14 @@
 """What the operations behind the dashboard take and answer."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
 from .base import Record, Sent
-from .fields import Key, Name, Text, WorkspacePath
+from .fields import Key, Text, WorkspacePath
 from .json_values import JsonObject
-from .params import LATEST_MS, Keyed, Paged, Ulid
-from .records import AutomationSummary, OccurrenceStatus, RunError
+from .params import LATEST_MS, Paged
+from .records import AutomationSummary, OccurrenceStatus
 from .zones import normalise_zone
 
 
@@ -36,12 +36,6 @@ class Upcoming(Sent):
     timezone: Annotated[str, AfterValidator(normalise_zone)] = Field(
         "UTC", description="The zone in which those days begin."
     )
-
-
-class GetResult(Keyed):
-    occurrence_id: Ulid = Field(description="The occurrence to show.")
-    step: Name | None = Field(None, description="Of a workflow, the step to show.")
-    attempt: int | None = Field(None, ge=1, description="An earlier attempt, by its number.")
 
 
 class Outcome(Record):
@@ -103,18 +97,3 @@ class Targets(Record):
     kernels: list[Kernel]
     workflows: list[str]
     tools: list[str]
-
-
-class ResultPart(Record):
-    kind: Literal["text", "html", "image"]
-    content: str
-    text: str | None = Field(
-        default=None, description="For html: the same without markup, if it is known."
-    )
-
-
-class Result(Record):
-    parts: list[ResultPart]
-    truncated: bool
-    failing_source: str | None = None
-    error: RunError | None = None

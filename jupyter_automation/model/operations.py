@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from . import catalog, dashboard, params, records
+from . import catalog, dashboard, params, records, results
 from .base import Record, Sent
 
 API_PATH = "automation/api/v1"
@@ -80,7 +80,7 @@ OPERATIONS = {operation.name: operation for operation in [
               records.OccurrencePage,
               "List an automation's history, newest first, or show one occurrence in detail."),
     Operation("get_result", "GET automations/{key}/occurrences/{occurrenceId}/result", "read",
-              dashboard.GetResult, dashboard.Result,
+              results.GetResult, results.Result,
               "Show an executed notebook's prose and outputs. Its HTML is not sanitised."),
     Operation("overview", "GET overview", "read", dashboard.Overview, dashboard.OverviewPage,
               "Search the automations, with their recent outcomes. Troubled ones come first."),

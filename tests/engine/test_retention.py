@@ -29,7 +29,7 @@ async def test_files_and_rows_stay_bounded(make_rig):
         last = await finish_with_file(rig, await rig.begin(24 * MINUTE))
     assert len(list(last.parent.iterdir())) == 100 + len(["latest"])
     assert [o["outputPath"] is None for o in await rig.history()] == [True] * 20 + [False] * 100
-    assert count_rows(rig, "occurrence_details") == 120
+    assert count_rows(rig, "attempts") == 120
     assert list(rig.context.settings.attempts_folder.glob("*/*"))[1:] == []
 
 
@@ -67,7 +67,7 @@ async def test_only_files_that_we_wrote_are_deleted(rig):
     tables = (
         "automations",
         "occurrences",
-        "occurrence_details",
+        "attempts",
         "revisions",
         "automation_documents",
     )

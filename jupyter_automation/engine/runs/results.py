@@ -27,7 +27,7 @@ async def commit(context: Context, seen: AttemptRow, result: Result) -> bool:
                 await progress.end_step(tx, context.settings, *now, result)
             elif now:
                 await finish.end(tx, context.settings, now[0], result)
-    except AutomationError:
+    except (AutomationError, OSError):  # These pass, and it is tried again.
         raise
     except Exception:
         log.exception("Only the status of occurrence %s could be saved", seen.occurrence_id)

@@ -13,10 +13,10 @@ import mistune
 
 from ...actions.workspace import Workspace
 from ...exchange.markup import DOLLAR
-from ...model import dashboard, params, records
-from ...model.dashboard import ResultPart
+from ...model import dashboard, params, records, results
 from ...model.errors import AutomationError, quoted, suggestion
 from ...model.json_values import JsonObject
+from ...model.results import ResultPart
 from ...store import attempts, releases, steps
 from .. import replies
 from ..request import Call, find_occurrence
@@ -51,7 +51,7 @@ def _targets(workspace: Workspace, workflows: list[str], tools: list[str]) -> da
     )
 
 
-async def get_result(call: Call, request: dashboard.GetResult) -> dashboard.Result:
+async def get_result(call: Call, request: results.GetResult) -> results.Result:
     await call.require("read", "contents")
     async with call.context.store.read() as tx:
         row = await find_occurrence(tx, request.key, request.occurrence_id)
@@ -78,7 +78,7 @@ async def get_result(call: Call, request: dashboard.GetResult) -> dashboard.Resu
     return await asyncio.to_thread(_result, call.context.workspace, executed)
 
 
-def _result(workspace: Workspace, executed: JsonObject) -> dashboard.Result:
+def _result(workspace: Workspace, executed: JsonObject) -> results.Result:
     path, status = executed.get("output_path"), executed["status"]
     error = records.RunError.model_validate(executed["error"]) if executed.get("error") else None
     if path is None:
@@ -97,7 +97,7 @@ def _result(workspace: Workspace, executed: JsonObject) -> dashboard.Result:
             "not_found", f"{path} has gone or is no longer a notebook. Run the automation again."
         ) from None
     parts = [*_fitting(found)]
-    return dashboard.Result(
+    return results.Result(
         parts=parts,
         truncated=len(parts) < len(found),
         failing_source=failing_source,
