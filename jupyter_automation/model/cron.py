@@ -1,8 +1,12 @@
-"""Cron expressions, read as Debian's cron reads them, and expanded to plain numbers."""
+"""Cron expressions, read as Debian's cron reads them, and expanded to plain numbers.
+
+No library gives one spelling for equal expressions, which `contentHash` needs, or words its errors.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date, timedelta
 from functools import lru_cache
 from itertools import groupby
 
@@ -70,6 +74,14 @@ class Cron:
     def day_exists(self) -> bool:
         longest_month = max(_MONTH_LENGTHS[month - 1] for month in self.month.values)
         return self.day.last_day or self.day.values[0] <= longest_month
+
+    def fires_on(self, day: date) -> bool:
+        if day.month not in self.month.values:
+            return False
+        is_last = self.day.last_day and (day + timedelta(days=1)).day == 1
+        by_date = is_last or day.day in self.day.values
+        by_weekday = day.isoweekday() % 7 in self.weekday.values
+        return by_date or by_weekday if self.either_day_matches else by_date and by_weekday
 
     def __str__(self) -> str:
         fields = (self.minute, self.hour, self.day, self.month, self.weekday)

@@ -4,11 +4,10 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from itertools import count
 from zoneinfo import ZoneInfo
 
-from croniter import croniter
-
-from ..model.cron import Cron, CronField, parse_cron
+from ..model.cron import Cron, parse_cron
 from ..model.declaration import CronTrigger, IntervalTrigger, Trigger
 from ..model.durations import duration_ms
 
@@ -87,11 +86,12 @@ def local_time(time_ms: int, zone: str) -> datetime:
 
 @lru_cache(maxsize=256)
 def _slots_on_utc_day(expression: str, zone: str, day: int) -> list[int]:
+    cron = parse_cron(expression)
     slots = {
         slot
         for local_day in (day - 1, day, day + 1)
-        if _matching_day(expression, local_day, 1) == local_day
-        for slot in _slots_on_local_day(parse_cron(expression), ZoneInfo(zone), local_day)
+        if cron.fires_on(_EPOCH + timedelta(days=local_day))
+        for slot in _slots_on_local_day(cron, ZoneInfo(zone), local_day)
     }
     return sorted(slot for slot in slots if slot // DAY_MS == day)
 
@@ -129,29 +129,8 @@ def jump_between(early_ms: int, late_ms: int, zone: ZoneInfo) -> int:
     return seconds[jump] * 1000
 
 
+@lru_cache(maxsize=4096)
 def _matching_day(expression: str, day: int, direction: int) -> int:
     """The nearest day that the date fields match, counted from 1970. `day` itself may be it."""
-    found = [_step(pattern, day, direction) for pattern in _day_patterns(expression)]
-    return min(found) if direction > 0 else max(found)
-
-
-@lru_cache(maxsize=4096)
-def _day_patterns(expression: str) -> list[str]:
-    """croniter gets plain numbers and no OR, since it reads ranges, steps and OR its own way."""
-
-    def plain(field: CronField) -> str:
-        return ",".join([*map(str, field.values), *["L"] * field.last_day])
-
     cron = parse_cron(expression)
-    days, months, weekdays = plain(cron.day), plain(cron.month), plain(cron.weekday)
-    if not cron.either_day_matches:
-        return [f"0 0 {days} {months} {weekdays}"]
-    return [f"0 0 * {months} {weekdays}", *[f"0 0 {days} {months} *"] * cron.day_exists]
-
-
-@lru_cache(maxsize=4096)
-def _step(pattern: str, day: int, direction: int) -> int:
-    start = _EPOCH + timedelta(days=day, hours=-12 * direction)
-    days = croniter(pattern, start, day_or=False)
-    found: datetime = days.get_next(datetime) if direction > 0 else days.get_prev(datetime)
-    return (found - _EPOCH).days
+    return next(n for n in count(day, direction) if cron.fires_on(_EPOCH + timedelta(days=n)))

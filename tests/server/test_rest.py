@@ -146,7 +146,7 @@ def test_loading_the_extension_imports_nothing_heavy():
     source = (
         "import sys, jupyter_automation as ja\n"
         "ja._jupyter_server_extension_points()\n"
-        "print(*{'pydantic', 'httpx', 'aiosqlite', 'croniter', 'rich'} & set(sys.modules))"
+        "print(*{'pydantic', 'httpx', 'aiosqlite', 'rich'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", source], text=True) == "\n"
 
@@ -158,7 +158,7 @@ def test_a_server_with_no_automations_loads_no_engine_until_another_adds_one(mak
         "app.DORMANT_SECONDS = 0.05\n"
         "import jupyter_automation.server.startup as startup\n"
         "async def has_work(server, real=startup.has_work):\n"
-        f"    print('croniter' in sys.modules, file=open({str(loaded)!r}, 'a'))\n"
+        f"    print('jupyter_automation.engine.loop' in sys.modules, file=open({str(loaded)!r}, 'a'))\n"
         "    return await real(server)\n"
         "startup.has_work = has_work\n"
     )
