@@ -158,7 +158,8 @@ def test_a_server_with_no_automations_loads_no_engine_until_another_adds_one(mak
         "app.DORMANT_SECONDS = 0.05\n"
         "import jupyter_automation.server.startup as startup\n"
         "async def has_work(server, real=startup.has_work):\n"
-        f"    print('jupyter_automation.engine.loop' in sys.modules, file=open({str(loaded)!r}, 'a'))\n"
+        "    has_engine = 'jupyter_automation.engine.loop' in sys.modules\n"
+        f"    print(has_engine, file=open({str(loaded)!r}, 'a'))\n"
         "    return await real(server)\n"
         "startup.has_work = has_work\n"
     )
