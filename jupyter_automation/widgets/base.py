@@ -27,6 +27,7 @@ class AutomationWidget(AnyWidget):
     _css = _STATIC / "style.css"
     _component = Unicode().tag(sync=True)
     _is_local = Bool(False).tag(sync=True)  # Whether the page can open the server's files.
+    _place = Unicode().tag(sync=True)  # The page's tab, filter and so on, to outlast a reload.
 
     key = Unicode(help="The automation's key.").tag(sync=True)
 

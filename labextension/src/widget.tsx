@@ -3,13 +3,14 @@ import type { AnyModel, RenderProps } from "@anywidget/types";
 import { render } from "preact";
 import { useCallback, useLayoutEffect, useState } from "preact/hooks";
 import { Connection } from "./api/connection";
-import type { Host } from "./api/hooks";
+import { type Host, useRemembered } from "./api/hooks";
 import { kernelTransport } from "./api/kernel";
+import { memoryOver } from "./api/memory";
 import { askToOpen } from "./api/opening";
 import { Dashboard } from "./dashboard/Dashboard";
-import type { Route } from "./dashboard/route";
+import type { HistoryPlace, Route } from "./dashboard/route";
 import { Editor } from "./editor/Editor";
-import { Occurrences, type StatusFilter } from "./occurrences/Occurrences";
+import { Occurrences } from "./occurrences/Occurrences";
 import { State } from "./state/State";
 import { Root } from "./ui/Root";
 import { Upcoming, type View } from "./upcoming/Upcoming";
@@ -42,7 +43,7 @@ function NoKey() {
 function DashboardWidget({ model }: Props) {
   const [key, setKey] = useTrait(model, "key");
   const [search, setSearch] = useTrait(model, "search");
-  const [chosen, setChosen] = useState<Route>({ view: "list" });
+  const [chosen, setChosen] = useRemembered<Route>("route", { view: "list" });
   const keyOf = (route: Route) => ("key" in route ? route.key : "");
   const implied: Route = key ? { view: "occurrences", key } : { view: "list" };
   return (
@@ -91,11 +92,24 @@ function UpcomingWidget({ model }: Props) {
 
 function OccurrencesWidget({ model }: Props) {
   const [key] = useTrait(model, "key");
-  const [status, onStatus] = useTrait<StatusFilter>(model, "status");
+  const [status, onStatus] = useTrait<NonNullable<HistoryPlace["status"]>>(model, "status");
   const [selected, onSelect] = useTrait(model, "occurrence_id");
+  const listing = `${key} ${status}`;
+  const [walk, setWalk] = useRemembered("history pages", { listing, cursors: [] as string[] });
   if (!key) return <NoKey />;
+  const cursors = walk.listing === listing ? walk.cursors : [];
+  const place: HistoryPlace = { occurrenceId: selected, status, cursors };
+  function onPlace(next: HistoryPlace) {
+    setWalk({ listing: `${key} ${next.status ?? ""}`, cursors: next.cursors ?? [] });
+    onStatus(next.status ?? "");
+    onSelect(next.occurrenceId ?? "");
+  }
   return (
-    <Occurrences key={key} automationKey={key} {...{ status, onStatus, selected, onSelect }} />
+    <Occurrences
+      key={key}
+      automationKey={key}
+      {...{ status, onStatus, selected, onSelect, place, onPlace }}
+    />
   );
 }
 
@@ -126,6 +140,13 @@ export default {
       open: (path) => model.get("_is_local") && askToOpen(path),
       isShown: () => el.offsetParent !== null,
       drafts: new Map(),
+      memory: memoryOver(
+        () => model.get("_place"),
+        (text) => {
+          model.set("_place", text);
+          model.save_changes();
+        },
+      ),
     };
     el.classList.add("ja-widget");
     render(

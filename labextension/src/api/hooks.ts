@@ -9,6 +9,7 @@ import {
   type Params,
 } from "./connection";
 import { writeJson } from "./json";
+import type { Memory } from "./memory";
 import { poll } from "./presence";
 
 /** All that differs between a widget and the JupyterLab panel. */
@@ -21,6 +22,7 @@ export interface Host {
   saveBeforeRun?(path: string): Promise<boolean>;
   /** Unapplied edits, which outlive the view that they were typed in. */
   drafts: Map<string, unknown>;
+  memory: Memory;
 }
 
 export const HostContext = createContext<Host | null>(null);
@@ -29,6 +31,17 @@ export function useHost(): Host {
   const host = useContext(HostContext);
   if (!host) throw new Error("This component must be inside a Root.");
   return host;
+}
+
+/** State that is still there after going away and coming back, or after a reload. */
+export function useRemembered<T>(name: string, initial: T): [T, (value: T) => void] {
+  const { memory } = useHost();
+  const [, redraw] = useState({});
+  function set(value: T) {
+    memory.set(name, value);
+    redraw({});
+  }
+  return [memory.get<T>(name) ?? initial, set];
 }
 
 export const LIVE_MS = 1000;

@@ -1,16 +1,16 @@
 import { CALM_MS, LIVE_MS, useQuery } from "../api/hooks";
 import { Backfill } from "../backfill/Backfill";
 import { Progress, remaining } from "../backfill/Progress";
-import { isScheduled } from "../editor/document";
+import { isScheduled, textAt } from "../editor/document";
 import { Editor } from "../editor/Editor";
 import { Occurrences } from "../occurrences/Occurrences";
 import { State } from "../state/State";
 import { Loading, Switcher } from "../ui/controls";
-import { moment } from "../ui/format";
+import { slotTime } from "../ui/format";
 import { HealthBadge, PackBadge } from "../ui/status";
 import { Upcoming } from "../upcoming/Upcoming";
 import { Controls, nameOf } from "./Controls";
-import { type AutomationRoute, type Route, TABS } from "./route";
+import { type AutomationRoute, type HistoryPlace, type Route, TABS } from "./route";
 
 export function AutomationPage(props: { route: AutomationRoute; onRoute(route: Route): void }) {
   const { route, onRoute } = props;
@@ -20,7 +20,9 @@ export function AutomationPage(props: { route: AutomationRoute; onRoute(route: R
   );
   if (!automation) return <Loading error={error} />;
   const { nextDueAtMs } = automation;
+  const zone = textAt(automation.definition, "automation", "trigger", "timezone");
   const select = (occurrenceId: string) => onRoute({ view: "occurrences", key, occurrenceId });
+  const onPlace = (place: HistoryPlace) => onRoute({ ...place, view: "occurrences", key });
   const tabs: Partial<typeof TABS> = { ...TABS };
   if (automation.source.pack) tabs.edit = "Declaration";
   if (!isScheduled(automation.definition.automation)) {
@@ -39,12 +41,12 @@ export function AutomationPage(props: { route: AutomationRoute; onRoute(route: R
           <p class="ja-muted">
             {automation.title && `${key}. `}
             {automation.description}
-            {nextDueAtMs !== null && `. Next: ${moment(nextDueAtMs, undefined, "short")}`}
+            {nextDueAtMs !== null && `. Next: ${slotTime(nextDueAtMs, zone)}`}
           </p>
         </div>
         <Controls
           automation={automation}
-          onRun={() => select("")}
+          onRun={select}
           onInspect={select}
           onRemoved={() => onRoute({ view: "list" })}
         />
@@ -61,7 +63,10 @@ export function AutomationPage(props: { route: AutomationRoute; onRoute(route: R
       )}
       {view === "backfill" && <Backfill automation={automation} />}
       {view === "occurrences" && (
-        <Occurrences automationKey={key} selected={route.occurrenceId ?? ""} onSelect={select} />
+        <Occurrences
+          automationKey={key}
+          {...{ selected: route.occurrenceId ?? "", onSelect: select, place: route, onPlace }}
+        />
       )}
       {view === "upcoming" && <Upcoming automationKey={key} />}
       {view === "state" && <State automationKey={key} />}

@@ -1,5 +1,6 @@
-import { CALM_MS, LIVE_MS, useDebounced, usePages, useQuery } from "../api/hooks";
+import { CALM_MS, LIVE_MS, useDebounced, useQuery } from "../api/hooks";
 import type { Standing } from "../api/operations";
+import { useLeaveEmptyPage, useRememberedPages } from "../api/pages";
 import { actionText } from "../editor/actions/kinds";
 import { textAt, valueAt } from "../editor/document";
 import { Button, Loading, Pager, Problem } from "../ui/controls";
@@ -27,13 +28,15 @@ interface Props {
 
 export function List({ search, onSearch, onRoute }: Props) {
   const words = useDebounced(search, 200);
-  const pages = usePages(words);
-  const { data, error, isCurrent } = useQuery(
+  const pages = useRememberedPages("list", words);
+  const query = useQuery(
     "overview",
     { search: words, limit: PAGE_SIZE, cursor: pages.cursor },
     (page) =>
       page.automations.some((each) => isUnfinished(each.lastOccurrence)) ? LIVE_MS : CALM_MS,
   );
+  const { data, error, isCurrent } = query;
+  useLeaveEmptyPage(pages, query, data?.automations);
   if (!data) return <Loading error={error} />;
   if (!data.total && !search && !words && isCurrent && !error) {
     return <FirstStep onStart={() => onRoute({ view: "new" })} />;

@@ -1,3 +1,5 @@
+import type { Occurrence } from "../api/operations";
+
 export const TABS = {
   occurrences: "Occurrences",
   upcoming: "Upcoming",
@@ -6,14 +8,22 @@ export const TABS = {
   edit: "Edit",
 };
 
-export interface AutomationRoute {
+/** Where in an automation's history someone is. Empty means the start of it, unfiltered. */
+export interface HistoryPlace {
+  occurrenceId?: string;
+  status?: Occurrence["status"] | "";
+  /** Of the pages walked so far. */
+  cursors?: string[];
+}
+
+export interface AutomationRoute extends HistoryPlace {
   view: keyof typeof TABS;
   key: string;
-  occurrenceId?: string;
 }
 
 export const HOME_TABS = { list: "Automations", agenda: "Upcoming", library: "Library" };
 
-/** Where in the dashboard someone is. */
-export type Route =
-  { view: keyof typeof HOME_TABS } | { view: "new"; path?: string } | AutomationRoute;
+export type HomeTab = keyof typeof HOME_TABS;
+
+/** Where in the dashboard someone is. It is JSON, so that it can outlast a reload. */
+export type Route = { view: HomeTab } | { view: "new"; path?: string } | AutomationRoute;

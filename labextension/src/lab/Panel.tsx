@@ -1,7 +1,9 @@
+import { PageConfig } from "@jupyterlab/coreutils";
 import { LabIcon } from "@jupyterlab/ui-components";
 import { Widget } from "@lumino/widgets";
 import { render } from "preact";
 import type { Host } from "../api/hooks";
+import { memoryOver } from "../api/memory";
 import { Dashboard } from "../dashboard/Dashboard";
 import type { Route } from "../dashboard/route";
 import { PATHS } from "../ui/Icon";
@@ -17,12 +19,20 @@ export const scheduleIcon = new LabIcon({
 /** The dashboard as a part of the application, with no kernel. */
 export class Panel extends Widget {
   private readonly host: Host;
-  private route: Route = { view: "list" };
-  private search = "";
+  private route: Route;
+  private search: string;
 
-  constructor(host: Omit<Host, "isShown">) {
+  constructor(host: Omit<Host, "isShown" | "memory">) {
     super();
-    this.host = { ...host, isShown: () => this.isVisible };
+    // The servers of a hub share one origin, and so one storage.
+    const name = `jupyter-automation:place:${PageConfig.getBaseUrl()}`;
+    const memory = memoryOver(
+      () => sessionStorage.getItem(name),
+      (text) => sessionStorage.setItem(name, text),
+    );
+    this.host = { ...host, memory, isShown: () => this.isVisible };
+    this.route = memory.get("route") ?? { view: "list" };
+    this.search = memory.get("search") ?? "";
     this.id = "jupyter-automation-panel";
     this.title.label = "Automations";
     this.title.caption = "Automations";
@@ -35,6 +45,8 @@ export class Panel extends Widget {
   go(route: Route, search = this.search): void {
     this.route = route;
     this.search = search;
+    this.host.memory.set("route", route);
+    this.host.memory.set("search", search);
     render(
       <Root host={this.host}>
         <Dashboard

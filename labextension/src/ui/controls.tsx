@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ulid } from "ulid";
 import { hasCode, messageOf } from "../api/connection";
-import type { usePages } from "../api/hooks";
+import type { Pages } from "../api/pages";
 import { Icon, type IconName } from "./Icon";
 
 /** Preact's own ids repeat between the widgets of one page. */
@@ -133,7 +133,7 @@ export function Options({ choices }: { choices: Record<string, string> }) {
 }
 
 export function Pager(props: {
-  pages: ReturnType<typeof usePages>;
+  pages: Pages;
   /** Null on the last page, and undefined while a page loads. */
   next: string | null | undefined;
   children: ComponentChildren;

@@ -1,29 +1,85 @@
+const HALF_DAY_MS = 12 * 3_600_000;
+
 export function browserZone(): string {
   return Intl.DateTimeFormat().resolvedOptions().timeZone || "UTC";
 }
 
-/** Hours run to 23, as they do in cron. */
-export function formatTime(ms: number, options: Intl.DateTimeFormatOptions): string {
-  return new Date(ms).toLocaleString(navigator.languages, { hourCycle: "h23", ...options });
+/** Making a format takes far longer than using one, and a list shows hundreds of times. */
+const formats = new Map<string, Intl.DateTimeFormat>();
+
+function formatOf(locales: readonly string[], options: Intl.DateTimeFormatOptions) {
+  const name = JSON.stringify([locales, options]);
+  let format = formats.get(name);
+  if (!format) {
+    format = new Intl.DateTimeFormat(locales, options);
+    formats.set(name, format);
+  }
+  return format;
 }
 
-export function moment(ms: number, timeZone?: string, timeZoneName?: "short"): string {
-  const isThisYear = new Date(ms).getFullYear() === new Date().getFullYear();
-  return formatTime(ms, {
-    weekday: "short",
-    day: "numeric",
-    month: "short",
-    year: isThisYear ? undefined : "numeric",
-    hour: "2-digit",
-    minute: "2-digit",
-    timeZone,
-    timeZoneName,
-  });
+/** The server may know a zone that the browser does not. UTC then stands in for it. */
+export function knownZone(timeZone: string): string {
+  try {
+    formatOf(["en"], { timeZone });
+    return timeZone;
+  } catch {
+    return "UTC";
+  }
+}
+
+/** Hours run to 23, as they do in cron. */
+export function formatTime(ms: number, options: Intl.DateTimeFormatOptions): string {
+  const timeZone = options.timeZone && knownZone(options.timeZone);
+  return formatOf(navigator.languages, { hourCycle: "h23", ...options, timeZone }).format(ms);
 }
 
 /** Such as 2027-03-28. */
 export function isoDate(ms: number, timeZone: string): string {
-  return new Date(ms).toLocaleDateString("sv", { timeZone });
+  return formatOf(["sv"], { timeZone: knownZone(timeZone) }).format(ms);
+}
+
+function offsetMs(ms: number, timeZone: string): number {
+  const options = { dateStyle: "short", timeStyle: "medium", timeZone } as const;
+  const wall = formatOf(["sv"], options).format(ms);
+  return Date.parse(`${wall.replace(" ", "T")}Z`) - Math.floor(ms / 1000) * 1000;
+}
+
+/** Whether clocks show this time twice, since they go back. */
+function isRepeated(ms: number, zone: string): boolean {
+  const own = offsetMs(ms, zone);
+  return [ms - HALF_DAY_MS, ms + HALF_DAY_MS].some((near) => {
+    const other = offsetMs(near, zone);
+    return other !== own && offsetMs(ms + own - other, zone) === other;
+  });
+}
+
+function timeOptions(ms: number, timeZone: string, isLabelled: boolean) {
+  const zone = knownZone(timeZone);
+  const needsLabel = isLabelled || zone !== timeZone || isRepeated(ms, zone);
+  const timeZoneName = needsLabel ? "short" : undefined;
+  return { hour: "2-digit", minute: "2-digit", timeZone, timeZoneName } as const;
+}
+
+/** Such as 02:30. A time that comes twice in one night names its zone. */
+export function timeOfDay(ms: number, timeZone: string): string {
+  return formatTime(ms, timeOptions(ms, timeZone, false));
+}
+
+/** A date and a time. Where no heading names the zone, a slot needs `slotTime`. */
+export function moment(ms: number, timeZone = browserZone(), isLabelled = false): string {
+  const yearOf = (at: number) => isoDate(at, timeZone).slice(0, 4);
+  return formatTime(ms, {
+    weekday: "short",
+    day: "numeric",
+    month: "short",
+    year: yearOf(ms) === yearOf(Date.now()) ? undefined : "numeric",
+    ...timeOptions(ms, timeZone, isLabelled),
+  });
+}
+
+/** In its schedule's zone, if that has one, so that the date is the one that the run is given. */
+export function slotTime(ms: number, timeZone?: string | null): string {
+  return moment(ms, timeZone || browserZone(), true);
 }
 
 export function duration(ms: number): string {
