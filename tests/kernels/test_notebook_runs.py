@@ -319,3 +319,20 @@ async def test_timings_memory_and_what_changed(live):
             "pandas 3.0.1 → 3.1.0",
         ]
         assert f"+{ending}" in detail["changes"][0]["diff"]
+
+
+async def test_each_attempt_keeps_its_error_traceback_and_notebook(live):
+    occurrence = await live.run_cells("print('first'); raise ValueError('one')")
+    ids = {"key": "job", "occurrenceId": occurrence["occurrenceId"]}
+    for source in ("print('second'); raise KeyError('two')", "print('third')"):
+        live.notebook(source)
+        await live.call("retry_occurrence", **ids)
+        occurrence = await live.ended(occurrence)
+    first, second, third = occurrence["detail"]["attempts"]
+    assert (first["error"]["name"], second["error"]["name"]) == ("ValueError", "KeyError")
+    assert "ValueError: one" in first["traceback"]
+    assert "KeyError: 'two'" in second["traceback"]
+    assert (third["error"], occurrence["error"]) == (None, None)
+    for number, word in enumerate(("first", "second", "third"), 1):
+        result = await live.call("get_result", **ids, attempt=number)
+        assert result["parts"][0]["content"].strip() == word

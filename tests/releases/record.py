@@ -34,6 +34,33 @@ COUNTS = (
 )
 
 
+async def fail_and_retry(rig):
+    """Retries that have ended, one that waits, and a workflow's that is queued."""
+    rig.notebook("import os\nassert os.path.exists('mended'), 'Not mended'", path="flaky.ipynb")
+    steps = [step("a"), step("b", "a", notebook="flaky.ipynb"), step("c", "b")]
+    path = write_workflow(rig.root, *steps, path="steps.yaml", key="steps")
+    await rig.call("publish_workflow", path=path)
+    await rig.call("apply", definition=starting("steps", workflow="steps"))
+    await rig.apply("retried", path="flaky.ipynb")
+    await rig.apply("waits", path="flaky.ipynb", policy={"retry": {"attempts": 2, "delay": "10m"}})
+
+    async def retry(failed):
+        await rig.call("retry_occurrence", key=failed["key"], occurrenceId=failed["occurrenceId"])
+
+    async def is_waiting():
+        return (await rig.history("waits"))[0]["attempt"] == 2
+
+    await rig.call("run", key="waits")
+    await rig.until(is_waiting)
+    workflow, notebook = await rig.run("steps"), await rig.run("retried")
+    await retry(notebook)
+    await rig.ended(notebook)
+    (rig.root / "mended").touch()
+    await retry(notebook)
+    await rig.ended(notebook)
+    await retry(workflow)
+
+
 async def fill(rig):
     """Something in every table. Returns a request whose receipt is stored."""
     rig.notebook(parameters("n = 1\nday = ''"), COUNTS, "assert n")
@@ -66,21 +93,23 @@ async def fill(rig):
         await rig.run(key, inputs=inputs)
     await rig.guarded("backfill", "hourly", fromMs=START - HOUR, toMs=START)
     await rig.ended((await rig.history("hourly"))[-1])
+    await fail_and_retry(rig)
     (rig.root / "job.ipynb").rename(rig.root / "away")
     await rig.get("hourly")  # Leaves a notification that is not yet sent.
     (rig.root / "away").rename(rig.root / "job.ipynb")
     await rig.get("hourly")
     await rig.apply("unsettled", inputs={"n": 7})
     await rig.call("run", key="unsettled")
-    await rig.engine.queue.start_next()
-    await rig.context.tasks.finish()
-    eventually(lambda: list(rig.home.glob("data/attempts/*/*/result.json")))
+    for _ in ("the occurrences", "the workflow's step"):
+        await rig.engine.queue.start_next()
+        await rig.context.tasks.finish()
+    eventually(lambda: len(list(rig.home.glob("data/attempts/*/*/result.json"))) == 2)
     return request
 
 
 async def questions(rig):
     yield "list", {}
-    for key in ("hourly", "paused", "removed", "flow", "tool", "watch"):
+    for key in ("hourly", "paused", "removed", "flow", "tool", "watch", "retried", "waits"):
         yield "get", {"key": key}
         yield "occurrences", {"key": key}
         for each in await rig.history(key):

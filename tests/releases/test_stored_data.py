@@ -2,7 +2,9 @@
 
 import json
 import os
+import signal
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -11,10 +13,31 @@ import pytest
 
 from jupyter_automation.hub.register import Register
 from tests.releases.record import SETTINGS
+from tests.support.manifests import steps_of
 from tests.support.postgres import query
 from tests.support.rig import HOUR
 
 RECORDINGS = sorted(path.parent for path in Path(__file__).parent.glob("*/*/store.sql"))
+WITH_RETRIES = [each for each in RECORDINGS if each.parent.name != "0.1.0"]
+KILLED_WHILE_MIGRATING = """
+import asyncio, os, pathlib, signal, sys
+from jupyter_automation.store import opening, schema
+
+def statements(script, real=schema.statements):
+    if sys.argv[1].startswith("sqlite"):
+        yield "PRAGMA cache_size = 1"  # Or nothing would have reached the file yet.
+    for statement in real(script):
+        yield statement
+        if "DROP TABLE old_occurrences" in statement:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+async def main():
+    async with opening.open_store(sys.argv[1], "owner", pathlib.Path(sys.argv[2]), int).read():
+        pass
+
+schema.statements = statements
+asyncio.run(main())
+"""
 
 
 def within(new, old):
@@ -26,31 +49,49 @@ def within(new, old):
     return new
 
 
+def each_of(recordings):
+    return pytest.mark.parametrize(
+        "recording", recordings, ids=lambda path: f"{path.parent.name}-{path.name}"
+    )
+
+
+def read(path, home):
+    text = path.read_text(encoding="utf-8")
+    return text.replace("<home>", str(home)).replace("<prefix>", sys.prefix)
+
+
 def test_both_databases_are_recorded():
     assert {each.name for each in RECORDINGS} == {"sqlite", "postgresql"}
 
 
-@pytest.mark.parametrize("recording", RECORDINGS, ids=lambda p: f"{p.parent.name}-{p.name}")
-async def test_it_opens_whole(recording, make_rig, pool, tmp_path, request):
-    def read(name):
-        text = (recording / name).read_text(encoding="utf-8")
-        return text.replace("<home>", str(tmp_path)).replace("<prefix>", sys.prefix)
-
-    for path, text in map(json.loads, read("files.jsonl").splitlines()):
+@pytest.fixture
+def recorded(make_rig, pool, tmp_path, request):
+    """A rig on the store and files of the recording."""
+    recording, url = request.getfixturevalue("recording"), None
+    for path, text in map(json.loads, read(recording / "files.jsonl", tmp_path).splitlines()):
         (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / path).write_text(text, encoding="utf-8")
         os.utime(tmp_path / path, (0, 0))
-    url = None
+    script = read(recording / "store.sql", tmp_path)
     if recording.name == "postgresql":
-        query(url := request.getfixturevalue("postgres").new_store(), read("store.sql"))
+        query(url := request.getfixturevalue("postgres").new_store(), script)
     else:
         with closing(sqlite3.connect(tmp_path / "data" / "automation.sqlite")) as store:
-            store.executescript(read("store.sql"))
+            store.executescript(script)
     rig = make_rig(pool=pool, store_url=url, **SETTINGS | {"channels": {"chat": "unusable"}})
     rig.clock.now += 3 * HOUR
+    return rig
 
-    for action, params, reply in map(json.loads, read("replies.jsonl").splitlines()):
+
+async def check_replies(rig, recording):
+    lines = read(recording / "replies.jsonl", rig.home).splitlines()
+    for action, params, reply in map(json.loads, lines):
         assert within(await rig.call(action, **params), reply) == reply
+
+
+@each_of(RECORDINGS)
+async def test_it_opens_whole(recording, recorded):
+    await check_replies(rig := recorded, recording)
 
     before = await rig.history("hourly")
     (rig.root / "new.csv").touch()
@@ -63,6 +104,38 @@ async def test_it_opens_whole(recording, make_rig, pool, tmp_path, request):
     (rig.root / "tool" / "main.py").unlink()
     assert (await rig.run("flow"))["outputs"]["a.n"] == 2
     assert rig.sql("SELECT event, attempts > 0 FROM notifications") == [("blocked", True)]
+
+
+@each_of(WITH_RETRIES)
+async def test_retries_keep_their_attempts_and_go_on(recording, recorded):
+    rig = recorded
+    (retried,) = await rig.history("retried")
+    first, second, third = (await rig.detail(retried))["detail"]["attempts"]
+    for each in (first, second):
+        assert each["summary"] == "cell 1: AssertionError: Not mended"
+        assert '"ename": "AssertionError"' in (rig.root / each["outputPath"]).read_text()
+    assert (third["attempt"], third["status"]) == (3, "succeeded")
+    await rig.tick(HOUR)
+    ended = {key: await rig.ended((await rig.history(key))[0]) for key in ("waits", "steps")}
+    for occurrence in ended.values():
+        assert [each["status"] for each in occurrence["detail"]["attempts"]] == [
+            "failed",
+            "succeeded",
+        ]
+    assert {name: (s["status"], s["attempt"]) for name, s in steps_of(ended["steps"]).items()} == {
+        "a": ("succeeded", 1),
+        "b": ("succeeded", 2),
+        "c": ("succeeded", 2),
+    }
+
+
+@each_of([each for each in WITH_RETRIES if each.parent.name.startswith("0.1.0")])
+async def test_a_migration_that_is_killed_loses_nothing(recording, recorded):
+    url = recorded.store_url or f"sqlite:///{recorded.store_path}"
+    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_MIGRATING, url, recorded.root])
+    assert killed.returncode == -signal.SIGKILL
+    assert recorded.sql("SELECT version FROM schema_version") == [(1,)]
+    await check_replies(recorded, recording)
 
 
 def test_a_hubs_wakeup_of_the_first_release_is_read(tmp_path):
