@@ -10,20 +10,25 @@ NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --prefix labextension --silent
 EXTENSION := .venv/share/jupyter/labextensions/jupyter-automation
 FRONT_END := $(shell find labextension/src labextension/style labextension/schema -type f) \
 	$(wildcard labextension/*.json labextension/*.mjs)
-QUICK_TESTS := tests/server/test_cli.py tests/server/test_first_pages.py tests/widgets/test_magics.py \
+LOWEST_TESTS := tests/server/test_cli.py tests/server/test_first_pages.py tests/widgets/test_magics.py \
 	tests/stores/test_postgres.py tests/unit/test_declarations.py tests/unit/test_slots.py \
 	tests/engine/test_notifications.py::test_mail_has_the_cell_the_error_a_link_and_the_report
 
-.PHONY: run test test-lowest lint generate screenshot prompt fuzz bench chaos soak wakeups
+.PHONY: run quick test test-lowest lint generate screenshot prompt fuzz bench chaos soak wakeups
 
 run: $(BUILT)
 	$(BIN)/python scripts/demo.py $(ARGS)
 
+quick: $(BUILT)
+	$(NPM) test
+	$(BIN)/pytest -n 2 -m quick tests/unit tests/engine tests/stores tests/releases $(ARGS)
+
 test: $(BUILT) $(SCHEDULER) $(MCP_1) $(IPYKERNEL_6)
+	$(if $(ARGS),,$(NPM) test)
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 test-lowest: $(LOWEST)/.installed
-	$(LOWEST)/bin/pytest -n 2 --dist loadfile $(or $(ARGS),$(QUICK_TESTS))
+	$(LOWEST)/bin/pytest -n 2 --dist loadfile $(or $(ARGS),$(LOWEST_TESTS))
 
 lint: $(BUILT)
 	$(BIN)/ruff check .

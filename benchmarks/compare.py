@@ -20,6 +20,7 @@ PARTS = {
         pipelines.files,
         scale.due,
         scale.pages,
+        scale.migration,
         idle.idle,
     )
 }

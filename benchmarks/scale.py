@@ -1,10 +1,11 @@
-"""Large stores: recording many due slots, and reading pages."""
+"""Large stores: recording many due slots, reading pages, and migrating."""
 
 import asyncio
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
 
@@ -24,25 +25,29 @@ SMALL = "a store a hundredth the size"
 _DAYS = ["*", "1-5", "1-4", "2", "2,4"]
 DUE = [f"0 9 * * {_DAYS[number % len(_DAYS)]}" for number in range(1000)]
 LATER = [f"{number % 60} {number % 23} * * 4" for number in range(9000)]
+_COUNTING = "WITH RECURSIVE ns(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM ns WHERE n < :count)"
+_FIRST_RELEASE = Path(__file__).parents[1] / "tests/releases/0.1.0/sqlite/store.sql"
 
 
 def _add_history(store: sqlite3.Connection, count: int) -> None:
-    """In one statement, since a million rows through the engine would take minutes."""
-    template = vars(OccurrenceRow("", "job-00000", 0, "", "", "schedule", 0, 0))
-    values = {name: f":{name}" for name in template} | {
-        **{name: name for name in ("workspace_id", "activation_id", "revision_id")},
+    """In one statement a table, since a million rows through the engine would take minutes."""
+    occurrence = OccurrenceRow("", "job-00000", 0, "", "", "schedule", 0, 0)
+    computed = {
+        **{name: name for name in ("activation_id", "revision_id")},
         **dict.fromkeys(("position", "scheduled_at_ms", "started_at_ms", "finished_at_ms"), "n"),
         "occurrence_id": "printf('%026d', n)",
+        "attempt_id": "printf('%026d.1', n)",
         "status": "CASE WHEN n <= 100 THEN 'failed' ELSE 'succeeded' END",
     }
-    parameters = template | {"count": count}
-    store.execute(
-        "WITH RECURSIVE ns(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM ns WHERE n < :count) "
-        f"INSERT INTO occurrences ({', '.join(values)}) "
-        f"SELECT {', '.join(values.values())} FROM ns, automations WHERE key = :key",
-        parameters,
-    )
-    store.execute("UPDATE automations SET last_position = :count WHERE key = :key", parameters)
+    for table, row in (("occurrences", occurrence), ("attempts", occurrence.new_attempt())):
+        template = {each.name: getattr(row, each.name) for each in fields(row) if each.init}
+        values = [computed.get(name, f":{name}") for name in template]
+        store.execute(
+            f"{_COUNTING} INSERT INTO {table} (workspace_id, {', '.join(template)}) "
+            f"SELECT workspace_id, {', '.join(values)} FROM ns, automations WHERE key = :key",
+            template | {"count": count},
+        )
+    store.execute("UPDATE automations SET last_position = ? WHERE key = 'job-00000'", [count])
 
 
 def _seeded(home: Path, expressions: list[str], *options: str) -> Server:
@@ -132,4 +137,43 @@ def pages(home: Path, rounds: int) -> Iterator[Row]:
         "ms",
         {SMALL: 0.5},
         f"the worst of {len(found)} pages: {worst}",
+    )
+
+
+def _repeat_a_success(store: sqlite3.Connection, count: int) -> None:
+    """Of the first release's recording, with its report and its detail."""
+    computed = {
+        "occurrence_id": "printf('%026d', n)",
+        "position": "100 + n",
+        "scheduled_at_ms": "n",
+    }
+    found = "SELECT occurrence_id FROM occurrences WHERE key = 'hourly' AND position = 2"
+    parameters = {"id": store.execute(found).fetchone()[0], "count": count}
+    for table in ("occurrences", "occurrence_details"):
+        columns = [row[1] for row in store.execute(f"PRAGMA table_info({table})")]
+        values = ", ".join(computed.get(name, name) for name in columns)
+        store.execute(
+            f"{_COUNTING} INSERT INTO {table} SELECT {values} FROM ns, {table} "
+            "WHERE occurrence_id = :id",
+            parameters,
+        )
+
+
+def migration(home: Path, rounds: int) -> Iterator[Row]:
+    path, count = home / "automation.sqlite", 1_000_000
+    with closing(sqlite3.connect(path)) as store:
+        store.executescript(_FIRST_RELEASE.read_text(encoding="utf-8"))
+        _repeat_a_success(store, count)
+        store.commit()
+        copying = timed(partial(store.execute, "VACUUM INTO ?", [str(home / "copy")]))
+
+    async def open_it() -> None:
+        store = SqliteStore(path, "owner", home, lambda: START)
+        async with store.read() as tx:
+            assert await tx.value("SELECT COUNT(*) FROM attempts") > count
+        await store.close()
+
+    yield Row(
+        "Upgrading a 0.1.0 store of 1,000,000 occurrences",
+        {US: timed(lambda: asyncio.run(open_it())), "SQLite copying it once": copying},
     )

@@ -22,6 +22,24 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+NEEDS_A_PROCESS = {"postgres", "postgresql", "pool", "make_server", "server"}
+
+
+def tier(test):
+    folder = test.path.parent.name
+    needs = {*test.fixturenames, *test.name.strip("]").replace("[", "-").split("-")}
+    if folder == "browser":
+        return "browser"
+    if folder not in {"unit", "engine", "stores", "releases"} or needs & NEEDS_A_PROCESS:
+        return "processes"
+    return "slow" if test.get_closest_marker("slow") else "quick"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for test in items:
+        test.add_marker(tier(test))
+
 
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
