@@ -42,22 +42,26 @@ def client_method(operation: Operation) -> str:
     module = "results" if hasattr(results, name) else operation.result.__module__.split(".")[-1]
     result = f"{module}.{name}"
     signature = ", ".join(positional + ["*"] * bool(keywords) + keywords)
-    arguments = ", ".join([repr(operation.name), *(f"{name}={name}" for name in fields)])
     return (
         f"    def {operation.name}({signature}) -> {result}:\n"
         f'        """{operation.summary}"""\n'
-        f"        return {result}.model_validate(self._perform({arguments}))\n"
+        f"        return self._ask({result}, {operation.name!r}, locals())\n"
     )
 
 
 def client_module() -> str:
     source = (
         '"""A method for each operation. Written by `make generate`: do not edit."""\n\n'
-        "from abc import ABC, abstractmethod\nfrom typing import Any, Literal\n\n"
-        "from ..model import records\nfrom ..model.json_values import JsonObject\n"
-        "from . import results\nfrom .paths import GivenPath\n\n\n"
+        "from abc import ABC, abstractmethod\nfrom typing import Any, Literal, TypeVar\n\n"
+        "from ..model import records\nfrom ..model.base import Record\n"
+        "from ..model.json_values import JsonObject\n"
+        "from . import results\nfrom .paths import GivenPath\n\n"
+        'ReplyT = TypeVar("ReplyT", bound=Record)\n\n\n'
         "class Operations(ABC):\n    @abstractmethod\n"
         "    def _perform(self, action: str, **arguments: Any) -> JsonObject: ...\n\n"
+        "    def _ask(self, reply: type[ReplyT], action: str, scope: JsonObject) -> ReplyT:\n"
+        '        arguments = {name: value for name, value in scope.items() if name != "self"}\n'
+        "        return reply.model_validate(self._perform(action, **arguments))\n\n"
     ) + "\n".join(map(client_method, OPERATIONS.values()))
     command = [sys.executable, "-m", "ruff", "format", "-"]
     return subprocess.run(
