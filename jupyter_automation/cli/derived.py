@@ -108,7 +108,7 @@ def command_for(operation: Operation, special: Special | None) -> click.Command:
                 file = values.pop("file")
                 name = getattr(file, "name", "The input")
                 if os.path.isfile(name):  # Not a pipe.
-                    check_origin(client._transport, name)
+                    check_origin(client._transport, name, is_a_verdict=operation.name != "apply")
                 values.update(read_declaration(file.read(), name))
             values.update(
                 {n: read_mapping(values[n], f"--{n}") for n in objects if values[n] is not None}

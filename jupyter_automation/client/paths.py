@@ -24,13 +24,16 @@ def workspace_path(transport: Transport, path: GivenPath) -> str:
     )
 
 
-def check_origin(transport: Transport, file: GivenPath) -> None:
-    """A declaration's paths start at the server's root, whichever clone it was read from."""
+def check_origin(transport: Transport, file: GivenPath, *, is_a_verdict: bool = False) -> None:
+    """A declaration's paths start at the server's root, whichever clone it was read from.
+
+    Applying one from elsewhere may be meant. A verdict on another workspace's files is not.
+    """
     root, located = transport.root, Path(file).expanduser().absolute()
     if root is None or inside(root, located):
         return
     is_at_home = Path.cwd().is_relative_to(root) or Path(root).is_relative_to(located.parent)
-    if not is_at_home:
+    if is_a_verdict and not is_at_home:
         raise AutomationError(
             "invalid_request",
             f"{located} would be checked against the files of another workspace, {root}. "

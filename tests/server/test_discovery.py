@@ -155,11 +155,13 @@ def test_a_second_clone_is_not_answered_for_by_the_first(here, cli, tmp_path, mo
     assert f"job.yaml is outside {here.root}" in elsewhere.stderr
 
     monkeypatch.chdir(tmp_path)  # It has the declaration, but not its notebook.
-    for command in ("validate", "preview", "apply"):
+    for command in ("validate", "preview"):
         assert f"another workspace, {here.root}" in cli(command, "job.yaml", exits=2).stderr
-    with pytest.warns(UserWarning), pytest.raises(ja.AutomationError, match="another workspace"):
-        ja.apply("job.yaml")
-    assert here.request("get", key="cloned").status_code == 404
+    # Declarations that are kept apart from their workspace can be applied, as they always could.
+    assert f"job.yaml is outside {here.root}" in cli("apply", "job.yaml").stderr
+    with pytest.warns(UserWarning, match=f"is outside {here.root}") as warned:
+        assert ja.apply("job.yaml").key == "cloned"
+    assert "job.yaml" in str(warned[-1].message)
 
     told = f"The current folder is outside {here.root}"
     for words in (["validate", "-"], ["validate", here.root / "job.yaml"], ["list"], ["doctor"]):
