@@ -214,6 +214,7 @@ async def only_reads(action, resource):
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+@pytest.mark.slow
 def test_the_present_only_moves_forwards(request, webhook, kind):
     cluster = request.getfixturevalue("postgres") if kind == "postgresql" else None
     run_state_machine_as_test(

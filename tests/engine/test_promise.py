@@ -269,6 +269,7 @@ class Promise(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+@pytest.mark.slow
 def test_the_promise(request, kind):
     cluster = request.getfixturevalue("postgres") if kind == "postgresql" else None
     run_state_machine_as_test(

@@ -22,6 +22,7 @@ def count_rows(rig, table):
     return rig.sql(f"SELECT COUNT(*) FROM {table}")[0][0]
 
 
+@pytest.mark.slow
 async def test_files_and_rows_stay_bounded(make_rig):
     rig = make_rig(history_limit=120)
     await rig.apply(trigger=every("24m"))

@@ -76,6 +76,7 @@ async def test_overlap_skip(rig):
     assert await rig.statuses() == ["succeeded", "overlap", "running"]
 
 
+@pytest.mark.slow
 async def test_overlap_queue_runs_in_order_up_to_its_limit(rig):
     await rig.apply(trigger=MINUTELY, policy={"overlap": "queue"})
     worker = await rig.begin(MINUTE)

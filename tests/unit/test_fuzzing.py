@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -87,6 +88,7 @@ def read_as_anything(document):
 
 @thorough
 @given(mistyped(TEXTS))
+@pytest.mark.slow
 def test_mistyped_files(text):
     draft = read_draft(None, text)
     assert draft.declaration or draft.diagnostics

@@ -100,6 +100,7 @@ CHANGES = [
 
 
 @pytest.mark.parametrize(("zone", "day"), CHANGES)
+@pytest.mark.slow
 def test_slots_match_a_minute_by_minute_model(zone, day):
     rng, fired_in_all = random.Random(zone + day), 0
     start = datetime.fromisoformat(day).replace(tzinfo=UTC) - timedelta(days=2)
