@@ -40,30 +40,25 @@ __all__ = [
 ]
 
 # Imported on first use: servers, workers and kernels each need a different part.
-_MODULES = {
-    "Automation": ".client.handles",
-    "AutomationApp": ".server.app",
-    "AutomationError": ".model.errors",
-    "Backfill": ".client.backfills",
-    "Client": ".client.api",
-    "Occurrence": ".client.occurrence",
-    "RunContext": ".run_context",
-    "apply": ".client.scheduling",
-    "automation": ".client.scheduling",
-    "automations": ".client.scheduling",
-    "connect": ".client.api",
-    "current": ".run_context",
-    "dashboard": ".widgets.toolkit",
-    "export_pack": ".client.exporting",
-    "schedule": ".client.scheduling",
+_NAMES = {
+    ".client.api": ("Client", "connect"),
+    ".client.backfills": ("Backfill",),
+    ".client.exporting": ("export_pack",),
+    ".client.handles": ("Automation",),
+    ".client.occurrence": ("Occurrence",),
+    ".client.scheduling": ("apply", "automation", "automations", "schedule"),
+    ".model.errors": ("AutomationError",),
+    ".run_context": ("RunContext", "current"),
+    ".server.app": ("AutomationApp",),
+    ".widgets.toolkit": ("dashboard",),
 }
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name not in _MODULES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_MODULES[name], __name__), name)
+        for module in (module for module, names in _NAMES.items() if name in names):
+            return getattr(import_module(module, __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -4,9 +4,10 @@ import socket
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..actions.workspace import Workspace
-from ..store.transaction import Store
+from ..store.driver import Store
 from .alarm import Alarm
 from .executors.base import Executor
 from .executors.local import LocalExecutor
@@ -35,7 +36,7 @@ class Settings:
 @dataclass(frozen=True)
 class Context:
     settings: Settings
-    store: Store
+    store: Store[Any]
     workspace: Workspace
     clock: Callable[[], int]
     local: LocalExecutor

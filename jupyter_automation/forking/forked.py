@@ -14,13 +14,7 @@ class ForkedProcess:
     """A process from a fork server. Raises `OSError` if that will not or cannot give one."""
 
     def __init__(
-        self,
-        address: str,
-        *,
-        arguments: list[str],
-        cwd: str,
-        env: dict[str, str],
-        output: int,
+        self, address: str, *, arguments: list[str], cwd: str, env: dict[str, str], output: int
     ) -> None:
         request = {"arguments": arguments, "cwd": cwd, "env": env}
         self.returncode: int | None = None

@@ -1,15 +1,14 @@
 """Copies a SQLite store, whole, into another store."""
 
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import aclosing
 from pathlib import Path
 
 from ..model.errors import AutomationError
 from . import workspaces
 from .opening import open_store
 from .sqlite import SqliteStore
-from .transaction import Store, Transaction
+from .transaction import Transaction
 
 BATCH = 500
 
@@ -23,8 +22,8 @@ async def copy_store(source: Path, target_url: str) -> tuple[dict[str, int], Pat
         raise AutomationError("not_found", f"There is no store at {source}. Give its path.")
     aside = source.with_name(f"{source.name}.copied-{time.strftime('%Y%m%d-%H%M%S')}")
     async with (
-        _closing(SqliteStore(source, "", None, lambda: 0)) as old,
-        _closing(open_store(target_url, "", None, lambda: 0)) as new,
+        aclosing(SqliteStore(source, "", None, lambda: 0)) as old,
+        aclosing(open_store(target_url, "", None, lambda: 0)) as new,
         old.write() as reading,
     ):
         if new.kind == "sqlite":
@@ -83,11 +82,3 @@ async def _copy_table(
         )
         copied, last = copied + len(batch), batch[-1][0]
     return copied
-
-
-@asynccontextmanager
-async def _closing(store: Store) -> AsyncIterator[Store]:
-    try:
-        yield store
-    finally:
-        await store.close()

@@ -38,11 +38,14 @@ class Link(Connection, Protocol):
 LinkT = TypeVar("LinkT", bound=Link)
 
 
-class Driver(ABC, Generic[LinkT]):
-    """A `Store`. It opens on first use, so a repaired store needs no restart."""
+class Store(ABC, Generic[LinkT]):
+    """Write transactions on one workspace take turns, so a row read in one cannot go stale.
+
+    It opens on first use, so a repaired store needs no restart.
+    """
 
     kind: str
-    folder: Path | None = None
+    folder: Path | None = None  # If it is a file.
 
     def __init__(self, owner: str, root: Path | None, clock: Callable[[], int]) -> None:
         """With no root it belongs to no workspace, and is good only for copying."""
@@ -66,7 +69,8 @@ class Driver(ABC, Generic[LinkT]):
         """The cause and the remedy, if the fault is the store's and not the caller's."""
 
     @abstractmethod
-    async def faults(self) -> list[str]: ...
+    async def faults(self) -> list[str]:
+        """What a thorough check finds wrong, each with its remedy."""
 
     def now_ms(self) -> int:
         return self._clock()
@@ -80,6 +84,7 @@ class Driver(ABC, Generic[LinkT]):
         return self._transaction(PATIENCE_SECONDS, to_write=True)
 
     async def check_writable(self, patience_seconds: float) -> None:
+        """Raises if its last write failed, and another still does."""
         if self._is_refusing_writes:
             async with self._transaction(patience_seconds, to_write=True) as tx:
                 await workspaces.rewrite(tx)
@@ -88,6 +93,8 @@ class Driver(ABC, Generic[LinkT]):
         async with self._turn:
             self._closed = True
             await self._disconnect()
+
+    aclose = close
 
     @asynccontextmanager
     async def _transaction(self, patience: float, *, to_write: bool) -> AsyncIterator[Transaction]:

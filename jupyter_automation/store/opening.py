@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
 from pathlib import Path
+from typing import Any, NoReturn
 from urllib.parse import unquote
 
 from ..model.errors import AutomationError
-from .transaction import Store, Transaction
+from .driver import Store
 
 _POSTGRES = ("postgresql://", "postgres://")
 
 
-def open_store(url: str, owner: str, root: Path | None, clock: Callable[[], int]) -> Store:
+def open_store(url: str, owner: str, root: Path | None, clock: Callable[[], int]) -> Store[Any]:
     """Never raises, so that `status` and `doctor` can say what is wrong with the URL."""
     if url.startswith("sqlite:///"):
         from .sqlite import SqliteStore
@@ -47,27 +47,17 @@ def secrets_of(url: str) -> set[str]:
     return {url, *(passwords or [os.environ.get("PGPASSWORD", "")])}
 
 
-class _Unusable:
+class _Unusable(Store[Any]):
     kind = "none"
-    folder: Path | None = None
 
     def __init__(self, problem: str, clock: Callable[[], int]) -> None:
-        self._problem, self._clock = problem, clock
+        super().__init__("", None, clock)
+        self._problem = problem
 
-    def now_ms(self) -> int:
-        return self._clock()
-
-    def read(self, patience_seconds: float = 0) -> AbstractAsyncContextManager[Transaction]:
+    async def _refuse(self, *_: Any) -> NoReturn:
         raise AutomationError("store_unavailable", self._problem)
 
-    def write(self) -> AbstractAsyncContextManager[Transaction]:
-        return self.read()
+    _connect = _migrate = faults = _refuse  # type: ignore[assignment]
 
-    async def check_writable(self, patience_seconds: float) -> None:
-        self.write()
-
-    async def faults(self) -> list[str]:
-        raise AutomationError("store_unavailable", self._problem)
-
-    async def close(self) -> None:
-        """It has nothing open."""
+    def _trouble(self, error: BaseException) -> None:
+        return None

@@ -15,7 +15,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from ..model.errors import AutomationError
 from . import schema
-from .driver import Busy, Driver
+from .driver import Busy, Store
 from .sql_text import substitute
 from .transaction import Parameters
 
@@ -135,7 +135,7 @@ class _Connection:
             raise psycopg.OperationalError(f"no answer in {ANSWER_SECONDS} s") from None
 
 
-class PostgresStore(Driver[_Connection]):
+class PostgresStore(Store[_Connection]):
     kind = "postgresql"
 
     def __init__(self, url: str, owner: str, root: Path | None, clock: Callable[[], int]) -> None:

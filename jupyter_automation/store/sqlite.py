@@ -12,7 +12,7 @@ import aiosqlite
 
 from ..model.errors import AutomationError
 from . import schema
-from .driver import Busy, Driver
+from .driver import Busy, Store
 from .transaction import Parameters
 
 
@@ -86,7 +86,7 @@ class _Connection:
         await self.sqlite.close()
 
 
-class SqliteStore(Driver[_Connection]):
+class SqliteStore(Store[_Connection]):
     kind = "sqlite"
 
     def __init__(self, path: Path, owner: str, root: Path | None, clock: Callable[[], int]) -> None:

@@ -1,9 +1,7 @@
 """What queries need from a database, whichever it is."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
 Parameters = Mapping[str, Any]
@@ -38,27 +36,6 @@ class Transaction:
     async def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
         if batch := [{"workspace": self.workspace_id, **row} for row in rows]:
             await self.connection.execute_many(sql, batch)
-
-
-class Store(Protocol):
-    """Write transactions on one workspace take turns, so a row read in one cannot go stale."""
-
-    kind: str
-    folder: Path | None  # If it is a file.
-
-    def now_ms(self) -> int: ...
-
-    def read(self, patience_seconds: float = ...) -> AbstractAsyncContextManager[Transaction]: ...
-
-    def write(self) -> AbstractAsyncContextManager[Transaction]: ...
-
-    async def check_writable(self, patience_seconds: float) -> None:
-        """Raises if its last write failed, and another still does."""
-
-    async def faults(self) -> list[str]:
-        """What a thorough check finds wrong, each with its remedy."""
-
-    async def close(self) -> None: ...
 
 
 class Table(Generic[RowT]):

@@ -1,17 +1,15 @@
 """The tools that a declaration gives its model."""
 
-import asyncio
 import json
 from collections.abc import Callable
-from concurrent.futures import Future
 from functools import wraps
-from threading import Thread
 from typing import Any
 
 from pydantic_ai import RunContext, Tool
 
 from ...agent.tool import AgentTool, generate_ulid
 from ...exchange.messages import Job
+from ...exchange.threads import in_own_thread
 from ...worker.redaction import Redactor
 from .file_tools import Files
 from .job import PromptJob
@@ -29,7 +27,7 @@ async def tools_for(
     if "read_history" in prompt["tools"]:
         tools.append(Tool(_offered(server.read_history, redact)))
     if "jupyter_automation" in prompt["tools"]:
-        if definition := await _in_background(server.definition):
+        if definition := await in_own_thread(server.definition):
             tools += [_agent_tool(server, definition, redact), Tool(generate_ulid)]
         else:
             warnings.append(
@@ -41,7 +39,7 @@ async def tools_for(
 def _offered(function: Callable[..., Any], redact: Redactor) -> Callable[..., Any]:
     @wraps(function)
     async def call(**arguments: Any) -> str:
-        answer = redact(await _in_background(lambda: function(**arguments)))
+        answer = redact(await in_own_thread(lambda: function(**arguments)))
         text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
         return text.encode(errors="replace").decode()
 
@@ -68,18 +66,3 @@ def _python_tool(python: Python) -> Tool[Any]:
         return await python.run(context.tool_call_id or "", code)
 
     return Tool(run_python, sequential=True)
-
-
-async def _in_background(work: Callable[[], Any]) -> Any:
-    """In a thread that nobody joins, so that a call that hangs cannot outlast the timeout."""
-    future: Future[Any] = Future()
-    future.set_running_or_notify_cancel()
-
-    def do() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-
-    Thread(target=do, daemon=True).start()
-    return await asyncio.wrap_future(future)

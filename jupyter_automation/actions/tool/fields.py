@@ -7,13 +7,7 @@ from pydantic import AfterValidator, Field
 
 from ...model.action import ActionFields, TargetFields
 from ...model.errors import quoted
-from ...model.fields import (
-    Key,
-    Name,
-    Revision,
-    ScheduleField,
-    Text,
-)
+from ...model.fields import Key, Name, Revision, ScheduleField, Text
 from ...model.json_values import JsonObject
 
 if TYPE_CHECKING:

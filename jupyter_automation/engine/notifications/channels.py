@@ -1,14 +1,12 @@
 """Sends one message to one channel, through Apprise. A channel's URL is a secret."""
 
-import asyncio
 import logging
 import re
-import threading
 from collections.abc import Mapping
-from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...exchange.threads import in_own_thread
 from ...model.errors import quoted, suggestion
 
 INSTALL = "Notifications need Apprise. Run: pip install 'jupyter-automation[notify]'"
@@ -53,20 +51,14 @@ async def send(
     attachment: Path | None = None,
     event: str = "",
 ) -> Sent:
-    outcome: Future[Sent] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def deliver() -> None:
-        try:
-            outcome.set_result(_send(_open(channels, name), title, body, attachment, event))
-        except LookupError as problem:
-            outcome.set_result(Sent(str(problem)))
-        except Exception as error:
-            outcome.set_result(Sent(f"Apprise failed with {type(error).__name__}."))
-
-    # Not the shared pool: a channel that hangs must hold up neither runs nor shutdown.
-    threading.Thread(target=deliver, daemon=True).start()
-    texts = await asyncio.wrap_future(outcome)
+    try:
+        texts = await in_own_thread(
+            lambda: _send(_open(channels, name), title, body, attachment, event)
+        )
+    except LookupError as problem:
+        texts = Sent(str(problem))
+    except Exception as error:
+        texts = Sent(f"Apprise failed with {type(error).__name__}.")
     return Sent(*(text and _without_secrets(text, channels.get(name, "")) for text in texts))
 
 

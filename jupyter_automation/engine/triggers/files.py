@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, field
 from functools import partial
 
+from ...exchange.threads import in_own_thread
 from ...model import globs
 from ...model.declaration import EventTrigger
 from ...model.diagnostics import errors_in
@@ -101,7 +102,7 @@ class Watcher:
 
         if is_stale := abs(now_ms - watch.loaded_ms) > RELOAD_MS:
             watch.stored = await self._stored(row, glob)
-        found, unseen = await watched_files.in_own_thread(scan)
+        found, unseen = await in_own_thread(scan)
         if is_stale:
             present = {*found.stamps, *found.targets.values(), *CHOICES_READ}
             async with self._context.store.write() as tx:
@@ -131,7 +132,7 @@ class Watcher:
             # What such a glob finds for the first time has not just landed.
             root, as_written = self._context.workspace.root, glob.replace("{", "[{]")
             there = partial(watched_files.baseline, root, glob, as_written, stored)
-            stored |= (baseline := await watched_files.in_own_thread(there))
+            stored |= (baseline := await in_own_thread(there))
             async with self._context.store.write() as tx:
                 await seen_files.remember(tx, row.key, baseline)
         return stored

@@ -1,18 +1,16 @@
 """The files that a `file.changed` trigger matches."""
 
-import asyncio
 import heapq
 import os
 import posixpath
 import stat
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from glob import escape
 from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ...exchange.outputs import RUNS
 from ...model import globs
@@ -23,14 +21,6 @@ MAX_FILES = 100_000
 # Kept among a watch's stamps once its braces have been read as choices, which 0.1.0 did not do.
 CHOICES_READ = {"/": "choices"}
 _GLOB = "automation.trigger.glob"
-# It grows only while all its threads are busy, so a slow folder keeps nobody else waiting.
-_THREADS = ThreadPoolExecutor(10_000, "watching")
-
-T = TypeVar("T")
-
-
-async def in_own_thread(work: Callable[[], T]) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_THREADS, work)
 
 
 @dataclass

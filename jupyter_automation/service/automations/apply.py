@@ -9,6 +9,7 @@ from ...actions.prompt.fields import PromptTarget
 from ...engine.triggers import watched_files
 from ...engine.triggers.events import trigger_of
 from ...engine.triggers.schedules import record_slots
+from ...exchange.threads import in_own_thread
 from ...model import params, records
 from ...model.declaration import Declaration, EventTrigger
 from ...model.diagnostics import refusal
@@ -142,9 +143,7 @@ async def baseline_of(call: Call, declaration: Declaration) -> dict[str, str]:
             return {}
         seen = await seen_files.stamps(tx, declaration.automation.key)
     root = call.context.workspace.root
-    return await watched_files.in_own_thread(
-        partial(watched_files.baseline, root, trigger.glob, old_glob, seen)
-    )
+    return await in_own_thread(partial(watched_files.baseline, root, trigger.glob, old_glob, seen))
 
 
 async def activate(

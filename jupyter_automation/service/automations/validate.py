@@ -15,7 +15,8 @@ from ...actions.resolution import Resolution, refused
 from ...actions.tool.fields import ToolAction
 from ...engine.notifications.channels import INSTALL, unknown_channel
 from ...engine.targets import RunInputs, resolve_rule
-from ...engine.triggers.watched_files import fields_of, in_own_thread, obstacles, would_match
+from ...engine.triggers.watched_files import fields_of, obstacles, would_match
+from ...exchange.threads import in_own_thread
 from ...model import params, records
 from ...model.declaration import EventTrigger, Rule
 from ...model.diagnostics import Diagnostic, error, warning
