@@ -3,11 +3,13 @@
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import typescript
 
 from jupyter_automation import AutomationApp
 from jupyter_automation.client import results
+from jupyter_automation.model import records
 from jupyter_automation.model.errors import HTTP_STATUS
 from jupyter_automation.model.json_values import JsonObject
 from jupyter_automation.model.operations import OPERATIONS, POSITIONAL, SUPPLIED, Operation
@@ -21,11 +23,12 @@ PYTHON_TYPES = {
     "boolean": "bool",
     "object": "JsonObject",
 }
+CHOICES = {get_args(each): f"records.{name}" for name, each in vars(records).items()}
 
 
 def python_type(schema: JsonObject) -> str:
     kind = schema.get("anyOf", [schema])[0]
-    return f"Literal{kind['enum']}" if "enum" in kind else PYTHON_TYPES[kind["type"]]
+    return CHOICES[tuple(kind["enum"])] if "enum" in kind else PYTHON_TYPES[kind["type"]]
 
 
 def client_method(operation: Operation) -> str:
@@ -52,7 +55,7 @@ def client_method(operation: Operation) -> str:
 def client_module() -> str:
     source = (
         '"""A method for each operation. Written by `make generate`: do not edit."""\n\n'
-        "from abc import ABC, abstractmethod\nfrom typing import Any, Literal, TypeVar\n\n"
+        "from abc import ABC, abstractmethod\nfrom typing import Any, TypeVar\n\n"
         "from ..model import records\nfrom ..model.base import Record\n"
         "from ..model.json_values import JsonObject\n"
         "from . import results\nfrom .paths import GivenPath\n\n"

@@ -1,7 +1,7 @@
 """A method for each operation. Written by `make generate`: do not edit."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from ..model import records
 from ..model.base import Record
@@ -82,8 +82,7 @@ class Operations(ABC):
         *,
         limit: int | None = None,
         cursor: str | None = None,
-        status: Literal["removed", "source_disabled", "paused", "dependency_blocked", "active"]
-        | None = None,
+        status: records.EffectiveStatus | None = None,
     ) -> results.AutomationPage:
         """List automations by key. Removed ones appear only when asked for."""
         return self._ask(results.AutomationPage, "list", locals())
@@ -226,17 +225,7 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         occurrence_id: str | None = None,
-        status: Literal[
-            "queued",
-            "running",
-            "succeeded",
-            "failed",
-            "timed_out",
-            "cancelled",
-            "skipped",
-            "outcome_unknown",
-        ]
-        | None = None,
+        status: records.OccurrenceStatus | None = None,
         wait_seconds: float | None = None,
     ) -> results.OccurrencePage:
         """List an automation's history, newest first, or show one occurrence in detail."""

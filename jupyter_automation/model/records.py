@@ -81,16 +81,21 @@ class Change(Record):
     diff: str | None = None
 
 
-class Attempt(Record):
-    attempt: int
-    status: OccurrenceStatus
+class Standing(Record):
+    """How an occurrence, a step or one of their attempts stands."""
+
     reason: str | None = None
     summary: str
+    attempt: int
     started_at_ms: int | None = None
     finished_at_ms: int | None = None
+    error: RunError | None = None
     output_path: str | None = None
     usage: Usage | None = None
-    error: RunError | None = None
+
+
+class Attempt(Standing):
+    status: OccurrenceStatus
     traceback: str | None = None
     warnings: list[str] = []
 
@@ -110,44 +115,34 @@ class Notification(Record):
     warning: str | None = None
 
 
-class Step(Record):
+class Run(Standing):
+    target: Target | None = None
+    progress: Progress | None = None
+    outputs: JsonObject = {}
+    format_paths: dict[str, str] = {}
+    peak_memory_bytes: int | None = None
+
+
+class RunDetail(Record):
+    prompt: str | None = None
+    inputs: JsonObject = {}
+    traceback: str | None = None
+    logs: str | None = None
+    warnings: list[str] = []
+    files: list[SavedFile] = []
+    cell_timings: list[CellTiming] = []
+    attempts: list[Attempt] = []
+
+
+class Step(RunDetail, Run):
     id: str
     kind: str
     needs: list[str]
     status: StepStatus
-    reason: str | None = None
-    summary: str
-    attempt: int
-    started_at_ms: int | None = None
-    finished_at_ms: int | None = None
-    target: Target | None = None
-    progress: Progress | None = None
-    error: RunError | None = None
-    inputs: JsonObject = {}
-    outputs: JsonObject = {}
-    output_path: str | None = None
-    format_paths: dict[str, str] = {}
-    traceback: str | None = None
-    logs: str | None = None
-    warnings: list[str] = []
-    files: list[SavedFile] = []
-    cell_timings: list[CellTiming] = []
-    peak_memory_bytes: int | None = None
-    prompt: str | None = None
-    usage: Usage | None = None
-    attempts: list[Attempt] = []
 
 
-class OccurrenceDetail(Record):
-    prompt: str | None = None
+class OccurrenceDetail(RunDetail):
     definition: JsonObject | None = None
-    inputs: JsonObject = {}
-    traceback: str | None = None
-    logs: str | None = None
-    warnings: list[str] = []
-    files: list[SavedFile] = []
-    cell_timings: list[CellTiming] = []
-    attempts: list[Attempt] = []
     steps: list[Step] = []
     compared_with: str | None = None
     changes: list[Change] = []
@@ -155,34 +150,21 @@ class OccurrenceDetail(Record):
     late_result: Attempt | None = None
 
 
-class Occurrence(Record):
+class Occurrence(Run):
     occurrence_id: str
     key: str
     activation_id: str
     revision_id: str
     cause: Cause
     status: OccurrenceStatus
-    reason: str | None = None
-    summary: str
     scheduled_at_ms: int
     timezone: str | None = None
-    started_at_ms: int | None = None
-    finished_at_ms: int | None = None
-    attempt: int
     rehearsal: bool = False
     warning_count: int = 0
     cancel_requested: bool = False
     skipped: SkippedSlots | None = None
     event: Event | None = None
-    target: Target | None = None
-    progress: Progress | None = None
-    error: RunError | None = None
-    outputs: JsonObject = {}
-    output_path: str | None = None
-    format_paths: dict[str, str] = {}
     kernel_start: Literal["fast", "cold"] | None = None
-    peak_memory_bytes: int | None = None
-    usage: Usage | None = None
     continues: str | None = None
     detail: OccurrenceDetail | None = None
     executor: str | None = None

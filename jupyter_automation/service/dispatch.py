@@ -18,50 +18,23 @@ from .request import Actor, Asker, Call
 from .runs import backfill, control, emit
 from .system import doctor, files, status
 
-HANDLERS: dict[str, Callable[[Call, Any], Awaitable[Record]]] = {
-    "validate": validate.validate,
-    "preview": validate.preview,
-    "inspect_notebook": validate.inspect_notebook,
-    "apply": apply.apply,
-    "update": apply.update,
-    "get": read.get,
-    "list": read.list_automations,
-    "occurrences": read.list_occurrences,
-    "overview": overview.overview,
-    "upcoming": upcoming.upcoming,
-    "get_result": files.get_result,
-    "list_targets": files.list_targets,
-    "pause": lifecycle.pause,
-    "resume": lifecycle.resume,
-    "remove": lifecycle.remove,
-    "purge": lifecycle.purge,
-    "move_workspace": lifecycle.move_workspace,
-    "get_state": state.get_state,
-    "checkpoint": state.checkpoint,
-    "run": control.run,
-    "cancel": control.cancel,
-    "retry_occurrence": control.retry_occurrence,
-    "continue_conversation": control.continue_conversation,
-    "backfill": backfill.backfill,
-    "cancel_backfill": backfill.cancel_backfill,
-    "emit": emit.emit,
-    "due": control.due,
-    "publish_workflow": publish.publish_workflow,
-    "list_workflows": publish.list_workflows,
-    "describe_workflow": publish.describe_workflow,
-    "retire_workflow": publish.retire_workflow,
-    "install_tool": publish.install_tool,
-    "list_tools": publish.list_tools,
-    "describe_tool": publish.describe_tool,
-    "retire_tool": publish.retire_tool,
-    "import_pack": packs.import_pack,
-    "list_packs": packs.list_packs,
-    "enable_pack": packs.enable_pack,
-    "disable_pack": packs.disable_pack,
-    "status": status.status,
-    "test_channel": status.test_channel,
-    "doctor": doctor.doctor,
-}
+Handler = Callable[[Call, Any], Awaitable[Record]]
+
+# fmt: off
+_NAMED_AS_THEIR_OPERATIONS: list[Handler] = [
+    validate.validate, validate.preview, validate.inspect_notebook, apply.apply, apply.update,
+    read.get, overview.overview, upcoming.upcoming, state.get_state, state.checkpoint,
+    lifecycle.pause, lifecycle.resume, lifecycle.remove, lifecycle.purge, lifecycle.move_workspace,
+    control.run, control.cancel, control.retry_occurrence, control.continue_conversation,
+    control.due, backfill.backfill, backfill.cancel_backfill, emit.emit,
+    publish.publish_workflow, publish.list_workflows, publish.describe_workflow,
+    publish.retire_workflow, publish.install_tool, publish.list_tools, publish.describe_tool,
+    publish.retire_tool, packs.import_pack, packs.list_packs, packs.enable_pack, packs.disable_pack,
+    files.get_result, files.list_targets, status.status, status.test_channel, doctor.doctor,
+]
+# fmt: on
+HANDLERS = {each.__name__: each for each in _NAMED_AS_THEIR_OPERATIONS}
+HANDLERS |= {"list": read.list_automations, "occurrences": read.list_occurrences}
 
 
 async def dispatch(

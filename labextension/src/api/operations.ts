@@ -21,15 +21,15 @@ export type Agenda = {
 };
 
 export type Attempt = {
-  attempt: number;
-  status: "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
   reason: string | null;
   summary: string;
+  attempt: number;
   startedAtMs: number | null;
   finishedAtMs: number | null;
+  error: RunError | null;
   outputPath: string | null;
   usage: Usage | null;
-  error: RunError | null;
+  status: "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
   traceback: string | null;
   warnings: Array<string>;
 };
@@ -261,33 +261,33 @@ export type Notify = {
 };
 
 export type Occurrence = {
+  reason: string | null;
+  summary: string;
+  attempt: number;
+  startedAtMs: number | null;
+  finishedAtMs: number | null;
+  error: RunError | null;
+  outputPath: string | null;
+  usage: Usage | null;
+  target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
+  progress: Progress | null;
+  outputs: Record<string, unknown>;
+  formatPaths: Record<string, string>;
+  peakMemoryBytes: number | null;
   occurrenceId: string;
   key: string;
   activationId: string;
   revisionId: string;
   cause: "schedule" | "event" | "manual" | "backfill";
   status: "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
-  reason: string | null;
-  summary: string;
   scheduledAtMs: number;
   timezone: string | null;
-  startedAtMs: number | null;
-  finishedAtMs: number | null;
-  attempt: number;
   rehearsal: boolean;
   warningCount: number;
   cancelRequested: boolean;
   skipped: SkippedSlots | null;
   event: Event | null;
-  target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
-  progress: Progress | null;
-  error: RunError | null;
-  outputs: Record<string, unknown>;
-  outputPath: string | null;
-  formatPaths: Record<string, string>;
   kernelStart: "fast" | "cold" | null;
-  peakMemoryBytes: number | null;
-  usage: Usage | null;
   continues: string | null;
   detail: OccurrenceDetail | null;
   executor: string | null;
@@ -296,7 +296,6 @@ export type Occurrence = {
 
 export type OccurrenceDetail = {
   prompt: string | null;
-  definition: Record<string, unknown> | null;
   inputs: Record<string, unknown>;
   traceback: string | null;
   logs: string | null;
@@ -304,6 +303,7 @@ export type OccurrenceDetail = {
   files: Array<SavedFile>;
   cellTimings: Array<CellTiming>;
   attempts: Array<Attempt>;
+  definition: Record<string, unknown> | null;
   steps: Array<Step>;
   comparedWith: string | null;
   changes: Array<Change>;
@@ -544,31 +544,31 @@ export type Status = {
 };
 
 export type Step = {
-  id: string;
-  kind: string;
-  needs: Array<string>;
-  status: "waiting" | "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
   reason: string | null;
   summary: string;
   attempt: number;
   startedAtMs: number | null;
   finishedAtMs: number | null;
+  error: RunError | null;
+  outputPath: string | null;
+  usage: Usage | null;
   target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   progress: Progress | null;
-  error: RunError | null;
-  inputs: Record<string, unknown>;
   outputs: Record<string, unknown>;
-  outputPath: string | null;
   formatPaths: Record<string, string>;
+  peakMemoryBytes: number | null;
+  prompt: string | null;
+  inputs: Record<string, unknown>;
   traceback: string | null;
   logs: string | null;
   warnings: Array<string>;
   files: Array<SavedFile>;
   cellTimings: Array<CellTiming>;
-  peakMemoryBytes: number | null;
-  prompt: string | null;
-  usage: Usage | null;
   attempts: Array<Attempt>;
+  id: string;
+  kind: string;
+  needs: Array<string>;
+  status: "waiting" | "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
 };
 
 export type Targets = {
