@@ -1,7 +1,7 @@
 """Reads YAML as JSON values: the 1.2 core schema, no duplicate keys, bounded anchors.
 
-PyYAML's own constructor follows YAML 1.1 (`NO` is false, `07:30` is 450), so values are built
-here from its parser's events.
+Built on PyYAML's events: its own values are YAML 1.1's (`NO` is false, `07:30` is 450), and
+ruamel.yaml is over ten times slower and still reads `2026-01-05` as a date and `1_000` as a number.
 """
 
 import math
