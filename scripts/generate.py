@@ -56,7 +56,7 @@ def client_module() -> str:
     source = (
         '"""A method for each operation. Written by `make generate`: do not edit."""\n\n'
         "from abc import ABC, abstractmethod\nfrom typing import Any, TypeVar\n\n"
-        "from ..model import records\nfrom ..model.base import Record\n"
+        "from ..model import editing, records\nfrom ..model.base import Record\n"
         "from ..model.json_values import JsonObject\n"
         "from . import results\nfrom .paths import GivenPath\n\n"
         'ReplyT = TypeVar("ReplyT", bound=Record)\n\n\n'

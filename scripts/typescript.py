@@ -5,12 +5,22 @@ from itertools import product
 
 from pydantic.json_schema import models_json_schema
 
-from jupyter_automation.model import events
-from jupyter_automation.model.declaration import Declaration
+from jupyter_automation.exchange.outputs import RUNS
+from jupyter_automation.model import events, records
+from jupyter_automation.model.declaration import Declaration, Retry
+from jupyter_automation.model.fields import KEY_PATTERN
 from jupyter_automation.model.json_values import JsonObject
 from jupyter_automation.model.operations import API_PATH, OPERATIONS
 
 SCALARS = {"string": "string", "integer": "number", "number": "number", "boolean": "boolean"}
+CONSTANTS = {
+    "RUNS_FOLDER": RUNS,
+    "KEY_PATTERN": f"^{KEY_PATTERN}$",
+    "UNFINISHED": records.UNFINISHED,
+    "FAILURES": records.FAILURES,
+    "ENDINGS": records.ENDINGS,
+    "RETRY_DELAY": Retry(attempts=1).delay,
+}
 SAMPLE_TRIGGERS = [
     {"type": "cron", "expression": "0 0 * * *", "timezone": "UTC"},
     {"type": "interval", "every": "1h"},
@@ -84,6 +94,8 @@ def module() -> str:
     lines.append(
         f"export const CHANGES: ReadonlyArray<keyof Operations> = {json.dumps(changes)};\n"
     )
+    for name, value in CONSTANTS.items():
+        lines.append(f"export const {name} = {json.dumps(value)} as const;\n")
     fields = json.dumps(events.FIELDS)
     lines.append(f"export const EVENT_FIELDS: Record<string, string[]> = {fields};\n")
     lines.append("/** By the types of the trigger and the action. */")

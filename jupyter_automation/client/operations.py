@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, TypeVar
 
-from ..model import records
+from ..model import editing, records
 from ..model.base import Record
 from ..model.json_values import JsonObject
 from . import results
@@ -280,6 +280,10 @@ class Operations(ABC):
     def inspect_notebook(self, path: GivenPath) -> results.NotebookInspection:
         """Show a notebook's parameters and kernel."""
         return self._ask(results.NotebookInspection, "inspect_notebook", locals())
+
+    def suggest_key(self, *, definition: JsonObject) -> editing.SuggestedKey:
+        """Give a free key for a new automation, named after its target."""
+        return self._ask(editing.SuggestedKey, "suggest_key", locals())
 
     def test_channel(self, channel: str) -> records.ChannelTest:
         """Send a test message to a notification channel."""

@@ -7,7 +7,8 @@ from .operations import OPERATIONS, Operation
 
 NAME = "jupyter_automation"
 _FOR_PEOPLE = ("install_tool", "publish_workflow", "import_pack", "move_workspace", "purge")
-DEFAULT_ACTIONS = [name for name in OPERATIONS if name not in _FOR_PEOPLE]
+_FOR_THE_EDITOR = ("suggest_key",)
+DEFAULT_ACTIONS = [name for name in OPERATIONS if name not in _FOR_PEOPLE + _FOR_THE_EDITOR]
 
 _GUIDE = """\
 Manage the automations of the user's Jupyter workspace: notebooks, workflows, tools and prompts \

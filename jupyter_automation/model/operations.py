@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from . import catalog, dashboard, params, records, results
+from . import catalog, dashboard, editing, params, records, results
 from .base import Record, Sent
 
 API_PATH = "automation/api/v1"
@@ -96,6 +96,8 @@ OPERATIONS = {operation.name: operation for operation in [
               "Check the store, engine, kernels, channels and disk, with a remedy for each fault."),
     Operation("inspect_notebook", "GET notebook", "read", params.InspectNotebook,
               records.NotebookInspection, "Show a notebook's parameters and kernel."),
+    Operation("suggest_key", "POST suggest-key", "read", editing.SuggestKey, editing.SuggestedKey,
+              "Give a free key for a new automation, named after its target."),
     Operation("test_channel", "POST channels/{channel}/test", "write", params.TestChannel,
               records.ChannelTest, "Send a test message to a notification channel."),
     Operation("move_workspace", "POST workspace/move", "execute", params.MoveWorkspace,

@@ -294,6 +294,7 @@ class Parameter(Record):
     default_source: str | None = None
     required: bool = False
     help: str | None = None
+    value_schema: JsonObject = {}  # A JSON Schema, as far as the annotation or the default tells.
 
 
 class NotebookInspection(Record):

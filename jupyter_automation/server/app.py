@@ -56,7 +56,7 @@ class AutomationApp(ExtensionApp):
         None,
         allow_none=True,
         help="The operations that agents may call. By default, all but `install_tool`, "
-        "`publish_workflow`, `import_pack`, `move_workspace` and `purge`.",
+        "`publish_workflow`, `import_pack`, `move_workspace`, `purge` and the editor's own.",
     ).tag(config=True)
     channels = Dict(
         value_trait=Unicode(), key_trait=Unicode(), help="Apprise URLs by name, for `notify`."

@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from jupyter_automation.model.keys import key_for
 from tests.browser.lab import button, field, rule_of
 from tests.support.notebooks import cron, parameters
 
@@ -65,6 +66,19 @@ def test_the_form_and_the_yaml_are_one_draft(desk, server):
     button(panel, "Create").click()
     expect(panel.get_by_role("heading", name="typed")).to_be_visible()
     assert rule_of(server, "typed")["trigger"] == cron("0 6 L * *", "Asia/Tokyo")
+
+
+def test_the_key_is_the_one_that_python_gives(desk, server):
+    server.notebook("1", path="売上.ipynb")
+    panel = new_draft(desk, "売上.ipynb")
+    expect(field(panel, "Key")).to_have_value(key_for("売上.ipynb"))
+
+    yaml = field(panel, "YAML")
+    yaml.fill(yaml.input_value().replace("notebook.run", "sql.run"))
+    expect(panel.get_by_text("There is no form for the action sql.run")).to_be_visible()
+    field(panel, "Title").fill("Query")
+    expect(yaml).to_have_value(re.compile("type: sql.run.*title: Query", re.S))
+    button(panel, "Discard changes").click()
 
 
 def test_fields_keep_their_types(desk, server):

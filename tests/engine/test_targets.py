@@ -18,6 +18,24 @@ async def findings(rig, **action):
     return [(each["code"], each["message"]) for each in reply["diagnostics"]]
 
 
+@pytest.mark.parametrize(
+    ("cell", "schema"),
+    [
+        ("x = 10", {"type": ["integer"]}),
+        ("x = None", {}),
+        ("x: MyType = 1", {}),
+        ("x: Annotated[List[int], 'ids'] = []", {"type": ["array"]}),
+        ("x: Literal['a', True, None] = 'a'", {"enum": ["a", True, None]}),
+        ("x: Literal[b'a', 1e999] = b'a'", {}),
+        ("x: 'None | date'", {"anyOf": [{"type": ["null"]}, {"type": "string", "format": "date"}]}),
+    ],
+)
+async def test_a_form_is_told_what_a_parameter_takes(rig, cell, schema):
+    rig.notebook(parameters(cell))
+    (found,) = (await rig.call("inspect_notebook", path="job.ipynb"))["parameters"]
+    assert found["valueSchema"] == schema
+
+
 async def test_a_misspelt_input_is_refused_when_applied(rig):
     rig.notebook(parameters("top_n = 3"))
     with pytest.raises(AutomationError, match=r"inputs.topn: .* 'top_n'\? \[invalid_definition"):

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from ...model.errors import AutomationError
-from ...model.json_values import loads
+from ...model.json_values import JsonObject, compact, loads
 from .literals import FromText
 
 _PATHS = {
@@ -30,6 +30,15 @@ _PLAIN: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(["str", *_PATHS], (str,)),
     **dict.fromkeys(_COLLECTIONS, (list,)),
     **dict.fromkeys(["dict", "mapping"], (dict,)),
+}
+_JSON_TYPES: dict[type, str] = {
+    int: "integer",
+    float: "number",
+    bool: "boolean",
+    type(None): "null",
+    str: "string",
+    list: "array",
+    dict: "object",
 }
 _ANYTHING = ast.Name("Any")
 
@@ -102,6 +111,22 @@ def takes_text(annotation: ast.expr) -> bool:
             fit(text, annotation)
             return True
     return False
+
+
+def schema_of(annotation: ast.expr) -> JsonObject:
+    """What a form should ask for, as a JSON Schema. It is empty if anything may fit."""
+    name, arguments = _read(annotation)
+    if name in ("annotated", "final") and arguments:
+        return schema_of(arguments[0])
+    if name in ("union", "optional"):
+        return {"anyOf": [schema_of(each) for each in _options(annotation)]}
+    if name == "literal":
+        with suppress(ValueError, TypeError, AutomationError):
+            choices = compact([ast.literal_eval(each) for each in arguments])
+            return {"enum": loads(choices.encode(), "A choice")}
+    if name in ("date", "datetime"):
+        return {"type": "string", "format": "date" if name == "date" else "date-time"}
+    return {"type": [_JSON_TYPES[each] for each in _PLAIN[name]]} if name in _PLAIN else {}
 
 
 def _read(annotation: ast.expr) -> tuple[str, list[ast.expr]]:

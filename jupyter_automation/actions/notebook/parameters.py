@@ -8,6 +8,7 @@ import tokenize
 from dataclasses import dataclass, field
 
 from ...model.records import Parameter
+from .annotations import schema_of
 
 MAX_CELL_CHARACTERS = 256 * 1024
 _ASSIGNMENT = re.compile(
@@ -124,4 +125,5 @@ def _parameter(
         default_source=ast.unparse(value) if value else None,
         required=value is None,
         help=help_text,
+        value_schema=schema_of(annotation or ast.Name(inferred or "Any")),
     )

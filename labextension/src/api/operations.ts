@@ -374,6 +374,7 @@ export type Parameter = {
   defaultSource: string | null;
   required: boolean;
   help: string | null;
+  valueSchema: Record<string, unknown>;
 };
 
 export type Policy = {
@@ -569,6 +570,10 @@ export type Step = {
   kind: string;
   needs: Array<string>;
   status: "waiting" | "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
+};
+
+export type SuggestedKey = {
+  key: string;
 };
 
 export type Targets = {
@@ -1008,6 +1013,13 @@ export interface Operations {
     };
     result: NotebookInspection;
   };
+  /** Give a free key for a new automation, named after its target. */
+  suggest_key: {
+    params: {
+      definition: Record<string, unknown>;
+    };
+    result: SuggestedKey;
+  };
   /** Send a test message to a notification channel. */
   test_channel: {
     params: {
@@ -1130,6 +1142,18 @@ export const API_PATH = "automation/api/v1";
 
 /** The operations that take a request id. */
 export const CHANGES: ReadonlyArray<keyof Operations> = ["apply", "update", "pause", "resume", "remove", "purge", "checkpoint", "run", "cancel", "retry_occurrence", "continue_conversation", "backfill", "cancel_backfill", "emit", "move_workspace", "publish_workflow", "retire_workflow", "install_tool", "retire_tool", "import_pack", "enable_pack", "disable_pack"];
+
+export const RUNS_FOLDER = "automations/runs" as const;
+
+export const KEY_PATTERN = "^[a-z0-9][a-z0-9._:-]{0,199}$" as const;
+
+export const UNFINISHED = ["queued", "running"] as const;
+
+export const FAILURES = ["failed", "timed_out", "outcome_unknown"] as const;
+
+export const ENDINGS = ["succeeded", "failed", "timed_out", "cancelled", "outcome_unknown"] as const;
+
+export const RETRY_DELAY = "1m" as const;
 
 export const EVENT_FIELDS: Record<string, string[]> = {"task.created": ["taskId", "taskKey", "projectId", "projectKey", "status"], "occurrence.finished": ["key", "occurrenceId", "status", "outputPath", "cause", "scheduledAt", "scheduledDate"], "file.changed": ["path", "name", "absolutePath"]};
 

@@ -3,8 +3,7 @@ import { ONCE, useDebounced, useQuery } from "../api/hooks";
 import { Button, Code, Loading, Notice, Problem } from "../ui/controls";
 import { counted } from "../ui/format";
 import { Upcoming } from "../upcoming/Upcoming";
-import { usualKey } from "./actions/kinds";
-import { type Edit, edited, ruleOf, textAt, valueAt } from "./document";
+import { ruleOf, textAt, valueAt } from "./document";
 import { Form } from "./Form";
 import { FormContext } from "./fields";
 import { Review } from "./Review";
@@ -72,7 +71,7 @@ function Drafting(props: {
   onValidity?(isValid: boolean): void;
 }) {
   const { editing, text, onValidity } = props;
-  const { base, applied, task, writePrompt } = editing;
+  const { base, applied, task, edit, writePrompt } = editing;
   const rule = useMemo(() => ruleOf(text), [text]);
   const settled = useDebounced(text, SETTLE_MS);
   const prompt = useDebounced(editing.changedPrompt, SETTLE_MS);
@@ -89,14 +88,6 @@ function Drafting(props: {
   useEffect(() => {
     if (isChecked) onValidity?.(isValid);
   }, [isChecked, isValid, onValidity]);
-
-  /** A new automation's key follows its target, until someone types another. */
-  function edit(...edits: Edit[]) {
-    const next = edited(text, ...edits);
-    const [was, is] = [usualKey(rule?.action), usualKey(ruleOf(next)?.action)];
-    const follows = !base && was !== is && rule?.key === was;
-    editing.write(follows ? edited(next, [["key"], is]) : next);
-  }
 
   return (
     <div class="ja-editor">

@@ -1,6 +1,6 @@
 import { SLOW_MS, useQuery } from "../api/hooks";
 import type { JsonObject } from "../api/json";
-import { EVENT_FIELDS } from "../api/operations";
+import { ENDINGS, EVENT_FIELDS } from "../api/operations";
 import { Button } from "../ui/controls";
 import { STATUSES } from "../ui/status";
 import { namesAt, textAt } from "./document";
@@ -16,7 +16,6 @@ export const EVENTS: Record<string, { text: string; trigger: JsonObject }> = {
   "task.created": { text: "A task is created", trigger: { event: "task.created" } },
   custom: { text: "A custom event", trigger: { event: "custom.ready" } },
 };
-const ENDINGS = ["succeeded", "failed", "timed_out", "cancelled", "outcome_unknown"] as const;
 const MATCH = ["trigger", "match"];
 
 export function kindOfEvent(rule: JsonObject): string {

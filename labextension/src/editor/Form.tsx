@@ -1,10 +1,11 @@
 import type { FunctionComponent } from "preact";
 import { useRef } from "preact/hooks";
 import { SLOW_MS, useQuery } from "../api/hooks";
-import type { Notify } from "../api/operations";
+import { type Notify, RETRY_DELAY } from "../api/operations";
 import { Button, Switcher } from "../ui/controls";
 import { type ActionType, KINDS, typeOf } from "./actions/kinds";
 import { NotebookForm } from "./actions/NotebookForm";
+import { OtherForm } from "./actions/OtherForm";
 import { PromptForm } from "./actions/PromptForm";
 import type { ActionFormProps } from "./actions/shared";
 import { ToolForm } from "./actions/ToolForm";
@@ -34,10 +35,10 @@ export function Form({ isNew }: { isNew: boolean }) {
   const { rule, edit } = useForm();
   const targets = useQuery("list_targets", {}, SLOW_MS).data;
   const type = typeOf(rule.action);
-  const ActionForm = FORMS[type];
+  const ActionForm = type ? FORMS[type] : OtherForm;
   // Kept while another type of action is tried, so that coming back loses nothing.
   const tried = useRef<Record<string, unknown>>({}).current;
-  tried[type] = rule.action;
+  if (type) tried[type] = rule.action;
 
   function choose(next: ActionType) {
     if (next !== type) edit([["action"], tried[next] ?? { type: next, ...KINDS[next].blank }]);
@@ -49,7 +50,7 @@ export function Form({ isNew }: { isNew: boolean }) {
         label="What to run"
         kind="segments"
         choices={NAMES as Record<ActionType, string>}
-        value={type}
+        value={type as ActionType}
         onChange={choose}
       />
       <ActionForm targets={targets} isNew={isNew}>
@@ -82,7 +83,11 @@ function PolicyFields() {
       )}
       <TextField whole label="Attempts" path={["policy", "retry", "attempts"]} placeholder="1" />
       {valueAt(rule, ["policy", "retry"]) !== undefined && (
-        <TextField label="First retry after" path={["policy", "retry", "delay"]} placeholder="1m" />
+        <TextField
+          label="First retry after"
+          path={["policy", "retry", "delay"]}
+          placeholder={RETRY_DELAY}
+        />
       )}
       <SelectField
         label="If the outcome is unknown"

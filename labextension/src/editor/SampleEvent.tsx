@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Params } from "../api/connection";
-import { ONCE, SLOW_MS, useDebounced, useQuery } from "../api/hooks";
+import { ONCE, useDebounced, useQuery } from "../api/hooks";
 import type { JsonObject } from "../api/json";
 import { Notice, Problem } from "../ui/controls";
 import { Values } from "../ui/parts";
@@ -15,21 +15,16 @@ export function SampleEvent({ rule, draft }: { rule: JsonObject; draft: Params<"
     textAt(rule, "action", "eventInputs", name),
   );
   const isFile = Boolean(textAt(rule, "trigger", "glob"));
-  const root = useQuery("status", isFile ? {} : null, SLOW_MS).data?.workspace;
   const names = isFile ? ["path"] : [...new Set([...namesAt(rule, "trigger", "match"), ...mapped])];
   const given = Object.entries(settled).filter(([name, text]) => text && names.includes(name));
   const sampleEvent = Object.fromEntries(given);
-  if (isFile && sampleEvent.path) {
-    // A file's other fields follow from its path.
-    sampleEvent.name = sampleEvent.path.replace(/.*\//, "");
-    if (root) sampleEvent.absolutePath = `${root}/${sampleEvent.path}`;
-  }
   const { data, error } = useQuery(
     "preview",
     given.length ? { ...draft, sampleEvent } : null,
     ONCE,
   );
-  const lacking = mapped.filter((name) => !Object.hasOwn(sampleEvent, name));
+  // The server works a file's other fields out from its path.
+  const lacking = isFile ? [] : mapped.filter((name) => !Object.hasOwn(sampleEvent, name));
 
   function verdict() {
     if (!data || error) return <Problem error={error} />;

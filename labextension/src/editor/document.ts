@@ -7,7 +7,7 @@ import { DEFAULTS } from "../api/operations";
 export type Path = Array<string | number>;
 export type Edit = [path: Path, value: unknown];
 
-const READING = { intAsBigInt: true };
+const READING = { intAsBigInt: true, merge: true };
 const WRITING = { lineWidth: 0, flowCollectionPadding: false };
 
 function toYamlNumber(_: unknown, value: unknown): unknown {
@@ -133,11 +133,4 @@ export function merged(base: string, mine: string, theirs: string): string {
     }
   }
   return edited(mine, ...theirEdits([]));
-}
-
-/** `reports/Daily sales.ipynb` gives `reports.daily-sales`, as it does in Python. */
-export function keyFor(path: string): string {
-  const stem = path.replace(/\.[^./]*$/, "").toLowerCase();
-  const key = stem.replaceAll("/", ".").replace(/[^a-z0-9._]+/g, "-");
-  return key.slice(0, 190).replace(/^[._-]+|[._-]+$/g, "") || "notebook";
 }

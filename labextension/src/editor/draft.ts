@@ -2,7 +2,8 @@
 import { type Connection, hasCode } from "../api/connection";
 import type { Acknowledgement, AutomationDetail } from "../api/operations";
 import { browserZone } from "../ui/format";
-import { declarationText, keyFor, ruleOf, textAt, writeYaml } from "./document";
+import { actionText } from "./actions/kinds";
+import { declarationText, edited, ruleOf, textAt, writeYaml } from "./document";
 
 export interface Written {
   /** The declaration. */
@@ -24,6 +25,10 @@ export interface Base extends Written {
 
 export interface Draft extends Written {
   base: Base | null;
+  /** The key that the server gave. It follows the target, until someone types another. */
+  suggestedKey?: string;
+  /** Whether the target has changed since. */
+  needsKey?: boolean;
 }
 
 export function keyOf(text: string): string {
@@ -55,16 +60,29 @@ export async function startDraft(
     const base = baseOf(await connection.call("get", { key }));
     return { text: base.text, prompt: base.prompt, base };
   }
-  let freeKey = keyFor(path);
-  for (let number = 2; path && (await liveBase(connection, freeKey)); number++) {
-    freeKey = `${keyFor(path)}-${number}`;
-  }
   const automation = {
-    key: freeKey,
+    key: "",
     trigger: { type: "cron", expression: "0 9 * * *", timezone: browserZone() },
     action: { type: "notebook.run", path },
   };
-  return { text: writeYaml({ schemaVersion: "1.0", automation }), base: null };
+  const blank = { text: writeYaml({ schemaVersion: "1.0", automation }), base: null };
+  return withKey(blank, await suggestKey(connection, blank));
+}
+
+export async function suggestKey(connection: Connection, { text }: Draft): Promise<string> {
+  return (await connection.call("suggest_key", { definition: { automation: ruleOf(text) } })).key;
+}
+
+export function withKey(draft: Draft, key: string): Draft {
+  return { ...draft, text: edited(draft.text, [["key"], key]), suggestedKey: key, needsKey: false };
+}
+
+export function targetOf(text: string): string {
+  return actionText(ruleOf(text)?.action);
+}
+
+export function awaitsKey({ text, base, suggestedKey, needsKey }: Draft): boolean {
+  return Boolean(needsKey) && !base && keyOf(text) === suggestedKey;
 }
 
 /** The prompt to send. One that was not touched stays as its file has it. */

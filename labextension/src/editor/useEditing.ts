@@ -1,15 +1,19 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { useHost, useTask } from "../api/hooks";
 import type { Acknowledgement } from "../api/operations";
-import { merged } from "./document";
+import { type Edit, edited, merged } from "./document";
 import {
   applyDraft,
+  awaitsKey,
   type Base,
   changedPrompt,
   type Draft,
   keyOf,
   normalised,
   startDraft,
+  suggestKey,
+  targetOf,
+  withKey,
 } from "./draft";
 import type { Pending } from "./Review";
 
@@ -72,6 +76,26 @@ export function useEditing(props: EditorProps) {
     if (draft && declaration && declaration !== draft.text) change({ ...draft, text: declaration });
   }, [declaration]);
 
+  const latest = useRef(draft);
+  latest.current = draft;
+  useEffect(() => {
+    if (!draft || !awaitsKey(draft)) return;
+    const asked = targetOf(draft.text);
+    suggestKey(connection, draft).then(
+      (key) => {
+        const now = latest.current;
+        if (now && awaitsKey(now) && targetOf(now.text) === asked) change(withKey(now, key));
+      },
+      () => {}, // Create asks again.
+    );
+  }, [draft]);
+
+  function edit(...edits: Edit[]) {
+    if (!draft) return;
+    const text = edited(draft.text, ...edits);
+    change({ ...draft, text, needsKey: draft.needsKey || targetOf(text) !== targetOf(draft.text) });
+  }
+
   function restart() {
     drafts.delete(keptAs);
     task.dismiss();
@@ -89,6 +113,7 @@ export function useEditing(props: EditorProps) {
     startError,
     task,
     restart,
+    edit,
     changedPrompt: changedPrompt(mine),
     isDirty: drafts.has(keptAs) && (text !== base?.text || prompt !== base.prompt),
     write: (next: string) => draft && change({ ...draft, text: next }),
@@ -108,7 +133,13 @@ export function useEditing(props: EditorProps) {
       }),
     apply: (over: Base | null) =>
       task.perform(async () => {
-        const result = await applyDraft(connection, { ...mine, base: over });
+        if (!draft) return;
+        const keyed = awaitsKey(draft)
+          ? withKey(draft, await suggestKey(connection, draft))
+          : draft;
+        if (keyed !== draft) change(keyed);
+        const { text } = keyed;
+        const result = await applyDraft(connection, { ...keyed, base: over });
         if ("theirs" in result) {
           return setPending({ mine: await normalised(connection, mine), theirs: result.theirs });
         }

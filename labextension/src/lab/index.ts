@@ -11,6 +11,7 @@ import { ILauncher } from "@jupyterlab/launcher";
 import { INotebookTracker } from "@jupyterlab/notebook";
 import { Connection } from "../api/connection";
 import { OPEN_EVENT } from "../api/opening";
+import { RUNS_FOLDER } from "../api/operations";
 import type { Route } from "../dashboard/route";
 import { announceFailures } from "./failures";
 import { Panel, scheduleIcon } from "./Panel";
@@ -22,7 +23,7 @@ const DASHBOARD = "jupyter-automation:dashboard";
 const NEW = "jupyter-automation:new";
 const SCHEDULE = "jupyter-automation:schedule";
 const SCHEDULE_FILE = "jupyter-automation:schedule-file";
-const RUNS = "automations/runs/";
+const RUNS = `${RUNS_FOLDER}/`;
 
 function activate(
   app: JupyterFrontEnd,

@@ -1,4 +1,11 @@
-import type { AutomationSummary, Occurrence, Outcome, Step } from "../api/operations";
+import {
+  type AutomationSummary,
+  FAILURES,
+  type Occurrence,
+  type Outcome,
+  type Step,
+  UNFINISHED,
+} from "../api/operations";
 import { counted, moment } from "./format";
 import { Icon, type IconName } from "./Icon";
 
@@ -30,11 +37,11 @@ const HEALTH: Record<AutomationSummary["effectiveStatus"], Look> = {
 };
 
 export function isUnfinished(occurrence: Stated | null | undefined): boolean {
-  return occurrence?.status === "queued" || occurrence?.status === "running";
+  return UNFINISHED.some((status) => status === occurrence?.status);
 }
 
 export function isFailure({ status }: Stated): boolean {
-  return status === "failed" || status === "timed_out" || status === "outcome_unknown";
+  return FAILURES.some((failure) => failure === status);
 }
 
 function Badge({ look: [text, icon, tone] }: { look: Look }) {

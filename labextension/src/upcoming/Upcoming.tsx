@@ -2,6 +2,7 @@ import { useMemo, useState } from "preact/hooks";
 import { hasCode, type Params } from "../api/connection";
 import { SLOW_MS, useQuery } from "../api/hooks";
 import { isObject } from "../api/json";
+import { KEY_PATTERN } from "../api/operations";
 import { ruleOf, textAt } from "../editor/document";
 import { Loading, Problem, Switcher } from "../ui/controls";
 import { browserZone } from "../ui/format";
@@ -38,7 +39,7 @@ export function Upcoming(props: Props) {
   let subject: Params<"upcoming"> | null = { timezone };
   if (declaration) {
     // An unchanged interval keeps its cadence, which the server finds by the key.
-    const key = /^[a-z0-9][a-z0-9._:-]{0,199}$/.exec(textAt(drafted, "key"))?.[0];
+    const key = textAt(drafted, "key").match(KEY_PATTERN)?.[0];
     subject = isObject(drafted?.trigger) ? { timezone, key, trigger: drafted.trigger } : null;
   } else if (automationKey) {
     subject = saved.data ? { timezone, key: automationKey } : null;

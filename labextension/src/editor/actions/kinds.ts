@@ -1,56 +1,48 @@
 /** What each type of action is called, and how a draft of it starts. */
 import type { JsonObject } from "../../api/json";
-import type { Rule } from "../../api/operations";
-import { keyFor, textAt } from "../document";
-
-export type ActionType = Rule["action"]["type"];
+import { textAt } from "../document";
 
 interface Kind {
   name: string;
   blank: JsonObject;
-  /** The key that a new automation gets, until someone types another. */
-  key(action: unknown): string;
   /** Its target, in a few words. */
   text(action: unknown): string;
 }
 
-export const KINDS: Record<ActionType, Kind> = {
+/** The types that have a form. The server may know others, which are edited as YAML. */
+export const KINDS = {
   "notebook.run": {
     name: "Notebook",
     blank: { path: "" },
-    key: (action) => keyFor(textAt(action, "path")),
     text: (action) => textAt(action, "path"),
   },
   "workflow.start": {
     name: "Workflow",
     blank: { workflow: { key: "" } },
-    key: (action) => textAt(action, "workflow", "key") || "workflow",
     text: (action) =>
       `Workflow ${textAt(action, "workflow", "key")} ${textAt(action, "workflow", "version")}`,
   },
   "user_tool.run": {
     name: "Tool",
     blank: { toolId: "" },
-    key: (action) => textAt(action, "toolId") || "tool",
     text: (action) => `Tool ${textAt(action, "toolId")}: ${textAt(action, "toolAction")}`,
   },
   "prompt.run": {
     name: "Prompt",
     blank: { model: "" },
-    key: () => "prompt",
     text: (action) => `Prompt for ${textAt(action, "model")}`,
   },
-};
+} satisfies Record<string, Kind>;
 
-export function typeOf(action: unknown): ActionType {
+export type ActionType = keyof typeof KINDS;
+
+/** Undefined for a type that has no form. */
+export function typeOf(action: unknown): ActionType | undefined {
   const type = textAt(action, "type");
-  return Object.hasOwn(KINDS, type) ? (type as ActionType) : "notebook.run";
-}
-
-export function usualKey(action: unknown): string {
-  return KINDS[typeOf(action)].key(action);
+  return Object.hasOwn(KINDS, type) ? (type as ActionType) : undefined;
 }
 
 export function actionText(action: unknown): string {
-  return KINDS[typeOf(action)].text(action);
+  const type = typeOf(action);
+  return type ? KINDS[type].text(action) : textAt(action, "type");
 }
