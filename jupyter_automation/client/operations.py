@@ -114,6 +114,7 @@ class Operations(ABC):
         *,
         expected_activation_id: str | None = None,
         client_request_id: str | None = None,
+        cancel_running: bool | None = None,
     ) -> records.Acknowledgement:
         """Stop an automation for good, keeping history and files."""
         return self._ask(records.Acknowledgement, "remove", locals())
@@ -197,6 +198,7 @@ class Operations(ABC):
         to_ms: int,
         dry_run: bool | None = None,
         parallel: int | None = None,
+        expected_plan_hash: str | None = None,
     ) -> results.Backfill:
         """Run a schedule's past slots in a range, oldest first."""
         return self._ask(results.Backfill, "backfill", locals())
@@ -244,6 +246,7 @@ class Operations(ABC):
         cursor: str | None = None,
         search: str | None = None,
         under: str | None = None,
+        removed: bool | None = None,
     ) -> results.OverviewPage:
         """Search the automations, with their recent outcomes. Troubled ones come first."""
         return self._ask(results.OverviewPage, "overview", locals())
@@ -257,6 +260,9 @@ class Operations(ABC):
         after_ms: int | None = None,
         month: str | None = None,
         timezone: str | None = None,
+        day: str | None = None,
+        fold: bool | None = None,
+        cursor: str | None = None,
     ) -> results.Agenda:
         """List the next slots of all active automations, of one, or of a draft's trigger."""
         return self._ask(results.Agenda, "upcoming", locals())
@@ -307,7 +313,11 @@ class Operations(ABC):
         return self._ask(results.WorkflowChange, "publish_workflow", locals())
 
     def list_workflows(
-        self, *, limit: int | None = None, cursor: str | None = None
+        self,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        newest_first: bool | None = None,
     ) -> results.WorkflowPage:
         """List the workflow versions, in the order of publishing."""
         return self._ask(results.WorkflowPage, "list_workflows", locals())
@@ -329,7 +339,11 @@ class Operations(ABC):
         return self._ask(results.ToolChange, "install_tool", locals())
 
     def list_tools(
-        self, *, limit: int | None = None, cursor: str | None = None
+        self,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        newest_first: bool | None = None,
     ) -> results.ToolPage:
         """List the tool revisions, in the order of installing."""
         return self._ask(results.ToolPage, "list_tools", locals())
@@ -345,7 +359,12 @@ class Operations(ABC):
         return self._ask(results.ToolChange, "retire_tool", locals())
 
     def import_pack(
-        self, path: GivenPath, *, client_request_id: str | None = None, dry_run: bool | None = None
+        self,
+        path: GivenPath,
+        *,
+        client_request_id: str | None = None,
+        dry_run: bool | None = None,
+        expected_plan_hash: str | None = None,
     ) -> results.PackImport:
         """Import a folder's tools, workflows and automations: all of them, or none."""
         return self._ask(results.PackImport, "import_pack", locals())

@@ -8,7 +8,7 @@ from .base import Record, Sent
 from .diagnostics import Diagnostic
 from .fields import Key, Revision, Version, WorkspacePath
 from .json_values import JsonObject
-from .params import Paged, Request
+from .params import Paged, PlanHash, Request
 
 Change = Literal["added", "changed", "unchanged", "unlisted"]
 
@@ -28,6 +28,7 @@ class InstallTool(Request):
 class ImportPack(Request):
     path: WorkspacePath = Field(description="A folder with a pack.yaml, or that file.")
     dry_run: bool = Field(False, description="Only show what would change.")
+    expected_plan_hash: PlanHash = None
 
 
 class DescribeWorkflow(Sent):
@@ -52,6 +53,10 @@ class RetireTool(Request):
 
 class Listing(Paged):
     pass
+
+
+class ListReleases(Listing):
+    newest_first: bool = Field(False, description="Begin with the latest.")
 
 
 class SwitchPack(Request):
@@ -139,3 +144,4 @@ class PackImport(Record):
     changed: bool
     differences: list[PackDifference]
     diagnostics: list[Diagnostic] = []
+    plan_hash: str | None = None

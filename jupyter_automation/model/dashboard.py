@@ -1,5 +1,6 @@
 """What the operations behind the dashboard take and answer."""
 
+from datetime import date
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -19,6 +20,14 @@ class Overview(Paged):
     under: WorkspacePath | None = Field(
         None, description="Only automations of this notebook, or of those in this folder."
     )
+    removed: bool = Field(False, description="List the removed automations instead.")
+
+
+def _check_day(text: str) -> str:
+    try:
+        return date.fromisoformat(text).isoformat()
+    except ValueError:
+        raise ValueError(f"There is no day {text}. Give one such as 2027-03-28.") from None
 
 
 class Upcoming(Sent):
@@ -34,8 +43,17 @@ class Upcoming(Sent):
         description="Also count the slots on each day of this month, such as 2027-03.",
     )
     timezone: Annotated[str, AfterValidator(normalise_zone)] = Field(
-        "UTC", description="The zone in which those days begin."
+        "UTC", description="The zone in which days begin."
     )
+    day: Annotated[str, AfterValidator(_check_day)] | None = Field(
+        None,
+        pattern=r"^[2-8][0-9]{3}-[0-9]{2}-[0-9]{2}$",
+        description="List only the slots of this day, such as 2027-03-28.",
+    )
+    fold: bool = Field(
+        False, description="List an automation once for a day on which it has 3 slots or more."
+    )
+    cursor: str | None = Field(None, max_length=1000, description="The last page's nextCursor.")
 
 
 class Outcome(Record):
@@ -46,6 +64,7 @@ class Outcome(Record):
     finished_at_ms: int | None = None
     rehearsal: bool = False
     warning_count: int = 0
+    timezone: str | None = None
 
 
 class Standing(AutomationSummary):
@@ -56,6 +75,8 @@ class OverviewPage(Record):
     automations: list[Standing]
     total: int
     troubled: int
+    removed: int = Field(0, description="How many removed automations match.")
+    removed_running: int = Field(0, description="How many of those have a run under way.")
     now_ms: int
     next_cursor: str | None = None
 
@@ -65,6 +86,8 @@ class UpcomingSlot(Record):
     title: str | None = None
     scheduled_at_ms: int
     timezone: str | None = None
+    count: int = Field(1, description="How many slots it stands for, if it is folded.")
+    last_at_ms: int | None = Field(None, description="The last of those.")
 
 
 class Day(Record):
@@ -85,6 +108,8 @@ class Agenda(Record):
     clock_changes: list[ClockChange]
     description: str | None = Field(None, description="A draft's trigger, in words.")
     now_ms: int
+    timezone: str = Field("UTC", description="The zone that was asked for, in its usual spelling.")
+    next_cursor: str | None = None
 
 
 class Kernel(Record):

@@ -17,6 +17,7 @@ HTTP_STATUS = {
     "stale_activation": 409,
     "stale_content_hash": 409,
     "stale_state_version": 409,
+    "stale_plan": 409,
     "request_conflict": 409,
     "invocation_in_flight": 409,
     "attention_required": 409,

@@ -39,6 +39,10 @@ WaitSeconds = Annotated[
     float, Field(ge=0, le=300, description="How long to wait for the occurrence to end.")
 ]
 
+PlanHash = Annotated[
+    Name | None, Field(description="A dry run's planHash, to do what it showed or else nothing.")
+]
+
 
 class NoParams(Sent):
     pass
@@ -127,6 +131,10 @@ class Resume(Guarded):
     )
 
 
+class Remove(Guarded):
+    cancel_running: bool = Field(False, description="Also cancel its runs that are under way.")
+
+
 class Checkpoint(Guarded):
     expected_state_version: int = Field(ge=0, description="The stateVersion that you last read.")
     state: JsonObject = Field(description="The new state, whole.")
@@ -168,6 +176,7 @@ class Backfill(Guarded):
     parallel: int = Field(
         1, ge=1, le=1000, description="How many may run at once. Above 1, it needs an executor."
     )
+    expected_plan_hash: PlanHash = None
 
 
 class CancelBackfill(Request, Keyed):

@@ -276,6 +276,7 @@ class Backfill(Record):
     left_out: int
     warnings: list[str] = []
     dry_run: bool
+    plan_hash: str | None = None
     progress: BackfillProgress | None = None
 
 

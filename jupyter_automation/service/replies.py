@@ -47,7 +47,7 @@ def summary(row: AutomationRow, last: OccurrenceRow | None) -> JsonObject:
         "status_message": None if row.removed else row.disabled or row.paused or row.blocked,
         "definition": definition_of(row.definition),
         "source": records.Source(type="pack" if row.pack_key else "local", pack=row.pack_key),
-        "next_due_at_ms": None if row.paused or row.disabled else row.next_due_ms,
+        "next_due_at_ms": row.next_due_ms if row.status == "active" else None,
         "failures": row.failures,
         "attention": attention,
         "last_occurrence": last and occurrence(last),

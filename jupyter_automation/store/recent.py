@@ -1,4 +1,4 @@
-"""The last few occurrences of many automations at once."""
+"""The last few occurrences, and those under way, of many automations at once."""
 
 from collections.abc import Iterable
 
@@ -26,3 +26,8 @@ async def outcomes(tx: Transaction, keys: Iterable[str], count: int) -> dict[str
     for key, *values in rows:
         found.setdefault(key, []).append(Outcome(**dict(zip(_COLUMNS, values, strict=True))))
     return found
+
+
+async def running_keys(tx: Transaction) -> set[str]:
+    sql = "SELECT key FROM occurrences WHERE workspace_id = :workspace AND status = 'running'"
+    return {key for (key,) in await tx.fetch(sql)}

@@ -42,9 +42,13 @@ async def names(tx: Transaction, kind: Kind) -> list[str]:
     return [name for (name,) in rows]
 
 
-async def page(tx: Transaction, kind: Kind, after_position: int, limit: int) -> list[Release]:
-    rest = f"{_OF_KIND} AND position > :after ORDER BY position LIMIT :limit"
-    return await _table.select(tx, rest, kind=kind, after=after_position, limit=limit)
+async def page(
+    tx: Transaction, kind: Kind, past_position: int | None, limit: int, *, newest_first: bool
+) -> list[Release]:
+    beyond, order, start = ("<", "DESC", 2**62) if newest_first else (">", "ASC", 0)
+    rest = f"{_OF_KIND} AND position {beyond} :past ORDER BY position {order} LIMIT :limit"
+    past = start if past_position is None else past_position
+    return await _table.select(tx, rest, kind=kind, past=past, limit=limit)
 
 
 async def set_disabled(tx: Transaction, pack_key: str, is_disabled: bool) -> None:

@@ -111,12 +111,16 @@ class Upcoming(AutomationWidget):
     def _snapshot(self, client: Client) -> Table[Any]:
         if self.declaration:
             return table_of(client.preview(definition_yaml=self.declaration))
+        agenda = client.upcoming(key=self.key or None, limit=self.count, fold=not self.key)
         rows: list[Row] = [
             {
                 "scheduled_at": moment(slot.scheduled_at_ms, slot.timezone),
                 "automation": slot.title or slot.key,
+                "runs": f"{slot.count:,} until {moment(slot.last_at_ms, slot.timezone)}"
+                if slot.last_at_ms
+                else "1",
             }
-            for slot in client.upcoming(key=self.key or None, limit=self.count).slots
+            for slot in agenda.slots
         ]
         return _table(rows, "Nothing is scheduled.")
 

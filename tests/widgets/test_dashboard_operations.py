@@ -62,9 +62,9 @@ async def test_upcoming_merges_the_active_schedules(rig):
     await rig.apply("manual")
     slots = (await rig.call("upcoming", limit=3))["slots"]
     assert [tuple(each.values()) for each in slots] == [
-        ("often", None, START + 40 * MINUTE, None),
-        ("nine", "At nine", ms("2027-01-04T09:00Z"), "UTC"),
-        ("often", None, START + 80 * MINUTE, None),
+        ("often", None, START + 40 * MINUTE, None, 1, None),
+        ("nine", "At nine", ms("2027-01-04T09:00Z"), "UTC", 1, None),
+        ("often", None, START + 80 * MINUTE, None, 1, None),
     ]
     for key in ("paused", "manual"):
         assert (await rig.call("upcoming", key=key))["slots"] == []

@@ -14,6 +14,7 @@ from ...store.transaction import Transaction
 from .. import replies
 from ..checks import attention_required, refuse_if_in_flight
 from ..request import Call, find_guarded, once, refuse_if_packed
+from ..runs.control import request_cancel
 
 
 async def set_paused(call: Call, tx: Transaction, row: AutomationRow) -> bool:
@@ -53,7 +54,7 @@ async def resume(call: Call, request: params.Resume) -> records.Acknowledgement:
 
 
 @once
-async def remove(call: Call, request: params.Guarded) -> records.Acknowledgement:
+async def remove(call: Call, request: params.Remove) -> records.Acknowledgement:
     async with call.change() as tx:
         row = await find_guarded(tx, request)
         if not row.unlisted:
@@ -65,7 +66,12 @@ async def remove(call: Call, request: params.Guarded) -> records.Acknowledgement
         await automations.save(tx, row)
         queued = await occurrences.page(tx, row.key, "queued")
         await finish.cancel_queued(tx, call.context.settings, queued, finish.REMOVED)
-        return await call.remember(tx, replies.acknowledgement(row, changed=True))
+        if request.cancel_running:
+            for running in await occurrences.page(tx, row.key, "running"):
+                await request_cancel(call, tx, running)
+        reply = await call.remember(tx, replies.acknowledgement(row, changed=True))
+    call.context.alarm.report_ending()
+    return reply
 
 
 @once

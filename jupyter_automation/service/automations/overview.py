@@ -8,6 +8,7 @@ from ...store.automations import AutomationRow
 from .. import replies
 from ..cursors import read_cursor, write_cursor
 from ..request import Call
+from .lost_files import rechecked
 
 RECENT_OUTCOMES = 10
 
@@ -15,12 +16,23 @@ RECENT_OUTCOMES = 10
 async def overview(call: Call, request: dashboard.Overview) -> dashboard.OverviewPage:
     async with call.context.store.read() as tx:
         rows = await automations.page(tx, None, "", 2**62)
-    listing = (tx.workspace_id, "overview", request.search, request.under)
+        removed = await automations.page(tx, "removed", "", 2**62)
+        running = await recent.running_keys(tx) if removed else set()
+    name = "removed" if request.removed else "overview"
+    listing = (tx.workspace_id, name, request.search, request.under)
     start = 0 if request.cursor is None else int(read_cursor(listing, request.cursor, int))
     end = start + request.limit
     if request.search or request.under:
-        rows = await asyncio.to_thread(lambda: [row for row in rows if _matches(row, request)])
-    page = sorted(rows, key=_urgency)[start:end]
+        rows, removed = await asyncio.to_thread(
+            lambda: [[row for row in some if _matches(row, request)] for some in (rows, removed)]
+        )
+    if request.removed:
+        rows = sorted(removed, key=lambda row: (row.key not in running, -row.last_started_ms))
+    else:
+        rows.sort(key=_urgency)
+        rows[start:end] = await rechecked(call, rows[start:end])
+        rows.sort(key=_urgency)
+    page = rows[start:end]
     keys = [row.key for row in page]
     async with call.context.store.read() as tx:
         newest = await occurrences.newest_of_each(tx, keys)
@@ -35,20 +47,22 @@ async def overview(call: Call, request: dashboard.Overview) -> dashboard.Overvie
         ],
         total=len(rows),
         troubled=sum(map(_is_troubled, rows)),
+        removed=len(removed),
+        removed_running=sum(row.key in running for row in removed),
         now_ms=tx.now_ms,
         next_cursor=write_cursor(listing, end) if end < len(rows) else None,
     )
 
 
 def _is_troubled(row: AutomationRow) -> bool:
-    return bool(row.attention_id or row.blocked or row.failures)
+    return not row.removed and bool(row.attention_id or row.blocked or row.failures)
 
 
-def _urgency(row: AutomationRow) -> tuple[int, int]:
+def _urgency(row: AutomationRow) -> tuple[int, int, str]:
     """What waits for a person, then other trouble, latest first. The rest stay in key order."""
     if not _is_troubled(row):
-        return 2, 0
-    return 0 if row.attention_id else 1, -row.last_started_ms
+        return 2, 0, row.key
+    return 0 if row.attention_id else 1, -row.last_started_ms, row.key
 
 
 def _matches(row: AutomationRow, request: dashboard.Overview) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from itertools import islice, pairwise
+from itertools import dropwhile, islice, pairwise, takewhile
 from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
@@ -17,14 +17,19 @@ from ...model import dashboard
 from ...model.base import Sent
 from ...model.declaration import Trigger
 from ...model.diagnostics import explain, refusal
+from ...model.errors import AutomationError
 from ...model.json_values import JsonObject
+from ...model.params import LATEST_MS
 from ...store import automations
 from ...store.automations import AutomationRow
 from ...timing.slots import DAY_MS, Calendar, CronCalendar, calendar_of, jump_between, local_time
 from ...timing.words import describe
+from ..cursors import read_cursor, write_cursor
 from ..request import Call, find
+from .lost_files import rechecked
 
 CLOCK_CHANGE_HORIZON_MS = 366 * DAY_MS
+FOLD_FROM = 3  # Slots in a day.
 
 
 class _Draft(Sent):
@@ -51,6 +56,8 @@ async def upcoming(call: Call, request: dashboard.Upcoming) -> dashboard.Agenda:
             rows = [await find(tx, request.key)]
         else:
             rows = await automations.page(tx, "active", "", 2**62)
+    if request.trigger is None:
+        rows = await rechecked(call, rows)
     return await asyncio.to_thread(_agenda, request, rows, tx.now_ms)
 
 
@@ -60,14 +67,11 @@ def _agenda(
     trigger = None if request.trigger is None else _read_trigger(request.trigger)
     schedules = list(_drafted(trigger, request.key, rows, now_ms) if trigger else _saved(rows))
     after_ms = now_ms if request.after_ms is None else request.after_ms
-    streams = (_slots(schedule, after_ms) for schedule in schedules)
-    slots = [
-        dashboard.UpcomingSlot(
-            key=schedule.key, title=schedule.title, scheduled_at_ms=time_ms, timezone=schedule.zone
-        )
-        for time_ms, schedule in islice(heapq.merge(*streams, key=lambda s: s[0]), request.limit)
-    ]
-    spans = [(after_ms, slots[-1].scheduled_at_ms)] if slots else []
+    slots, cursor = _page(request, schedules, after_ms)
+    spans = []
+    if slots:  # A clock change between two pages belongs to the later.
+        last_ms = max(each.last_at_ms or each.scheduled_at_ms for each in slots)
+        spans.append((max(after_ms, _read_place(request)[0]), last_ms))
     days = []
     if request.month:
         midnights = _midnights(request.month, request.timezone)
@@ -86,7 +90,48 @@ def _agenda(
         clock_changes=sorted(changes, key=lambda change: (change.at_ms, change.timezone)),
         description=describe(trigger) if trigger else None,
         now_ms=now_ms,
+        timezone=request.timezone,
+        next_cursor=cursor,
     )
+
+
+def _page(
+    request: dashboard.Upcoming, schedules: list[_Schedule], after_ms: int
+) -> tuple[list[dashboard.UpcomingSlot], str | None]:
+    last_seen, end_ms = _read_place(request), 2**62
+    if request.day:
+        day = date.fromisoformat(request.day)
+        after_ms = max(after_ms, _midnight(day, request.timezone) - 1)
+        end_ms = _midnight(day + timedelta(1), request.timezone)
+    if request.cursor:  # From the start of its day, so that the day folds as it did before.
+        day = local_time(last_seen[0], request.timezone).date()
+        start_ms = _midnight(day, request.timezone) if request.fold else last_seen[0]
+        after_ms = max(after_ms, start_ms - 1)
+    merged = heapq.merge(*(_slots(each, after_ms, request) for each in schedules), key=_place)
+    unseen = dropwhile(lambda slot: _place(slot) <= last_seen, merged)
+    wanted = takewhile(lambda slot: slot.scheduled_at_ms < end_ms, unseen)
+    slots = list(islice(wanted, request.limit))
+    if next(wanted, None) is None:
+        return slots, None
+    return slots, write_cursor(_listing(request), "{} {}".format(*_place(slots[-1])))
+
+
+def _place(slot: dashboard.UpcomingSlot) -> tuple[int, str]:
+    """A time alone would not do, since many automations share one."""
+    return slot.scheduled_at_ms, slot.key or ""
+
+
+def _listing(request: dashboard.Upcoming) -> tuple[str | None, ...]:
+    return "upcoming", request.key, request.day, request.timezone if request.fold else None
+
+
+def _read_place(request: dashboard.Upcoming) -> tuple[int, str]:
+    if request.cursor is None:
+        return -1, ""
+    time_ms, _, key = read_cursor(_listing(request), request.cursor).partition(" ")
+    if not (time_ms.isdigit() and int(time_ms) <= LATEST_MS):
+        raise AutomationError("invalid_request", "cursor: Pass nextCursor unchanged.")
+    return int(time_ms), key
 
 
 def _saved(rows: list[AutomationRow]) -> Iterator[_Schedule]:
@@ -111,17 +156,36 @@ def _drafted(
         yield _Schedule(calendar, key)
 
 
-def _slots(schedule: _Schedule, after_ms: int) -> Iterator[tuple[int, _Schedule]]:
+def _slots(
+    schedule: _Schedule, after_ms: int, request: dashboard.Upcoming
+) -> Iterator[dashboard.UpcomingSlot]:
+    calendar, zone = schedule.calendar, request.timezone
     while True:
-        after_ms = schedule.calendar.after(after_ms)
-        yield after_ms, schedule
+        first_ms, count, last_ms = calendar.after(after_ms), 1, None
+        if request.fold:
+            end_ms = _midnight(local_time(first_ms, zone).date() + timedelta(1), zone)
+            if (that_day := calendar.count(first_ms, end_ms - 1)) >= FOLD_FROM:
+                count, last_ms = that_day, calendar.before(end_ms)
+        yield dashboard.UpcomingSlot(
+            key=schedule.key,
+            title=schedule.title,
+            scheduled_at_ms=first_ms,
+            timezone=schedule.zone,
+            count=count,
+            last_at_ms=last_ms,
+        )
+        after_ms = last_ms or first_ms
+
+
+def _midnight(day: date, zone: str) -> int:
+    return int(datetime.combine(day, time(), ZoneInfo(zone)).timestamp()) * 1000
 
 
 def _midnights(month: str, zone: str) -> list[tuple[date, int]]:
     """The start of each day of the month, and of the day after."""
     first = date.fromisoformat(f"{month}-01")
     days = (first + timedelta(n) for n in range(monthrange(first.year, first.month)[1] + 1))
-    return [(d, int(datetime.combine(d, time(), ZoneInfo(zone)).timestamp()) * 1000) for d in days]
+    return [(day, _midnight(day, zone)) for day in days]
 
 
 def _days(

@@ -23,6 +23,7 @@ from .. import replies
 from ..automations.apply import activate, baseline_of, revise
 from ..automations.validate import check_rule
 from ..cursors import read_cursor, write_cursor
+from ..plans import checked_hash
 from ..request import Call, once
 from .publish import change_of_releases, same_version
 
@@ -46,11 +47,26 @@ async def import_pack(call: Call, request: catalog.ImportPack) -> catalog.PackIm
                 changed=any(each.change != "unchanged" for each in differences),
                 differences=differences,
                 diagnostics=warnings,
+                plan_hash=checked_hash(
+                    _plan(contents, differences),
+                    request.expected_plan_hash,
+                    "The pack's files, or what they would replace,",
+                ),
             )
             if request.dry_run:
                 raise _OnlyLooking
             await call.remember(tx, reply)
     return reply
+
+
+def _plan(contents: PackContents, differences: list[PackDifference]) -> list[object]:
+    """The differences alone would miss an edit to a notebook of a release that is being added."""
+    return [
+        contents.pack.to_wire(),
+        [frozen.release.content_hash for _, frozen in contents.releases],
+        [declaration.without_defaults() for _, declaration in contents.automations],
+        [each.to_wire() for each in differences],
+    ]
 
 
 async def _check(call: Call, contents: PackContents) -> list[Diagnostic]:

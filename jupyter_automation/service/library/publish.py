@@ -152,23 +152,25 @@ async def describe_tool(call: Call, request: catalog.DescribeTool) -> catalog.To
         )
 
 
-async def list_workflows(call: Call, request: catalog.Listing) -> catalog.WorkflowPage:
+async def list_workflows(call: Call, request: catalog.ListReleases) -> catalog.WorkflowPage:
     views, cursor = await _page(call, "workflow", request)
     return catalog.WorkflowPage.model_validate({"workflows": views, "next_cursor": cursor})
 
 
-async def list_tools(call: Call, request: catalog.Listing) -> catalog.ToolPage:
+async def list_tools(call: Call, request: catalog.ListReleases) -> catalog.ToolPage:
     views, cursor = await _page(call, "tool", request)
     return catalog.ToolPage.model_validate({"tools": views, "next_cursor": cursor})
 
 
 async def _page(
-    call: Call, kind: Kind, request: catalog.Listing
+    call: Call, kind: Kind, request: catalog.ListReleases
 ) -> tuple[list[JsonObject], str | None]:
     async with call.context.store.read() as tx:
-        listing = (tx.workspace_id, kind)
-        after = 0 if request.cursor is None else int(read_cursor(listing, request.cursor, int))
-        rows = await releases.page(tx, kind, after, request.limit + 1)
+        listing = (tx.workspace_id, kind, *["newest first"] * request.newest_first)
+        past = None if request.cursor is None else int(read_cursor(listing, request.cursor, int))
+        rows = await releases.page(
+            tx, kind, past, request.limit + 1, newest_first=request.newest_first
+        )
         page = rows[: request.limit]
         cursor = write_cursor(listing, page[-1].position) if rows != page else None
         return [await _view(tx, release) for release in page], cursor

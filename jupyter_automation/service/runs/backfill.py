@@ -11,6 +11,7 @@ from ...store.automations import AutomationRow
 from ...store.transaction import Transaction
 from ...timing.slots import calendar_of, local_time
 from ..checks import check_may_queue, check_target
+from ..plans import checked_hash
 from ..request import Call, check_content_hash, find, find_guarded, once
 
 MAX_SLOTS = 10_000
@@ -18,6 +19,11 @@ _ALL_ALIKE = (
     "No input comes from the slot, so these runs differ only if they read current().scheduled_at. "
     "To give each its date, use scheduleInputs."
 )
+_HELD = {
+    "paused": "The automation is paused, so no slot starts until it is resumed.",
+    "dependency_blocked": "The automation is blocked, so no slot can run until it is repaired.",
+    "source_disabled": "The automation is disabled, so no slot can run.",
+}
 
 
 @once
@@ -84,12 +90,17 @@ def _reply(
         for slot in slots
         if slot not in covered
     ]
+    plan = [row.activation_id, row.content_hash, [slot.scheduled_at_ms for slot in wanted]]
+    warnings = [_ALL_ALIKE] * (len(wanted) > 1 and not row.rule.action.schedule_inputs)
+    if wanted and (held := _HELD.get(row.status)):
+        warnings.append(held)
     return records.Backfill(
         slots=wanted,
         queued=0 if request.dry_run else len(wanted),
         left_out=len(slots) - len(wanted),
-        warnings=[_ALL_ALIKE] * (len(wanted) > 1 and not row.rule.action.schedule_inputs),
+        warnings=warnings,
         dry_run=request.dry_run,
+        plan_hash=checked_hash(plan, request.expected_plan_hash, "The automation or its slots"),
     )
 
 

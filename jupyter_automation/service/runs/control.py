@@ -172,11 +172,8 @@ async def cancel(call: Call, request: params.Cancel) -> records.OneOccurrence:
         row = await find_occurrence(tx, request.key, request.occurrence_id)
         if row.status == "queued":
             await finish.cancel_queued(tx, settings, [row], "Cancelled before it began")
-        elif row.status == "running" and row.current.cancel_requested_ms is None:
-            row.current.cancel_requested_ms = tx.now_ms
-            await attempts.save(tx, row.current)
-            if row.current.claim is None:
-                await progress.advance(tx, settings, row)
+        elif row.status == "running":
+            await request_cancel(call, tx, row)
         reply = await call.remember(tx, records.OneOccurrence(occurrence=replies.occurrence(row)))
         claimed = [each for each in await attempts.of(tx, row.occurrence_id) if each.claim]
     call.context.alarm.report_ending()
@@ -187,6 +184,15 @@ async def cancel(call: Call, request: params.Cancel) -> records.OneOccurrence:
             elif each.status == "outcome_unknown" and each.claim_host == settings.host:
                 await call.context.local.cancel(each)
     return reply
+
+
+async def request_cancel(call: Call, tx: Transaction, row: OccurrenceRow) -> None:
+    """Of a running occurrence. The engine passes it on to the worker."""
+    if row.current.cancel_requested_ms is None:
+        row.current.cancel_requested_ms = tx.now_ms
+        await attempts.save(tx, row.current)
+        if row.current.claim is None:
+            await progress.advance(tx, call.context.settings, row)
 
 
 async def due(call: Call, request: params.NoParams) -> records.Due:

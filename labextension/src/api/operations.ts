@@ -18,6 +18,8 @@ export type Agenda = {
   clockChanges: Array<ClockChange>;
   description: string | null;
   nowMs: number;
+  timezone: string;
+  nextCursor: string | null;
 };
 
 export type Attempt = {
@@ -92,6 +94,7 @@ export type Backfill = {
   leftOut: number;
   warnings: Array<string>;
   dryRun: boolean;
+  planHash: string | null;
   progress: BackfillProgress | null;
 };
 
@@ -328,12 +331,15 @@ export type Outcome = {
   finishedAtMs: number | null;
   rehearsal: boolean;
   warningCount: number;
+  timezone: string | null;
 };
 
 export type OverviewPage = {
   automations: Array<Standing>;
   total: number;
   troubled: number;
+  removed: number;
+  removedRunning: number;
   nowMs: number;
   nextCursor: string | null;
 };
@@ -360,6 +366,7 @@ export type PackImport = {
   changed: boolean;
   differences: Array<PackDifference>;
   diagnostics: Array<Diagnostic>;
+  planHash: string | null;
 };
 
 export type PackPage = {
@@ -662,6 +669,8 @@ export type UpcomingSlot = {
   title: string | null;
   scheduledAtMs: number;
   timezone: string | null;
+  count: number;
+  lastAtMs: number | null;
 };
 
 export type Usage = {
@@ -837,6 +846,7 @@ export interface Operations {
       key: string;
       expectedActivationId: string;
       clientRequestId: string;
+      cancelRunning?: boolean;
     };
     result: Acknowledgement;
   };
@@ -921,6 +931,7 @@ export interface Operations {
       toMs: number;
       dryRun?: boolean;
       parallel?: number;
+      expectedPlanHash?: string | null;
     };
     result: Backfill;
   };
@@ -971,6 +982,7 @@ export interface Operations {
       cursor?: string | null;
       search?: string;
       under?: string | null;
+      removed?: boolean;
     };
     result: OverviewPage;
   };
@@ -983,6 +995,9 @@ export interface Operations {
       afterMs?: number | null;
       month?: string | null;
       timezone?: string;
+      day?: string | null;
+      fold?: boolean;
+      cursor?: string | null;
     };
     result: Agenda;
   };
@@ -1050,6 +1065,7 @@ export interface Operations {
     params: {
       limit?: number;
       cursor?: string | null;
+      newestFirst?: boolean;
     };
     result: WorkflowPage;
   };
@@ -1083,6 +1099,7 @@ export interface Operations {
     params: {
       limit?: number;
       cursor?: string | null;
+      newestFirst?: boolean;
     };
     result: ToolPage;
   };
@@ -1109,6 +1126,7 @@ export interface Operations {
       clientRequestId: string;
       path: string;
       dryRun?: boolean;
+      expectedPlanHash?: string | null;
     };
     result: PackImport;
   };
