@@ -4,7 +4,7 @@ import { render } from "preact";
 import { useCallback, useLayoutEffect, useState } from "preact/hooks";
 import { Connection } from "./api/connection";
 import { type Host, useRemembered } from "./api/hooks";
-import { kernelTransport } from "./api/kernel";
+import { type KernelState, kernelTransport } from "./api/kernel";
 import { memoryOver } from "./api/memory";
 import { askToOpen } from "./api/opening";
 import { Dashboard } from "./dashboard/Dashboard";
@@ -13,6 +13,7 @@ import { Editor } from "./editor/Editor";
 import { Occurrences } from "./occurrences/Occurrences";
 import { State } from "./state/State";
 import { Root } from "./ui/Root";
+import { ThroughKernel } from "./ui/ThroughKernel";
 import { Upcoming, type View } from "./upcoming/Upcoming";
 
 interface Props {
@@ -130,7 +131,8 @@ const WIDGETS = {
 export default {
   render({ model, el }: RenderProps) {
     const Widget = WIDGETS[model.get("_component") as keyof typeof WIDGETS];
-    const transport = kernelTransport(model);
+    let isMounted = true;
+    const transport = kernelTransport(model, (state) => isMounted && draw(state));
     const host: Host = {
       connection: new Connection(async (...call) => {
         const reply = await transport(...call);
@@ -148,13 +150,23 @@ export default {
         },
       ),
     };
+
+    function draw(state: KernelState) {
+      render(
+        <Root host={host}>
+          <ThroughKernel state={state}>
+            <Widget model={model} />
+          </ThroughKernel>
+        </Root>,
+        el,
+      );
+    }
+
     el.classList.add("ja-widget");
-    render(
-      <Root host={host}>
-        <Widget model={model} />
-      </Root>,
-      el,
-    );
-    return () => render(null, el);
+    draw("answering");
+    return () => {
+      isMounted = false;
+      render(null, el);
+    };
   },
 };

@@ -53,6 +53,11 @@ def test_a_hidden_or_idle_page_is_silent_and_catches_up(lab, server):
     page.evaluate(SET_HIDDEN, False)
     expect_to_catch_up("hidden")
 
+    paused = page.get_by_text("Updates paused")
+    expect(paused).to_have_count(0)
     page.clock.fast_forward("05:01")
     assert calls_during(70) == {"panel": 0, "widget": 0}
+    expect(paused).to_have_count(2)
+    lab.photograph("idle")
     expect_to_catch_up("idle")
+    expect(paused).to_have_count(0)

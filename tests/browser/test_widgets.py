@@ -6,14 +6,17 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.lab import button, field
-from tests.support.notebooks import cron
+from tests.browser.lab import button, field, row
+from tests.support.notebooks import WAIT_FOR_GO, cron
 from tests.support.server import eventually
 
 IMPORTS = (
     "from ipywidgets import Dropdown, Label, Text, VBox, dlink, link\n"
     "from jupyter_automation.widgets import *\n"
 )
+EXECUTE = """code => {
+    jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute({code})
+}"""
 
 
 def test_traits_link_to_each_other_and_to_stock_widgets(lab, server):
@@ -73,6 +76,45 @@ def test_the_cell_magic_applies_with_its_button(lab, server):
     button(editor, "Create").click()
     expect(editor.get_by_text("Applied. magic is active.")).to_be_visible()
     assert server.call("get", key="magic")["description"] == "Every 2 hours"
+
+
+def test_a_widget_outwaits_a_busy_kernel_and_says_when_it_has_restarted(lab, server):
+    server.notebook("1")
+    server.apply("patient")
+    lab.page.clock.install()
+    # With a subshell, a busy kernel would answer. Older kernels have none.
+    settings = f"{server.url}lab/api/settings/@jupyterlab/apputils-extension:kernels-settings"
+    raw = json.dumps({"commsOverSubshells": "disabled"})
+    server.http.put(settings, json={"raw": raw}).raise_for_status()
+    widget = lab.widgets(IMPORTS + "Dashboard()")
+    expect(row(widget, "patient")).to_be_visible()
+    lab.page.evaluate(EXECUTE, WAIT_FOR_GO)
+    eventually((server.root / "waiting").exists)
+
+    button(widget, "Run patient").click()
+    lab.page.clock.fast_forward("02:00")
+    expect(widget.get_by_text("Waiting for the kernel.")).to_be_visible()
+    lab.photograph("kernel-busy")
+    expect(widget.get_by_role("alert")).to_have_count(0)
+    assert server.history("patient") == []
+    (server.root / "go").touch()
+    expect(row(widget, "patient")).to_contain_text("Succeeded")
+    expect(widget.get_by_text("Waiting for the kernel.")).to_have_count(0)
+    assert len(server.history("patient")) == 1
+
+    lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(widget.get_by_text("The kernel has restarted or stopped")).to_be_visible()
+    expect(button(widget, "Run patient")).to_be_disabled()
+    lab.page.clock.fast_forward("00:20")
+    expect(widget.get_by_role("alert")).to_have_count(0)
+    lab.photograph("kernel-restarted")
+    assert lab.serious_faults() == []
+    lab.wait_for_kernel()
+    lab.command("notebook:run-all-cells")
+    expect(button(widget, "Run patient")).to_be_enabled()
+
+    lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    expect(widget.get_by_text("The kernel has restarted or stopped")).to_be_visible()
 
 
 @pytest.mark.parametrize("saves_state", [False, True])

@@ -1,7 +1,7 @@
 /** Any request through a hub's proxy keeps the server alive, so we ask only while someone looks. */
 
 const IDLE_AFTER_MS = 5 * 60_000;
-const RECHECK_MS = 250;
+export const RECHECK_MS = 250;
 const SIGNS_OF_LIFE = ["pointermove", "pointerdown", "keydown", "wheel", "visibilitychange"];
 
 let lastSeenMs = Date.now();
@@ -16,8 +16,12 @@ for (const type of SIGNS_OF_LIFE) {
   );
 }
 
+export function isIdle(): boolean {
+  return Date.now() - lastSeenMs >= IDLE_AFTER_MS;
+}
+
 export function isPresent(): boolean {
-  return !document.hidden && Date.now() - lastSeenMs < IDLE_AFTER_MS;
+  return !document.hidden && !isIdle();
 }
 
 export interface Poll {

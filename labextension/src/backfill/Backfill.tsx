@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { useHost, useTask } from "../api/hooks";
 import type { AutomationDetail, Backfill as Plan } from "../api/operations";
+import { carryOut, type Planned, type PlanParams } from "../api/plans";
 import { textAt } from "../editor/document";
 import { Field, Input } from "../editor/fields";
 import { Button, Notice, Problem } from "../ui/controls";
@@ -19,11 +20,12 @@ export function Backfill({ automation }: { automation: AutomationDetail }) {
   const [range, setRange] = useState({ from: shiftedDate(today, -7), to: today });
   const [width, setWidth] = useState("1");
   const executor = textAt(definition, "automation", "action", "executor");
-  const [plan, setPlan] = useState<{ range: unknown; reply: Plan }>();
+  const [plan, setPlan] = useState<Planned<Plan> & { range: unknown }>();
   const reply = plan?.range === range ? plan.reply : undefined;
   const canQueue = reply?.dryRun && reply.slots.length > 0;
 
-  const ask = (dryRun: boolean) =>
+  /** With a dry run's reply, it does that. */
+  const ask = (shown?: Plan) =>
     task.perform(async () => {
       if (!range.from || !range.to) throw new Error("Choose a first and a last day.");
       if (range.from > range.to) throw new Error("The first day is after the last. Swap them.");
@@ -31,8 +33,10 @@ export function Backfill({ automation }: { automation: AutomationDetail }) {
       const parallel = executor ? Number(width) : 1;
       const fromMs = startOfDay(range.from, zone);
       const toMs = startOfDay(shiftedDate(range.to, 1), zone) - 1;
-      const params = { key, expectedActivationId: activationId, fromMs, toMs, dryRun, parallel };
-      setPlan({ range, reply: await connection.call("backfill", params) });
+      const params = { key, expectedActivationId: activationId, fromMs, toMs, parallel };
+      const send = (how: PlanParams) => connection.call("backfill", { ...params, ...how });
+      const next = shown ? await carryOut(shown, send) : { reply: await send({ dryRun: true }) };
+      setPlan({ range, ...next });
     });
 
   function dayField(label: string, end: keyof typeof range) {
@@ -69,17 +73,23 @@ export function Backfill({ automation }: { automation: AutomationDetail }) {
         <Button
           kind={canQueue ? undefined : "primary"}
           disabled={task.isBusy}
-          onClick={() => ask(true)}
+          onClick={() => ask()}
         >
           Dry run
         </Button>
         {canQueue && (
-          <Button kind="primary" disabled={task.isBusy} onClick={() => ask(false)}>
+          <Button kind="primary" disabled={task.isBusy} onClick={() => ask(reply)}>
             Run {counted(reply.slots.length, "slot")}
           </Button>
         )}
       </div>
       <Problem error={task.error} />
+      {reply && plan?.isRevised && (
+        <Notice tone="warning">
+          <strong>Nothing was queued.</strong> The automation or its slots changed after the dry
+          run. This is what would run now.
+        </Notice>
+      )}
       {reply?.dryRun && <Slots plan={reply} zone={zone} />}
     </div>
   );

@@ -2,12 +2,20 @@ import { useHost, useTask } from "../api/hooks";
 import type { AutomationDetail, BackfillProgress, Occurrence } from "../api/operations";
 import { textAt } from "../editor/document";
 import { Button, Problem } from "../ui/controls";
-import { moment } from "../ui/format";
+import { moment, slotTime } from "../ui/format";
 import { STATUSES, StatusBadge } from "../ui/status";
 
 export function remaining(backfill: BackfillProgress | null): number {
   return (backfill?.counts.queued ?? 0) + (backfill?.counts.running ?? 0);
 }
+
+const STANDING: Record<AutomationDetail["effectiveStatus"], [title: string, hold?: string]> = {
+  active: ["Backfill under way"],
+  paused: ["Backfill paused", "The rest starts when you resume the automation."],
+  dependency_blocked: ["Backfill held", "The rest starts once the automation is repaired."],
+  source_disabled: ["Backfill held", "The rest cannot start while the automation is disabled."],
+  removed: ["Backfill ending"],
+};
 
 /** Of the latest backfill. */
 export function Progress({ automation }: { automation: AutomationDetail }) {
@@ -18,14 +26,15 @@ export function Progress({ automation }: { automation: AutomationDetail }) {
   const { counts, total } = backfill;
   const zone = textAt(definition, "automation", "trigger", "timezone") || undefined;
   const ended = total - remaining(backfill);
+  const [title, hold] = STANDING[counts.queued ? automation.effectiveStatus : "active"];
   const statuses = Object.keys(STATUSES) as Array<Occurrence["status"]>;
   const cancel = () => task.perform(() => connection.call("cancel_backfill", { key }));
   return (
     <section class="ja-stack ja-card ja-narrow" aria-label="Backfill progress">
       <div class="ja-row">
-        <h3>{ended < total ? "Backfill under way" : "Last backfill"}</h3>
+        <h3>{ended < total ? title : "Last backfill"}</h3>
         <span class="ja-muted">
-          {moment(backfill.fromMs, zone)} to {moment(backfill.toMs, zone)}
+          {moment(backfill.fromMs, zone)} to {slotTime(backfill.toMs, zone)}
         </span>
       </div>
       {ended < total && (
@@ -37,6 +46,7 @@ export function Progress({ automation }: { automation: AutomationDetail }) {
           </Button>
         </div>
       )}
+      {hold && <p>{hold}</p>}
       <ul class="ja-row ja-counts">
         {statuses
           .filter((status) => counts[status])

@@ -5,16 +5,17 @@ import { isScheduled, textAt } from "../editor/document";
 import { Editor } from "../editor/Editor";
 import { Occurrences } from "../occurrences/Occurrences";
 import { State } from "../state/State";
-import { Loading, Switcher } from "../ui/controls";
+import { Loading, Notice, Problem, Switcher } from "../ui/controls";
 import { slotTime } from "../ui/format";
 import { HealthBadge, PackBadge } from "../ui/status";
 import { Upcoming } from "../upcoming/Upcoming";
 import { Controls, nameOf } from "./Controls";
 import { type AutomationRoute, type HistoryPlace, type Route, TABS } from "./route";
+import { Warnings } from "./Warnings";
 
 export function AutomationPage(props: { route: AutomationRoute; onRoute(route: Route): void }) {
   const { route, onRoute } = props;
-  const { key, view } = route;
+  const { key } = route;
   const { data: automation, error } = useQuery("get", { key }, ({ backfill }) =>
     remaining(backfill) ? LIVE_MS : CALM_MS,
   );
@@ -24,13 +25,17 @@ export function AutomationPage(props: { route: AutomationRoute; onRoute(route: R
   const select = (occurrenceId: string) => onRoute({ view: "occurrences", key, occurrenceId });
   const onPlace = (place: HistoryPlace) => onRoute({ ...place, view: "occurrences", key });
   const tabs: Partial<typeof TABS> = { ...TABS };
-  if (automation.source.pack) tabs.edit = "Declaration";
-  if (!isScheduled(automation.definition.automation)) {
+  const isRemoved = automation.effectiveStatus === "removed";
+  if (automation.source.pack && !isRemoved) tabs.edit = "Declaration";
+  if (isRemoved) delete tabs.state;
+  if (isRemoved || !isScheduled(automation.definition.automation)) {
     delete tabs.upcoming;
     delete tabs.backfill;
   }
+  const view = route.view in tabs ? route.view : "occurrences";
   return (
     <div class="ja-stack">
+      <Problem error={error} />
       <div class="ja-heading">
         <div class="ja-grow">
           <div class="ja-row">
@@ -58,6 +63,12 @@ export function AutomationPage(props: { route: AutomationRoute; onRoute(route: R
         value={view}
         onChange={(next) => onRoute({ ...route, view: next })}
       />
+      {isRemoved && (
+        <Notice tone="info">
+          It starts no new runs. To bring it back, apply its declaration under Edit.
+        </Notice>
+      )}
+      {!isRemoved && view === "occurrences" && <Warnings automation={automation} />}
       {(view === "backfill" || (view === "occurrences" && remaining(automation.backfill) > 0)) && (
         <Progress automation={automation} />
       )}

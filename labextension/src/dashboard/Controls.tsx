@@ -7,6 +7,7 @@ import { textAt } from "../editor/document";
 import { Button, Notice, Problem } from "../ui/controls";
 import type { IconName } from "../ui/Icon";
 import { notOpenedText } from "../ui/parts";
+import { Removal } from "./Removal";
 
 const ABOUT_TRYING =
   "A rehearsal: the code runs, but no message is sent, no chain starts and no state is saved.";
@@ -52,9 +53,9 @@ export function Controls(props: {
   const toggle = () => task.perform(() => connection.call(isPaused ? "resume" : "pause", guard));
   const acknowledge = (acknowledgeOccurrenceId: string) =>
     task.perform(() => connection.call("resume", { ...guard, acknowledgeOccurrenceId }));
-  const remove = () =>
+  const remove = (cancelRunning: boolean) =>
     task.perform(async () => {
-      await connection.call("remove", guard);
+      await connection.call("remove", { ...guard, cancelRunning });
       props.onRemoved();
     });
 
@@ -79,20 +80,15 @@ export function Controls(props: {
 
   let notice: ComponentChildren = null;
   if (removal === "asked") {
-    const actions = (
-      <>
-        <Button kind="danger" disabled={task.isBusy} onClick={remove}>
-          Remove it
-        </Button>
-        <Button takesFocus onClick={() => setRemoval("declined")}>
-          Keep it
-        </Button>
-      </>
-    );
     notice = (
-      <Notice key="removal" tone="warning" actions={actions}>
-        Remove {nameOf(automation)}? It stops for good. Its history and files stay.
-      </Notice>
+      <Removal
+        automationKey={key}
+        name={nameOf(automation)}
+        seemsRunning={automation.lastOccurrence?.status === "running"}
+        isBusy={task.isBusy}
+        onRemove={remove}
+        onKeep={() => setRemoval("declined")}
+      />
     );
   } else if (attention) {
     const actions = (

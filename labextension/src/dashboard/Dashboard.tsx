@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { useRemembered } from "../api/hooks";
 import { Editor } from "../editor/Editor";
 import { Library } from "../library/Library";
 import { Button, Switcher } from "../ui/controls";
@@ -6,7 +7,7 @@ import { Upcoming } from "../upcoming/Upcoming";
 import { AutomationPage } from "./AutomationPage";
 import { Health } from "./Health";
 import { List } from "./List";
-import { HOME_TABS, type Route } from "./route";
+import { HOME_TABS, LISTS, type Route } from "./route";
 
 interface Props {
   route: Route;
@@ -19,8 +20,17 @@ export function Dashboard({ route, search, onSearch, ...props }: Props) {
   const top = useRef<HTMLDivElement>(null);
   const hasMoved = useRef(false);
   const isHome = route.view in HOME_TABS;
+  // An automation that was opened from a list leads back to that one.
+  const [origin, setOrigin] = useRemembered("origin", {
+    key: "",
+    view: "list" as keyof typeof LISTS,
+  });
+  const back = "key" in route && route.key === origin.key ? origin.view : "list";
 
   function onRoute(next: Route) {
+    if ("key" in next && route.view in LISTS) {
+      setOrigin({ key: next.key, view: route.view as keyof typeof LISTS });
+    }
     hasMoved.current = true;
     props.onRoute(next);
   }
@@ -48,13 +58,19 @@ export function Dashboard({ route, search, onSearch, ...props }: Props) {
         </div>
       ) : (
         <div key="away" class="ja-back">
-          <Button icon="left" kind="quiet" onClick={() => onRoute({ view: "list" })}>
-            All automations
+          <Button icon="left" kind="quiet" onClick={() => onRoute({ view: back })}>
+            {LISTS[back]}
           </Button>
         </div>
       )}
       <Health showsOtherWorkspaces={isHome} />
       {route.view === "list" && <List search={search} onSearch={onSearch} onRoute={onRoute} />}
+      {route.view === "removed" && (
+        <>
+          <h2>Removed automations</h2>
+          <List isRemoved search={search} onSearch={onSearch} onRoute={onRoute} />
+        </>
+      )}
       {route.view === "agenda" && (
         <Upcoming onOpen={(key) => onRoute({ view: "occurrences", key })} />
       )}

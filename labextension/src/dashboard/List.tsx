@@ -1,10 +1,11 @@
+import type { ComponentChildren } from "preact";
 import { CALM_MS, LIVE_MS, useDebounced, useQuery } from "../api/hooks";
 import type { Standing } from "../api/operations";
 import { useLeaveEmptyPage, useRememberedPages } from "../api/pages";
 import { actionText } from "../editor/actions/kinds";
 import { textAt, valueAt } from "../editor/document";
 import { Button, Loading, Pager, Problem } from "../ui/controls";
-import { counted, moment, relative } from "../ui/format";
+import { counted, relative, slotTime } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import {
   HealthBadge,
@@ -21,25 +22,33 @@ import type { Route } from "./route";
 const PAGE_SIZE = 20;
 
 interface Props {
+  /** Whether to list the removed ones instead. */
+  isRemoved?: boolean;
   search: string;
   onSearch(search: string): void;
   onRoute(route: Route): void;
 }
 
-export function List({ search, onSearch, onRoute }: Props) {
+export function List({ isRemoved, search, onSearch, onRoute }: Props) {
   const words = useDebounced(search, 200);
-  const pages = useRememberedPages("list", words);
+  const pages = useRememberedPages(isRemoved ? "removed" : "list", words);
   const query = useQuery(
     "overview",
-    { search: words, limit: PAGE_SIZE, cursor: pages.cursor },
+    { search: words, removed: isRemoved, limit: PAGE_SIZE, cursor: pages.cursor },
     (page) =>
       page.automations.some((each) => isUnfinished(each.lastOccurrence)) ? LIVE_MS : CALM_MS,
   );
   const { data, error, isCurrent } = query;
   useLeaveEmptyPage(pages, query, data?.automations);
   if (!data) return <Loading error={error} />;
-  if (!data.total && !search && !words && isCurrent && !error) {
-    return <FirstStep onStart={() => onRoute({ view: "new" })} />;
+  const toRemoved = !isRemoved && data.removed > 0 && (
+    <button type="button" class="ja-link" onClick={() => onRoute({ view: "removed" })}>
+      Removed ({data.removed.toLocaleString()}
+      {data.removedRunning > 0 && `, ${data.removedRunning.toLocaleString()} still running`})
+    </button>
+  );
+  if (!data.total && !isRemoved && !search && !words && isCurrent && !error) {
+    return <FirstStep onStart={() => onRoute({ view: "new" })}>{toRemoved}</FirstStep>;
   }
   const skipped = pages.index * PAGE_SIZE;
   return (
@@ -58,6 +67,7 @@ export function List({ search, onSearch, onRoute }: Props) {
           {counted(data.total, "automation")}
           {data.troubled > 0 && `, ${data.troubled.toLocaleString()} to look at`}
         </span>
+        {toRemoved}
       </div>
       {!data.total && <p class="ja-empty ja-muted">Nothing matches.</p>}
       <ul class="ja-automations" aria-label="Automations">
@@ -96,7 +106,9 @@ function Row(props: { automation: Standing; nowMs: number; onRoute(route: Route)
         {nextDueAtMs === null ? (
           <p class="ja-muted">{isListening ? "Waiting for its event" : "No next run"}</p>
         ) : (
-          <p title={moment(nextDueAtMs)}>Next {relative(nextDueAtMs, nowMs)}</p>
+          <p title={slotTime(nextDueAtMs, textAt(rule, "trigger", "timezone"))}>
+            Next {relative(nextDueAtMs, nowMs)}
+          </p>
         )}
         <p class="ja-help" title={automation.description}>
           {automation.description}
@@ -125,7 +137,7 @@ function Row(props: { automation: Standing; nowMs: number; onRoute(route: Route)
   );
 }
 
-function FirstStep({ onStart }: { onStart(): void }) {
+function FirstStep({ onStart, children }: { onStart(): void; children: ComponentChildren }) {
   return (
     <div class="ja-first-step ja-stack">
       <Icon name="clock" />
@@ -137,6 +149,7 @@ function FirstStep({ onStart }: { onStart(): void }) {
       <Button kind="primary" onClick={onStart}>
         Schedule a notebook
       </Button>
+      {children}
     </div>
   );
 }

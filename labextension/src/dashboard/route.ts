@@ -23,7 +23,15 @@ export interface AutomationRoute extends HistoryPlace {
 
 export const HOME_TABS = { list: "Automations", agenda: "Upcoming", library: "Library" };
 
+/** The views that list automations, and what the way back to each is called. */
+export const LISTS = {
+  list: "All automations",
+  agenda: "All upcoming runs",
+  removed: "Removed automations",
+};
+
 export type HomeTab = keyof typeof HOME_TABS;
 
 /** Where in the dashboard someone is. It is JSON, so that it can outlast a reload. */
-export type Route = { view: HomeTab } | { view: "new"; path?: string } | AutomationRoute;
+export type Route =
+  { view: HomeTab | "removed" } | { view: "new"; path?: string } | AutomationRoute;

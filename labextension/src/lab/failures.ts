@@ -1,5 +1,5 @@
 import { Notification } from "@jupyterlab/apputils";
-import type { Connection } from "../api/connection";
+import { CHANGED_EVENT, type Connection } from "../api/connection";
 import type { Outcome } from "../api/operations";
 import { poll } from "../api/presence";
 import { nameOf } from "../dashboard/Controls";
@@ -54,6 +54,7 @@ export function announceFailures(connection: Connection, show: (route: Route) =>
         { view: "occurrences", key, occurrenceId },
       ]);
     }
+    if (news.length) window.dispatchEvent(new Event(CHANGED_EVENT)); // So that the views agree.
     if (news.length > MAX_TOASTS) toast("Several automations failed.", { view: "list" });
     else for (const [message, route] of news) toast(message, route);
   }

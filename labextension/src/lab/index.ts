@@ -84,7 +84,7 @@ function activate(
     label: ({ isLauncher }) => (isLauncher ? "Automations" : "Show Automations"),
     caption: "Scheduled notebooks and their results",
     icon: ({ isLauncher }) => (isLauncher ? scheduleIcon : undefined),
-    execute: () => show({ view: "list" }),
+    execute: ({ isRestored }) => show(isRestored ? undefined : { view: "list" }),
   });
   commands.addCommand(NEW, { label: "New Automation…", execute: () => show({ view: "new" }) });
   commands.addCommand(SCHEDULE, {
@@ -108,7 +108,8 @@ function activate(
   for (const command of [DASHBOARD, NEW, SCHEDULE]) {
     palette?.addItem({ command, category: "Automations" });
   }
-  if (labShell) void restorer?.restore(tracker, { command: DASHBOARD, name: () => "panel" });
+  const restoring = { command: DASHBOARD, args: () => ({ isRestored: true }), name: () => "panel" };
+  if (labShell) void restorer?.restore(tracker, restoring);
 
   window.addEventListener(OPEN_EVENT, (event) => {
     if (open((event as CustomEvent<string>).detail)) event.preventDefault();

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
-import { SLOW_MS, useHost, usePages, useQuery, useTask } from "../api/hooks";
+import { SLOW_MS, useHost, useQuery, useTask } from "../api/hooks";
 import type { Diagnostic, ToolRelease, WorkflowRelease } from "../api/operations";
+import { useLeaveEmptyPage, useRememberedPages } from "../api/pages";
 import { Finding } from "../editor/fields";
 import { Button, Notice, Pager, Problem } from "../ui/controls";
 import { Packs } from "./Packs";
@@ -43,10 +44,12 @@ function nameOf(release: Release): string {
 function Releases({ kind }: { kind: keyof typeof WORDS }) {
   const { connection } = useHost();
   const task = useTask();
-  const pages = usePages("");
-  const paging = { limit: PAGE_SIZE, cursor: pages.cursor };
-  const { data, error } = useQuery(`list_${kind}s`, paging, SLOW_MS);
+  const pages = useRememberedPages(kind);
+  const paging = { limit: PAGE_SIZE, cursor: pages.cursor, newestFirst: true };
+  const query = useQuery(`list_${kind}s`, paging, SLOW_MS);
+  const { data, error } = query;
   const releases: Release[] = !data ? [] : "tools" in data ? data.tools : data.workflows;
+  useLeaveEmptyPage(pages, query, data && releases);
   const [added, setAdded] = useState<Release & { changed: boolean; diagnostics?: Diagnostic[] }>();
   const [doomed, setDoomed] = useState("");
 

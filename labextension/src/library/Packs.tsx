@@ -1,6 +1,8 @@
 import { useState } from "preact/hooks";
-import { SLOW_MS, useHost, usePages, useQuery, useTask } from "../api/hooks";
+import { SLOW_MS, useHost, useQuery, useTask } from "../api/hooks";
 import type { PackImport } from "../api/operations";
+import { useLeaveEmptyPage, useRememberedPages } from "../api/pages";
+import { carryOut, type Planned, type PlanParams } from "../api/plans";
 import { Finding } from "../editor/fields";
 import { Button, Notice, Pager, Problem } from "../ui/controls";
 import { UnifiedDiff } from "../ui/Diff";
@@ -10,13 +12,17 @@ import { Item, PAGE_SIZE, Shelf } from "./Shelf";
 export function Packs() {
   const { connection } = useHost();
   const task = useTask();
-  const pages = usePages("");
+  const pages = useRememberedPages("pack");
   const listed = useQuery("list_packs", { limit: PAGE_SIZE, cursor: pages.cursor }, SLOW_MS);
-  const [seen, setSeen] = useState<{ path: string; reply: PackImport }>();
+  useLeaveEmptyPage(pages, listed, listed.data?.packs);
+  const [seen, setSeen] = useState<Planned<PackImport> & { path: string }>();
 
-  async function ask(path: string, dryRun: boolean) {
+  /** With a dry run's reply, it does that. */
+  async function ask(path: string, shown?: PackImport) {
     setSeen(undefined);
-    setSeen({ path, reply: await connection.call("import_pack", { path, dryRun }) });
+    const send = (how: PlanParams) => connection.call("import_pack", { path, ...how });
+    const next = shown ? await carryOut(shown, send) : { reply: await send({ dryRun: true }) };
+    setSeen({ path, ...next });
   }
 
   return (
@@ -26,12 +32,18 @@ export function Packs() {
       placeholder="orders"
       verb="Dry run"
       task={task}
-      onAdd={(path) => ask(path, true)}
+      onAdd={ask}
     >
+      {seen?.isRevised && (
+        <Notice tone="warning">
+          <strong>Nothing was imported.</strong> The pack’s files, or what they would replace,
+          changed after the dry run. This is what differs now.
+        </Notice>
+      )}
       {seen && (
         <Differences
           reply={seen.reply}
-          onImport={() => task.perform(() => ask(seen.path, false))}
+          onImport={() => task.perform(() => ask(seen.path, seen.reply))}
         />
       )}
       <Problem error={listed.error} />
@@ -42,7 +54,7 @@ export function Packs() {
             name={key}
             facts={[title, path, counted(automations.length, "automation"), !enabled && "disabled"]}
           >
-            <Button onClick={() => task.perform(() => ask(path, true))}>Compare</Button>
+            <Button onClick={() => task.perform(() => ask(path))}>Compare</Button>
             <Button
               onClick={() =>
                 task.perform(() =>

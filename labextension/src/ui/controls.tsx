@@ -49,6 +49,8 @@ interface ButtonProps {
 }
 
 export function Button({ onClick, children, icon, label, kind, ...props }: ButtonProps) {
+  // The second click of a double click would confirm whatever the first has put in its place.
+  const isWeighty = kind === "primary" || kind === "danger";
   return (
     <button
       ref={useFocus<HTMLButtonElement>(props.takesFocus ?? false)}
@@ -57,7 +59,7 @@ export function Button({ onClick, children, icon, label, kind, ...props }: Butto
       title={[label, props.hint].filter(Boolean).join(". ") || undefined}
       aria-label={label}
       aria-disabled={props.disabled} // A truly disabled button would drop the focus.
-      onClick={() => props.disabled || onClick()}
+      onClick={({ detail }) => props.disabled || (isWeighty && detail > 1) || onClick()}
     >
       {icon && <Icon name={icon} />}
       {children}
@@ -84,7 +86,8 @@ export function Notice(props: {
 }
 
 export function Problem({ error, children }: { error: unknown; children?: ComponentChildren }) {
-  if (!error) return null;
+  // A widget says once, at its top, what is the matter with its kernel.
+  if (!error || hasCode(error, "kernel_unavailable")) return null;
   return (
     <Notice tone="error" actions={children}>
       {hasCode(error, "server_unavailable") && <strong>The server is unreachable. </strong>}

@@ -6,7 +6,7 @@ import {
   type Step,
   UNFINISHED,
 } from "../api/operations";
-import { counted, moment } from "./format";
+import { counted, slotTime } from "./format";
 import { Icon, type IconName } from "./Icon";
 
 type Look = [text: string, icon: IconName, tone: string];
@@ -130,7 +130,7 @@ export function Strip({ outcomes }: { outcomes: Outcome[] }) {
         <i
           key={each.occurrenceId}
           class={`ja-${toneOf(each)}${each.rehearsal ? " ja-rehearsal" : ""}`}
-          title={`${statusText(each)}, ${moment(each.scheduledAtMs)}`}
+          title={`${statusText(each)}, ${slotTime(each.scheduledAtMs, each.timezone)}`}
         />
       ))}
     </span>

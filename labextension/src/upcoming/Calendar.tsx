@@ -1,16 +1,13 @@
-import { useState } from "preact/hooks";
-import type { Params } from "../api/connection";
-import { SLOW_MS, useQuery } from "../api/hooks";
+import { SLOW_MS, useQuery, useRemembered } from "../api/hooks";
 import type { Agenda, Day } from "../api/operations";
 import { Button, Loading } from "../ui/controls";
 import { counted, formatTime, isoDate } from "../ui/format";
 import { Icon } from "../ui/Icon";
-import { clockChangeText, type Listing, SlotList } from "./SlotList";
+import { type Listing, SlotList, useSlotPage } from "./SlotList";
+import { clockChangeText } from "./words";
 
 const WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
-const SLOTS_A_DAY = 50;
-
-type Props = Listing & { subject: Params<"upcoming">; first: Agenda };
+const SLOTS_A_PAGE = 20;
 
 function shifted(month: string, by: number): string {
   const date = new Date(`${month}-01`);
@@ -22,16 +19,20 @@ function named(date: string, options: Intl.DateTimeFormatOptions): string {
   return formatTime(Date.parse(date), { ...options, timeZone: "UTC" });
 }
 
-export function Calendar({ subject, first, ...listing }: Props) {
-  const { timezone } = listing;
-  const today = isoDate(first.nowMs, timezone);
-  const firstDate = isoDate(first.slots[0]?.scheduledAtMs ?? first.nowMs, timezone);
-  const [chosenMonth, setMonth] = useState<string>();
-  const [chosenDate, setDate] = useState<string>();
-  const month = chosenMonth ?? firstDate.slice(0, 7);
+/** It opens at the day with which the list, `shown`, begins. */
+export function Calendar({ shown, ...listing }: Listing & { shown: Agenda }) {
+  const { subject, memo } = listing;
+  const { timezone } = shown;
+  const today = isoDate(shown.nowMs, timezone);
+  const firstDate = isoDate(shown.slots[0]?.scheduledAtMs ?? shown.nowMs, timezone);
+  const start = { firstDate, month: firstDate.slice(0, 7), date: firstDate };
+  const [remembered, setPlace] = useRemembered(`${memo} calendar`, start);
+  const place = remembered.firstDate === firstDate ? remembered : start;
+  const { month } = place;
+  const setMonth = (next: string) => setPlace({ ...place, month: next });
   const agenda = useQuery("upcoming", { ...subject, month, limit: 1 }, SLOW_MS);
   const days = agenda.data?.days[0]?.date.startsWith(month) ? agenda.data.days : undefined;
-  const chosen = days?.find((day) => day.date === (chosenDate ?? firstDate));
+  const chosen = days?.find((day) => day.date === place.date);
   const changes = (agenda.data?.clockChanges ?? []).filter((change) =>
     isoDate(change.atMs, timezone).startsWith(month),
   );
@@ -48,7 +49,7 @@ export function Calendar({ subject, first, ...listing }: Props) {
         aria-label={hasChange ? `${name}, clocks change` : name}
         aria-pressed={date === chosen?.date}
         aria-current={date === today ? "date" : undefined}
-        onClick={() => setDate(date)}
+        onClick={() => setPlace({ ...place, date })}
       >
         <span class="ja-warning">
           {index + 1} {hasChange && <Icon name="clock" />}
@@ -92,22 +93,18 @@ export function Calendar({ subject, first, ...listing }: Props) {
       ) : (
         <Loading error={agenda.error} />
       )}
-      {chosen?.slots ? (
-        <DaySlots {...listing} subject={subject} first={first} day={chosen} />
-      ) : null}
+      {chosen?.slots ? <DaySlots {...listing} day={chosen.date} /> : null}
     </div>
   );
 }
 
-function DaySlots({ subject, first, day, ...listing }: Props & { day: Day }) {
-  const afterMs = Math.max(day.startMs - 1, first.nowMs);
-  const limit = Math.min(day.slots, SLOTS_A_DAY);
-  const { data, error } = useQuery("upcoming", { ...subject, afterMs, limit }, SLOW_MS);
-  if (!data || error) return <Loading error={error} />;
+function DaySlots({ day, ...listing }: Listing & { day: string }) {
+  const page = useSlotPage(listing, SLOTS_A_PAGE, day);
+  // The month has them already.
   return (
-    <>
-      <SlotList {...listing} agenda={{ ...data, clockChanges: [] }} />
-      {day.slots > limit && <p class="ja-muted">and {(day.slots - limit).toLocaleString()} more</p>}
-    </>
+    <SlotList
+      {...listing}
+      page={{ ...page, data: page.data && { ...page.data, clockChanges: [] } }}
+    />
   );
 }

@@ -1,23 +1,36 @@
-import type { Agenda, ClockChange } from "../api/operations";
-import { formatTime, moment, relative } from "../ui/format";
+import type { Params } from "../api/connection";
+import { SLOW_MS, useQuery } from "../api/hooks";
+import { writeJson } from "../api/json";
+import type { Agenda, UpcomingSlot } from "../api/operations";
+import { useLeaveEmptyPage, useRememberedPages } from "../api/pages";
+import { Loading, Pager } from "../ui/controls";
+import { moment, relative } from "../ui/format";
 import { Icon } from "../ui/Icon";
+import { clockChangeText, slotNotes } from "./words";
 
 export interface Listing {
-  timezone: string;
-  /** Whether the slots are those of several automations. */
+  /** Whose slots they are, and in which zone. Null while that is not known. */
+  subject: Params<"upcoming"> | null;
+  /** Whether they are those of several automations. */
   isNamed: boolean;
+  /** Under which name the place is remembered. */
+  memo: string;
   onOpen?(key: string): void;
 }
 
-export function clockChangeText({ shiftMinutes, timezone, atMs }: ClockChange): string {
-  const minutes = Math.abs(shiftMinutes);
-  const amount = minutes % 60 ? `${minutes} min` : `${minutes / 60} h`;
-  const day = formatTime(atMs, { day: "numeric", month: "short", timeZone: timezone });
-  return `Clocks go ${shiftMinutes > 0 ? "forward" : "back"} ${amount} in ${timezone} on ${day}`;
+/** A page of slots. Among several automations, a frequent one has one row for a day. */
+export function useSlotPage({ subject, isNamed, memo }: Listing, limit: number, day?: string) {
+  const asked = { ...subject, limit, day, fold: isNamed };
+  const pages = useRememberedPages(`${memo} ${day ? "day" : "list"}`, writeJson(asked));
+  const query = useQuery("upcoming", subject && { ...asked, cursor: pages.cursor }, SLOW_MS);
+  useLeaveEmptyPage(pages, query, query.data?.slots);
+  return { ...query, pages };
 }
 
-export function SlotList({ agenda, timezone, isNamed, onOpen }: Listing & { agenda: Agenda }) {
-  const lastMs = agenda.slots.at(-1)?.scheduledAtMs ?? 0;
+export function SlotList(props: Listing & { page: ReturnType<typeof useSlotPage> }) {
+  const { data: agenda, error, isCurrent, pages } = props.page;
+  if (!agenda || error) return <Loading error={error} />;
+  const lastMs = Math.max(...agenda.slots.map((slot) => slot.lastAtMs ?? slot.scheduledAtMs));
   const changes = agenda.clockChanges
     .filter((change) => change.atMs <= lastMs)
     .map((change) => ({
@@ -29,26 +42,41 @@ export function SlotList({ agenda, timezone, isNamed, onOpen }: Listing & { agen
         </li>
       ),
     }));
-  const slots = agenda.slots.map(({ key, title, scheduledAtMs }) => ({
-    atMs: scheduledAtMs,
-    item: (
-      <li key={`${key} ${scheduledAtMs}`}>
-        <time dateTime={new Date(scheduledAtMs).toISOString()}>
-          {moment(scheduledAtMs, timezone)}
-        </time>
-        <span class="ja-grow">
-          {isNamed && key && onOpen ? (
-            <button type="button" class="ja-link" onClick={() => onOpen(key)}>
-              {title ?? key}
-            </button>
-          ) : (
-            isNamed && (title ?? key)
-          )}
-        </span>
-        <span class="ja-muted">{relative(scheduledAtMs, agenda.nowMs)}</span>
-      </li>
-    ),
+  const slots = agenda.slots.map((slot) => ({
+    atMs: slot.scheduledAtMs,
+    item: <Slot key={`${slot.key} ${slot.scheduledAtMs}`} {...props} {...{ slot, agenda }} />,
   }));
   const entries = [...changes, ...slots].sort((one, other) => one.atMs - other.atMs);
-  return <ul class="ja-slots">{entries.map((entry) => entry.item)}</ul>;
+  return (
+    <>
+      <ul class="ja-slots">{entries.map((entry) => entry.item)}</ul>
+      <Pager pages={pages} next={isCurrent ? agenda.nextCursor : undefined}>
+        Page {pages.index + 1}
+      </Pager>
+    </>
+  );
+}
+
+function Slot(props: Listing & { slot: UpcomingSlot; agenda: Agenda }) {
+  const { slot, agenda, isNamed, onOpen } = props;
+  const { key, title, scheduledAtMs } = slot;
+  const notes = slotNotes(slot, agenda.timezone);
+  return (
+    <li>
+      <time dateTime={new Date(scheduledAtMs).toISOString()}>
+        {moment(scheduledAtMs, agenda.timezone)}
+      </time>
+      <span class="ja-grow">
+        {isNamed && key && onOpen ? (
+          <button type="button" class="ja-link" onClick={() => onOpen(key)}>
+            {title ?? key}
+          </button>
+        ) : (
+          isNamed && (title ?? key)
+        )}
+        {notes && <span class="ja-muted"> · {notes}</span>}
+      </span>
+      <span class="ja-muted">{relative(scheduledAtMs, agenda.nowMs)}</span>
+    </li>
+  );
 }

@@ -1,13 +1,13 @@
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { hasCode, type Params } from "../api/connection";
-import { SLOW_MS, useQuery } from "../api/hooks";
+import { SLOW_MS, useQuery, useRemembered } from "../api/hooks";
 import { isObject } from "../api/json";
 import { KEY_PATTERN } from "../api/operations";
 import { ruleOf, textAt } from "../editor/document";
 import { Loading, Problem, Switcher } from "../ui/controls";
-import { browserZone } from "../ui/format";
+import { browserZone, knownZone } from "../ui/format";
 import { Calendar } from "./Calendar";
-import { SlotList } from "./SlotList";
+import { SlotList, useSlotPage } from "./SlotList";
 
 export type View = "list" | "calendar";
 
@@ -25,7 +25,8 @@ interface Props {
 
 export function Upcoming(props: Props) {
   const { automationKey, declaration } = props;
-  const [ownView, setOwnView] = useState<View>("list");
+  const memo = declaration ? "drafted slots" : `slots of ${automationKey ?? ""}`;
+  const [ownView, setOwnView] = useRemembered<View>(`${memo} view`, "list");
   const view = props.view ?? ownView;
   const drafted = useMemo(() => (declaration ? ruleOf(declaration) : null), [declaration]);
   const saved = useQuery(
@@ -44,7 +45,8 @@ export function Upcoming(props: Props) {
   } else if (automationKey) {
     subject = saved.data ? { timezone, key: automationKey } : null;
   }
-  const agenda = useQuery("upcoming", subject && { ...subject, limit: props.count ?? 20 }, SLOW_MS);
+  const listing = { subject, memo, isNamed: !automationKey && !declaration, onOpen: props.onOpen };
+  const agenda = useSlotPage(listing, props.count ?? 20);
   const error = saved.error ?? agenda.error;
   const isFaulty = hasCode(error, "invalid_schedule", "invalid_request");
 
@@ -53,23 +55,24 @@ export function Upcoming(props: Props) {
       return <p class="ja-empty ja-muted">They appear once the schedule is valid.</p>;
     }
     if (error) return <Problem error={error} />;
-    if (!subject || !agenda.data || !isKnownZone(timezone)) return <Loading />;
+    if (!subject || !agenda.data) return <Loading />;
     if (!agenda.data.slots.length) {
       const status = saved.data?.effectiveStatus ?? "active";
       const cause = textAt(rule, "trigger", "type") === "event" ? "after its event" : "on request";
       const why = status === "active" ? `It runs only ${cause}.` : saved.data?.statusMessage;
       return <p class="ja-empty ja-muted">Nothing is scheduled. {rule ? why : ""}</p>;
     }
-    const shared = { timezone, isNamed: !rule, onOpen: props.onOpen };
-    if (view === "list") return <SlotList {...shared} agenda={agenda.data} />;
-    return <Calendar {...shared} subject={subject} first={agenda.data} />;
+    if (view === "list") return <SlotList {...listing} page={agenda} />;
+    return <Calendar {...listing} shown={agenda.data} />;
   }
 
   return (
     <div class="ja-stack ja-narrow">
       <div class="ja-row">
         <h3>Next runs</h3>
-        <span class="ja-muted ja-zone">{timezone}</span>
+        <span class="ja-muted ja-zone">
+          {agenda.data && !error ? knownZone(agenda.data.timezone) : timezone}
+        </span>
         <Switcher
           label="View"
           kind="segments"
@@ -81,13 +84,4 @@ export function Upcoming(props: Props) {
       {body()}
     </div>
   );
-}
-
-/** A half-typed zone would make every date throw. */
-function isKnownZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
-  } catch {
-    return false;
-  }
 }
