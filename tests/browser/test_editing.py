@@ -87,7 +87,7 @@ def test_fields_keep_their_types(desk, server):
     count = field(panel, "count int")
     expect(count).to_have_value("2")
     count.fill("many")
-    expect(count).to_have_accessible_description(re.compile("How many.*int"))
+    expect(count).to_have_accessible_description(re.compile("How many.*whole number"))
     count.fill("9007199254740993")
     field(panel, "rate float").fill("2.0")
     field(panel, "name str").fill("007")

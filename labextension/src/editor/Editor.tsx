@@ -5,6 +5,7 @@ import { counted } from "../ui/format";
 import { Upcoming } from "../upcoming/Upcoming";
 import { ruleOf, textAt, valueAt } from "./document";
 import { Form } from "./Form";
+import { FaultsContext } from "./faults";
 import { FormContext } from "./fields";
 import { Review } from "./Review";
 import { SampleEvent } from "./SampleEvent";
@@ -71,7 +72,7 @@ function Drafting(props: {
   onValidity?(isValid: boolean): void;
 }) {
   const { editing, text, onValidity } = props;
-  const { base, applied, task, edit, writePrompt } = editing;
+  const { base, applied, task, faults, edit, writePrompt } = editing;
   const rule = useMemo(() => ruleOf(text), [text]);
   const settled = useDebounced(text, SETTLE_MS);
   const prompt = useDebounced(editing.changedPrompt, SETTLE_MS);
@@ -82,8 +83,8 @@ function Drafting(props: {
   // Nobody wants to be told off for a form that they have not begun.
   const isBlank = valueAt(rule, ["action", "path"]) === "" && !editing.isDirty && !task.error;
   const diagnostics = isBlank ? [] : (preview.data?.diagnostics ?? []);
-  const errors = diagnostics.filter((each) => each.severity === "error").length;
-  const isValid = isChecked && preview.data?.valid === true;
+  const errors = diagnostics.filter((each) => each.severity === "error").length + faults.count;
+  const isValid = isChecked && preview.data?.valid === true && !faults.count;
 
   useEffect(() => {
     if (isChecked) onValidity?.(isValid);
@@ -96,7 +97,9 @@ function Drafting(props: {
           <FormContext.Provider
             value={{ rule, diagnostics, edit, writePrompt, prompt: editing.draft?.prompt ?? "" }}
           >
-            <Form isNew={!base} />
+            <FaultsContext.Provider value={faults}>
+              <Form key={editing.starts} isNew={!base} />
+            </FaultsContext.Provider>
           </FormContext.Provider>
         ) : (
           <Notice tone="info">The form returns once the YAML can be read.</Notice>
@@ -123,7 +126,7 @@ function Drafting(props: {
             kind="primary"
             takesFocus={props.takesFocus}
             disabled={task.isBusy}
-            onClick={base ? editing.review : () => editing.apply(null)}
+            onClick={() => faults.check() && (base ? editing.review() : editing.apply(null))}
           >
             {base ? "Review changes" : "Create"}
           </Button>

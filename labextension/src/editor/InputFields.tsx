@@ -7,7 +7,7 @@ import { type Edit, namesAt, textAt, valueAt } from "./document";
 import { fieldsOfEvent } from "./EventFields";
 import { Adder, Field, Finding, Input, named, Select, useForm } from "./fields";
 import type { InputSpec } from "./specs";
-import { ValueControl } from "./ValueControl";
+import { InputLabel, ValueControl } from "./ValueControl";
 
 const SECTIONS = ["inputs", "scheduleInputs", "eventInputs", "secretInputs"];
 const SLOT_SOURCES: Record<NonNullable<NotebookAction["scheduleInputs"]>[string], string> = {
@@ -93,16 +93,7 @@ function InputField({ spec, isStray }: { spec: InputSpec; isStray: boolean }) {
   }
 
   return (
-    <Field
-      wide
-      label={
-        <>
-          <code>{name}</code> <span class="ja-muted">{spec.type}</span>
-        </>
-      }
-      help={spec.help}
-      paths={paths}
-    >
+    <Field wide label={<InputLabel spec={spec} />} help={spec.help} paths={paths}>
       {(wiring) => (
         <div class="ja-pair">
           {source === "value" && (

@@ -83,9 +83,10 @@ export function TriggerFields() {
               {...wiring}
               type="time"
               value={`${timing.hour.padStart(2, "0")}:${timing.minute.padStart(2, "0")}`}
+              faultOf={(text) => (text ? undefined : "Give a time, with its hour and minute.")}
               onChange={(text) => {
                 const [hour, minute] = text.split(":").map((part) => String(Number(part)));
-                if (minute) retime({ hour, minute });
+                retime({ hour, minute });
               }}
             />
           )}

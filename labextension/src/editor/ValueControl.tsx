@@ -1,7 +1,7 @@
-import { isSame, readJson, writeJson } from "../api/json";
-import { readYaml } from "./document";
+import { readJson, writeJson } from "../api/json";
 import { Input, Select, type Wiring } from "./fields";
 import type { InputSpec } from "./specs";
+import { asTyped, DATE_FAULT, readTyped } from "./typing";
 
 /** The control for one literal value. Undefined means that it is left out. */
 export function ValueControl(props: {
@@ -36,34 +36,23 @@ export function ValueControl(props: {
       />
     );
   }
-  const isText = kind === "text" || kind === "date";
-
-  function read(text: string): unknown {
-    if (!text) return kind === "text" && hasDefault ? "" : undefined;
-    return isText ? text : fromTyped(text);
-  }
-
   return (
     <Input
       {...wiring}
       type={kind === "date" ? "date" : "text"}
       inputMode={kind === "whole" ? "numeric" : kind === "number" ? "decimal" : undefined}
       placeholder={placeholder}
-      value={isText && typeof value === "string" ? value : asTyped(value)}
-      onChange={(text) => onChange(read(text))}
+      value={asTyped(value, kind)}
+      faultOf={(text, isPartial) => (isPartial ? DATE_FAULT : readTyped(spec, text).fault)}
+      onChange={(text) => onChange(readTyped(spec, text).value)}
     />
   );
 }
 
-/** JSON, or a list or mapping in YAML. Anything else is the text that was typed. */
-function fromTyped(text: string): unknown {
-  try {
-    return readJson(text);
-  } catch {
-    return (/^\s*([[{]|-?\.\d+$)/.test(text) ? readYaml(text) : undefined) ?? text;
-  }
-}
-
-function asTyped(value: unknown): string {
-  return typeof value === "string" && isSame(fromTyped(value), value) ? value : writeJson(value);
+export function InputLabel({ spec }: { spec: InputSpec }) {
+  return (
+    <>
+      <code>{spec.name}</code> <span class="ja-muted">{spec.type}</span>
+    </>
+  );
 }

@@ -1,11 +1,12 @@
 /** Labelled controls, each bound to a path in the draft and showing that path's diagnostics. */
 import { type ComponentChildren, createContext } from "preact";
-import { useContext, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useState } from "preact/hooks";
 import type { JsonObject } from "../api/json";
 import type { Diagnostic } from "../api/operations";
 import { Button, Options, useUniqueId } from "../ui/controls";
 import { Icon } from "../ui/Icon";
 import { defaultsFor, type Edit, type Path, textAt, valueAt } from "./document";
+import { FaultsContext } from "./faults";
 
 interface Form {
   rule: JsonObject;
@@ -34,7 +35,9 @@ export function useDiagnostics(...paths: Path[]): Diagnostic[] {
   );
 }
 
-export function Finding(props: { diagnostic: Diagnostic; children?: ComponentChildren }) {
+type Said = Pick<Diagnostic, "severity" | "message">;
+
+export function Finding(props: { diagnostic: Said; children?: ComponentChildren }) {
   const { severity, message } = props.diagnostic;
   return (
     <p class={`ja-finding ja-${severity}`}>
@@ -61,7 +64,9 @@ export function Field(props: {
   children(wiring: Wiring): ComponentChildren;
 }) {
   const id = useUniqueId();
-  const diagnostics = useDiagnostics(...(props.paths ?? []));
+  const fault = useContext(FaultsContext).byId[id];
+  const found = useDiagnostics(...(props.paths ?? []));
+  const diagnostics: Said[] = fault ? [{ severity: "error", message: fault }] : found;
   const isInvalid = diagnostics.some((each) => each.severity === "error");
   return (
     <div class={props.wide ? "ja-field ja-wide" : "ja-field"}>
@@ -77,32 +82,62 @@ export function Field(props: {
   );
 }
 
-/** Shows what is being typed, not its reading: `1.` must not turn into `1` under the cursor. */
+/**
+ * Shows what is being typed, not its reading: `1.` must not turn into `1` under the cursor.
+ * Text with a fault is not passed on. It stays until it is corrected, or the value changes.
+ */
 export function Input({
   value,
   onChange,
+  faultOf,
   ...attributes
 }: Wiring & {
   value: string;
   onChange(text: string): void;
+  /** A date or time that is partial or impossible has no text. */
+  faultOf?(text: string, isPartial: boolean): string | undefined;
   type?: "text" | "time" | "date";
   placeholder?: string;
   list?: string;
   readOnly?: boolean;
   inputMode?: "numeric" | "decimal";
 }) {
-  const [typed, setTyped] = useState<string | null>(null);
+  const [typed, setTyped] = useState<{ text: string; isPartial: boolean } | null>(null);
+  const { report } = useContext(FaultsContext);
+  const fault = typed ? faultOf?.(typed.text, typed.isPartial) : undefined;
+
+  useLayoutEffect(() => {
+    if (!fault) return;
+    report(attributes.id, fault);
+    return () => report(attributes.id);
+  }, [fault]);
+
+  useLayoutEffect(() => {
+    if (fault) setTyped(null);
+  }, [value]);
+
+  function take({ value: text, validity: { badInput } }: HTMLInputElement) {
+    setTyped({ text, isPartial: badInput });
+    if (!faultOf?.(text, badInput)) onChange(text);
+  }
+
+  /** Browsers send no input event on the way between an empty date and a partial one. */
+  function notice(control: HTMLInputElement) {
+    const hasTurned = control.validity.badInput !== Boolean(typed?.isPartial);
+    if (hasTurned) take(control);
+    return hasTurned;
+  }
+
   return (
     <input
       {...(attributes as Wiring)}
       autocomplete="off"
       spellcheck={false}
-      value={typed ?? value}
-      onBlur={() => setTyped(null)}
-      onInput={({ currentTarget }) => {
-        setTyped(currentTarget.value);
-        onChange(currentTarget.value);
-      }}
+      max={attributes.type === "date" ? "9999-12-31" : undefined}
+      value={typed?.text ?? value}
+      onInput={({ currentTarget }) => take(currentTarget)}
+      onKeyUp={({ currentTarget }) => notice(currentTarget)}
+      onBlur={({ currentTarget }) => notice(currentTarget) || fault || setTyped(null)}
     />
   );
 }

@@ -15,6 +15,7 @@ import {
   targetOf,
   withKey,
 } from "./draft";
+import { useFaults } from "./faults";
 import type { Pending } from "./Review";
 
 export interface EditorProps {
@@ -36,6 +37,7 @@ export function useEditing(props: EditorProps) {
   const [startError, setStartError] = useState<unknown>();
   const [starts, setStarts] = useState(0);
   const task = useTask();
+  const faults = useFaults();
   const keptAs = key ? `edit ${key}` : `new ${path}`;
   const [given] = useState({ keptAs, declaration });
   // Another key in the YAML makes it the draft of another automation.
@@ -112,10 +114,13 @@ export function useEditing(props: EditorProps) {
     applied,
     startError,
     task,
+    faults,
+    starts,
     restart,
     edit,
     changedPrompt: changedPrompt(mine),
-    isDirty: drafts.has(keptAs) && (text !== base?.text || prompt !== base.prompt),
+    isDirty:
+      faults.count > 0 || (drafts.has(keptAs) && (text !== base?.text || prompt !== base.prompt)),
     write: (next: string) => draft && change({ ...draft, text: next }),
     writePrompt: (next: string) => draft && change({ ...draft, prompt: next }),
     back: () => setPending(null),
