@@ -58,8 +58,9 @@ class CellReport:
             case ("error", _) | ("automation_note", {"ename": _}):
                 fault = self._error(content)
                 fault.at, fault.is_output = at, message["msg_type"] == "error" and not is_in_widget
-                if is_in_widget and fault.name != "SystemExit":
-                    fault.kind, fault.message = "warning", f"{fault.message} (in a widget)"
+                place = content.get("place") or "a widget" * is_in_widget
+                if place and fault.name != "SystemExit":
+                    fault.kind, fault.message = "warning", f"{fault.message} (in {place})"
                 self._add(fault)
             case "automation_note", {"restart": True}:
                 self._add(_Fault("restart", "KernelRestarted", _RESTART, at=at))

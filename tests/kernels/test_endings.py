@@ -149,6 +149,11 @@ async def test_a_failure_is_not_renamed_by_a_timeout_as_the_kernel_winds_up(live
     assert failed["summary"] == "cell 2: ZeroDivisionError: division by zero"
 
 
+IN_THREAD = "import threading\nt = threading.Thread(target=lambda: 1 / 0); t.start(); t.join()"
+IN_TASK = """import asyncio, gc
+async def look_up(): {}[1]
+await asyncio.wait([asyncio.ensure_future(look_up())])
+await asyncio.sleep(0); gc.collect()"""
 WARNINGS = {
     "!false\n!true": "ShellError: `false` exited with status 1",
     "def f(status):\n    !exit {status}\nf(3)": "ShellError: `exit {status}` exited with status 3",
@@ -160,6 +165,8 @@ WARNINGS = {
     "%run load.py\nfrom IPython.display import clear_output; clear_output()": "KeyError: 'revenue'",
     "display({'text/plain': 5}, raw=True)": "OutputError: an output was left out, since ",
     "%pip nosuch": "ShellError: `",
+    IN_THREAD: "ZeroDivisionError: division by zero (in a thread)",
+    IN_TASK: "KeyError: 1 (in a task)",
 }
 HARMLESS = [
     "!false || true",
@@ -184,12 +191,23 @@ async def test_what_jupyterlab_goes_past_is_a_warning_that_names_the_cell(live):
         (f"!false\n{NEVER}", "ShellError: `false` exited with status 1"),
         (f"x = !false\n{NEVER}", "ShellError: `false` exited with status 1"),
         (f"{WIDGET}1 / 0", "ZeroDivisionError: division by zero (in a widget)"),
+        (IN_THREAD, "ZeroDivisionError: division by zero (in a thread)"),
     ],
 )
 async def test_strict_makes_it_a_failure(live, source, summary):
     failed = await live.run_cells(code("!exit 9", "raises-exception"), source, NEVER, strict=True)
     assert (failed["reason"], failed["summary"]) == ("cell_error", f"cell 2: {summary}")
     assert not (live.root / "never").exists()
+
+
+@pytest.mark.parametrize("is_older", [False, True], ids=["ipykernel 7", "ipykernel 6"])
+async def test_a_thread_that_fails_during_a_later_cell_is_a_warning(live, ipykernel_6, is_older):
+    start = (
+        "import threading; go = threading.Event()\n"
+        "t = threading.Thread(target=lambda: (go.wait(), 1 / 0)); t.start()"
+    )
+    done = await live.run_cells(start, "go.set(); t.join()", env=ipykernel_6 if is_older else {})
+    assert done["detail"]["warnings"] == [f"Cell 2: {WARNINGS[IN_THREAD]}"]
 
 
 async def test_warnings_are_bounded_and_hold_no_secret(live, monkeypatch):

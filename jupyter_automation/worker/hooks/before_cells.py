@@ -6,6 +6,7 @@ It runs in the kernel's interpreter, which may be older than ours and lack this 
 from __future__ import annotations
 
 import io
+import logging
 import signal
 import subprocess
 import sys
@@ -22,6 +23,7 @@ def add_hooks(shell: Any, is_strict: bool) -> None:
 
     _hook_commands(note, is_strict)
     _hook_errors(shell, note)
+    _hook_background(note)
     _hook_exits(shell, note)
 
 
@@ -100,6 +102,26 @@ def _hook_errors(shell: Any, note: Callable[..., None]) -> None:
             note(ename=type(error).__name__, evalue=str(error))
 
     shell.showtraceback = showtraceback
+
+
+def _hook_background(note: Callable[..., None]) -> None:
+    """An error that nobody catches in a thread or a task is printed, and the cell goes on."""
+    original = threading.excepthook
+
+    def tell(error: BaseException | None, place: str) -> None:
+        if isinstance(error, Exception):
+            note(ename=type(error).__name__, evalue=str(error), place=place)
+
+    def excepthook(arguments: Any) -> None:
+        original(arguments)
+        tell(arguments.exc_value, "a thread")
+
+    def overhear(record: logging.LogRecord) -> bool:
+        tell(record.exc_info[1] if record.exc_info else None, "a task")
+        return True
+
+    threading.excepthook = excepthook
+    logging.getLogger("asyncio").addFilter(overhear)
 
 
 def _hook_exits(shell: Any, note: Callable[..., None]) -> None:
