@@ -41,7 +41,8 @@ def test_events(here, cli):
     (reported,) = eventually(lambda: here.history("report"))
     assert here.ended(reported)["status"] == "succeeded"
     (loaded,) = here.history("load")
-    assert printed(here.root / loaded["outputPath"]) == "Loading incoming/monday.csv\n"
+    landed = here.root / "incoming" / "monday.csv"
+    assert printed(here.root / loaded["outputPath"]) == f"Loading {landed}\n"
 
 
 def test_packs(here, cli):
