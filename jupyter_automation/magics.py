@@ -71,6 +71,7 @@ def cell_magic(line: str, cell: str) -> Editor | Table[Any] | None:
                 replace="--replace" in flags,
                 paused="--paused" in flags,
                 flag="--replace",
+                text=cell,
             )
     except AutomationError as error:
         raise UsageError(str(error)) from None

@@ -3,9 +3,10 @@
 import json
 import os
 import socket
+import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TypedDict, cast
+from typing import NotRequired, TypedDict, cast
 
 from jupyter_core.paths import jupyter_runtime_dir, secure_write
 
@@ -20,6 +21,7 @@ class ServerCard(TypedDict):
     root: str
     host: str
     process: ProcessId
+    is_unattended: NotRequired[bool]  # Started by `jupyter automation serve`.
 
 
 def announce(runtime_dir: str, url: str, unix_socket: str | None, secret: str, root: Path) -> Path:
@@ -27,6 +29,7 @@ def announce(runtime_dir: str, url: str, unix_socket: str | None, secret: str, r
     card = ServerCard(
         url=url, unix_socket=unix_socket, secret=secret, root=str(root), host=host, process=process
     )
+    card["is_unattended"] = sys.argv[1:2] == ["serve"]
     path = Path(runtime_dir, f"automation-{host}-{os.getpid()}.json")
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with secure_write(str(path)) as file:

@@ -38,6 +38,7 @@ def _apply(client: Client, replace: bool, **values: Any) -> Record:
         paused=values["paused"],
         flag="--replace",
         prompt=values["prompt"],
+        text=values.get("definition_yaml"),
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..client.api import Client
-from ..client.exporting import export_pack, to_yaml
+from ..client.exporting import export_pack, text_of
 from ..model.base import Record
 from ..model.file_schema import file_schema
 from .output import answer, shared_options
@@ -25,7 +25,7 @@ def export(key: str | None, pack: str | None, **shared: Any) -> None:
             return export_pack(pack or "", client=client)
         automation = client.get(key)
         if not shared["as_json"]:
-            click.echo(to_yaml(automation.definition).encode(), nl=False)
+            click.echo(text_of(automation).encode(), nl=False)
             raise SystemExit(0)
         return automation
 

@@ -39,8 +39,12 @@ def apply_checked(
     paused: bool,
     flag: str,
     prompt: str | None = None,
+    text: str | None = None,
 ) -> records.Acknowledgement:
-    """Create or recreate it; change an existing one only if told to `replace`."""
+    """Create or recreate it; change an existing one only if told to `replace`.
+
+    `text` is the YAML that was checked, if it was YAML.
+    """
     if not checked.valid or checked.definition is None:
         raise refusal(checked.diagnostics)
     key = checked.definition["automation"]["key"]
@@ -67,5 +71,6 @@ def apply_checked(
             "recreate": is_removed,
         }
         paused = paused and (is_removed or replace)  # Running the cell again must not re-pause it.
-    applied = client.apply(definition=checked.definition, prompt=prompt, paused=paused, **guards)
+    given: JsonObject = {"definition_yaml": text} if text else {"definition": checked.definition}
+    applied = client.apply(**given, prompt=prompt, paused=paused, **guards)
     return applied.model_copy(update={"diagnostics": checked.diagnostics})

@@ -27,6 +27,11 @@ def to_yaml(definition: JsonObject) -> str:
     return write_yaml(as_written(definition))
 
 
+def text_of(automation: records.AutomationDetail) -> str:
+    """As it was written, if it was given as YAML."""
+    return (automation.definition_yaml or to_yaml(automation.definition)).removesuffix("\n") + "\n"
+
+
 def export_pack(folder: GivenPath, *, client: Client | None = None) -> ExportedPack:
     """Write every automation into a new folder, as a pack named after it.
 
@@ -36,7 +41,8 @@ def export_pack(folder: GivenPath, *, client: Client | None = None) -> ExportedP
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise AutomationError("invalid_request", f"{target} already exists. Give a new folder.")
     automations = list(client._everything())
-    files = {f"{file_name_for(each.key)}.yaml": to_yaml(each.definition) for each in automations}
+    keys = [each.key for each in automations]
+    files = {f"{file_name_for(key)}.yaml": text_of(client.get(key)) for key in keys}
     pack: JsonObject = {"key": key_for(f"{target.name}.yaml"), "automations": list(files)}
     remarks = [
         f"{each.key} is {each.effective_status} here, but will be active where it is imported."
@@ -62,7 +68,6 @@ def export_pack(folder: GivenPath, *, client: Client | None = None) -> ExportedP
         raise AutomationError(
             "invalid_request", f"{target} cannot be written: {error.strerror}. Give another folder."
         ) from None
-    keys = [each.key for each in automations]
     return ExportedPack(folder=str(target), automations=keys, remarks=remarks)
 
 

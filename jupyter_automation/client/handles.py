@@ -11,7 +11,7 @@ from . import results
 from .api import Client
 from .backfills import Backfill, Moment
 from .displays import occurrences_table, slots_table
-from .exporting import to_yaml
+from .exporting import text_of
 from .keywords import KEYWORDS, OF_THE_TRIGGER, fields_of, unknown_keyword, with_hints
 from .occurrence import Occurrence, own_occurrence
 from .table import Table
@@ -63,7 +63,7 @@ class Automation:
 
     def to_yaml(self) -> str:
         """Its declaration, as `apply` takes it."""
-        return to_yaml(self.get().definition)
+        return text_of(self.get())
 
     def upcoming(self, count: int = 5) -> Table[datetime]:
         """Its next slots, up to 20."""

@@ -291,6 +291,10 @@ class Operations(ABC):
         """Give a free key for a new automation, named after its target."""
         return self._ask(editing.SuggestedKey, "suggest_key", locals())
 
+    def preview_rename(self, *, from_path: str, to_path: str) -> editing.RenamePreview:
+        """Show how declarations must change after a rename or move."""
+        return self._ask(editing.RenamePreview, "preview_rename", locals())
+
     def test_channel(self, channel: str) -> records.ChannelTest:
         """Send a test message to a notification channel."""
         return self._ask(records.ChannelTest, "test_channel", locals())

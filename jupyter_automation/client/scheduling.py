@@ -133,6 +133,7 @@ def _create(client: Client, given: JsonObject, replace: bool, paused: bool) -> A
         paused=paused,
         flag="replace=True",
         prompt=given.get("prompt"),
+        text=given.get("definition_yaml"),
     )
     for diagnostic in checked.diagnostics:
         warnings.warn(cell_text(diagnostic.message), stacklevel=4)

@@ -30,6 +30,8 @@ class Settings:
     link_prefix: str
     agent_tool_enabled: bool = True
     agent_actions: Collection[str] | None = None
+    is_under_hub: bool = False
+    is_woken: bool = False  # By the hub's wake-up service.
     host: str = field(default_factory=socket.gethostname)
 
 

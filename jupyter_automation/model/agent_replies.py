@@ -12,7 +12,7 @@ _WHOLE = (
     "definition",
     "state",
 )  # A model sends these back changed, and they have their own limits.
-_ELSEWHERE = ("unservedWorkspaces",)
+_ELSEWHERE = ("unservedWorkspaces", "serveCommand", "definitionYaml")
 _USERS_OWN = ("inputs", "outputs", "resolvedInputs", "fields", "actions")
 
 

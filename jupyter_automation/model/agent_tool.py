@@ -7,7 +7,7 @@ from .operations import OPERATIONS, Operation
 
 NAME = "jupyter_automation"
 _FOR_PEOPLE = ("install_tool", "publish_workflow", "import_pack", "move_workspace", "purge")
-_FOR_THE_EDITOR = ("suggest_key",)
+_FOR_THE_EDITOR = ("suggest_key", "preview_rename")
 DEFAULT_ACTIONS = [name for name in OPERATIONS if name not in _FOR_PEOPLE + _FOR_THE_EDITOR]
 
 _GUIDE = """\

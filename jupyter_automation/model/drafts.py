@@ -90,7 +90,7 @@ def _contradictions(rule: Rule, written_trigger: JsonObject) -> Iterator[Diagnos
                     "event_time",
                     f"automation.action.scheduleInputs.{name}",
                     f"{quoted(name)} would get the time when the other automation ends, in UTC. "
-                    "For the slot that it ran for, move this to eventInputs.",
+                    f"For the slot that it ran for, use the field of the event, {time}, instead.",
                 )
     elif action.event_inputs:
         yield error(

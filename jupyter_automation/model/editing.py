@@ -3,7 +3,9 @@
 from pydantic import Field
 
 from .base import Record, Sent
+from .fields import WorkspacePath
 from .json_values import JsonObject
+from .records import Guards
 
 
 class SuggestKey(Sent):
@@ -12,3 +14,25 @@ class SuggestKey(Sent):
 
 class SuggestedKey(Record):
     key: str
+
+
+class PreviewRename(Sent):
+    from_path: WorkspacePath = Field(description="The path that a file or folder had.")
+    to_path: WorkspacePath = Field(description="The path that it has now.")
+
+
+class PathChange(Record):
+    field: str
+    before: str
+    after: str
+
+
+class Renaming(Guards):
+    title: str | None = None
+    pack: str | None = None
+    changes: list[PathChange]
+    patch: JsonObject  # For `update`.
+
+
+class RenamePreview(Record):
+    automations: list[Renaming]

@@ -98,6 +98,8 @@ OPERATIONS = {operation.name: operation for operation in [
               records.NotebookInspection, "Show a notebook's parameters and kernel."),
     Operation("suggest_key", "POST suggest-key", "read", editing.SuggestKey, editing.SuggestedKey,
               "Give a free key for a new automation, named after its target."),
+    Operation("preview_rename", "POST preview-rename", "read", editing.PreviewRename,
+              editing.RenamePreview, "Show how declarations must change after a rename or move."),
     Operation("test_channel", "POST channels/{channel}/test", "write", params.TestChannel,
               records.ChannelTest, "Send a test message to a notification channel."),
     Operation("move_workspace", "POST workspace/move", "execute", params.MoveWorkspace,

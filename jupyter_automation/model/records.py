@@ -216,6 +216,7 @@ class BackfillProgress(Record):
 
 
 class AutomationDetail(AutomationSummary):
+    definition_yaml: str | None = None  # As written, with its comments.
     backfill: BackfillProgress | None = None
     target: Target | None = None
     prompt: Prompt | None = None
@@ -325,6 +326,8 @@ class Status(Record):
     channels: list[str]
     executors: list[str] = []
     unserved_workspaces: list[UnservedWorkspace]
+    stops_with_server: bool = False  # Whether nothing else would run the schedules, or wake it.
+    serve_command: str | None = None  # The remedy, unless a hub starts this server.
 
 
 class Finding(Record):

@@ -16,7 +16,7 @@ from .json_values import MAX_DECLARATION_BYTES, MAX_DEPTH, too_big, too_deep
 
 MAX_TEXT_CHARACTERS = 1024 * 1024
 
-_Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(["", "~", "null", "Null", "NULL"]),
     **dict.fromkeys(["true", "True", "TRUE"], True),
@@ -34,6 +34,7 @@ _CORE_TAGS = {
 class Document:
     value: Any
     lines: dict[str, int]
+    text: str = ""  # If it was YAML.
 
     def line_of(self, path: str) -> int | None:
         """The line of a dotted path or, if it is absent, of the nearest field around it."""
@@ -105,7 +106,8 @@ def _line(event: Any) -> int:
 
 class _Reader:
     def __init__(self, text: str) -> None:
-        self._events = yaml.parse(text, Loader=_Parser)
+        self._text = text
+        self._events = yaml.parse(text, Loader=Parser)
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._lines: dict[str, int] = {}
         self._size = 0  # A lower bound on the size as JSON, with anchors expanded.
@@ -118,7 +120,7 @@ class _Reader:
                 if value is not None and documents:
                     raise _mistake("There is a second document. Keep one a file.", _line(event))
                 documents += [] if value is None else [value]
-        return Document(documents[0] if documents else None, self._lines)
+        return Document(documents[0] if documents else None, self._lines, self._text)
 
     def _value(self, event: Any, path: tuple[str, ...]) -> Any:
         size_before = self._size

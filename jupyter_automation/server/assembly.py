@@ -20,6 +20,7 @@ from ..engine.executors.local import LocalExecutor
 from ..engine.loop import Engine
 from ..exchange.outputs import RUNS
 from ..forking.pool import ForkPool
+from ..hub.protocol import SERVICE_VARIABLE
 from ..model.errors import AutomationError, suggestion
 from ..model.operations import OPERATIONS
 from ..service.steps import ServedEngine
@@ -53,6 +54,8 @@ def assemble(app: "AutomationApp", clock: Callable[[], int]) -> Engine:
         receipt_days=app.receipt_days,
         agent_tool_enabled=app.agent_tool_enabled,
         agent_actions=app.agent_actions,
+        is_under_hub="JUPYTERHUB_API_URL" in os.environ,
+        is_woken=bool(os.environ.get(SERVICE_VARIABLE)),
         link_prefix=f"{(app.public_url or server.connection_url).rstrip('/')}/{opens_files}/",
     )
     workspace = Workspace(

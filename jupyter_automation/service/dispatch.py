@@ -12,7 +12,17 @@ from ..model.diagnostics import explain, refusal
 from ..model.errors import AutomationError, quoted, suggestion
 from ..model.json_values import JsonObject
 from ..model.operations import OPERATIONS
-from .automations import apply, free_key, lifecycle, overview, read, state, upcoming, validate
+from .automations import (
+    apply,
+    free_key,
+    lifecycle,
+    overview,
+    read,
+    renames,
+    state,
+    upcoming,
+    validate,
+)
 from .library import packs, publish
 from .request import Actor, Asker, Call
 from .runs import backfill, control, emit
@@ -26,7 +36,8 @@ _NAMED_AS_THEIR_OPERATIONS: list[Handler] = [
     read.get, overview.overview, upcoming.upcoming, state.get_state, state.checkpoint,
     lifecycle.pause, lifecycle.resume, lifecycle.remove, lifecycle.purge, lifecycle.move_workspace,
     control.run, control.cancel, control.retry_occurrence, control.continue_conversation,
-    control.due, backfill.backfill, backfill.cancel_backfill, emit.emit, free_key.suggest_key,
+    control.due, backfill.backfill, backfill.cancel_backfill, emit.emit,
+    free_key.suggest_key, renames.preview_rename,
     publish.publish_workflow, publish.list_workflows, publish.describe_workflow,
     publish.retire_workflow, publish.install_tool, publish.list_tools, publish.describe_tool,
     publish.retire_tool, packs.import_pack, packs.list_packs, packs.enable_pack, packs.disable_pack,

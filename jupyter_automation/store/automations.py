@@ -10,7 +10,7 @@ from ..model.json_values import JsonObject, compact
 from ..model.records import EffectiveStatus
 from .transaction import Table, Transaction
 
-Document = Literal["state", "last_success", "backfill"]
+Document = Literal["state", "last_success", "backfill", "text"]
 
 
 @dataclass

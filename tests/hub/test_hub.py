@@ -62,6 +62,7 @@ def test_another_user_can_neither_see_nor_change_nor_run_nor_wake(hub, ada, bob)
     hers = ada.apply("private", cron("0 0 1 7 *"))
     due = eventually(lambda: hub.wakeups().get(ada.id))
     assert (ada.call("status")["owner"], ada.call("doctor")["healthy"]) == ("ada", True)
+    assert not ada.call("status")["stopsWithServer"]
     his_own = bob.environment()
     tokens = bob.token, his_own["JUPYTERHUB_API_TOKEN"]
 

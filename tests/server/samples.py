@@ -43,6 +43,8 @@ def params_for(operation, automation=SOME_AUTOMATION, occurrence_id=SOME_ULID, *
         "patch": {"title": "Patched"},
         "state": {"changed": True},
         "path": "job.ipynb",
+        "fromPath": "old.ipynb",
+        "toPath": "job.ipynb",
         "channel": "none",
         "fromRoot": "/no/such/workspace",
         "message": "And then?",

@@ -43,3 +43,18 @@ async def test_a_pack_imports_into_a_clone_of_the_workspace(here, cli, make_rig,
         ja.export_pack("My Pack")
     (here.root / "flow.yml").unlink()
     assert "flow 1.0.0 is left out" in ja.export_pack("again").remarks[-1]
+
+
+def test_comments_come_back_however_the_text_was_applied(here, cli, key):
+    here.notebook("1")
+    text = (
+        f"schemaVersion: '1.0'\nautomation:\n  key: {key}  # Mine\n"
+        "  trigger: {type: manual}\n  action: {type: notebook.run, path: job.ipynb}\n"
+    )
+    assert ja.apply(text).to_yaml() == text
+
+    (here.root / "mine.yaml").write_text(text := f"# From a file\n{text}")
+    cli("apply", "mine.yaml")
+    assert cli("export", key).stdout == text
+    ja.export_pack("commented")
+    assert (here.root / "commented" / f"{key}.yaml").read_text() == text

@@ -59,6 +59,7 @@ def test_the_printed_command_shares_a_schedule_with_another_server(
     other.launch()
     served.start().notebook(LOG_START)
     eventually(other.answers)
+    eventually(lambda: not other.call("status")["stopsWithServer"])
     served.apply(trigger=cron("* * * * *"))
 
     def all_succeed(count):

@@ -31,7 +31,7 @@ from ..request import (
     once,
     refuse_if_packed,
 )
-from . import prompt_file
+from . import prompt_file, written_text
 from .lifecycle import set_paused
 from .validate import Checked, check
 
@@ -50,6 +50,7 @@ async def apply(call: Call, request: params.Apply) -> records.Acknowledgement:
             row, changed = await activate(tx, declaration, row, baseline), True
         else:
             changed = await revise(call, tx, row, declaration, baseline)
+        await written_text.keep(tx, declaration, checked.draft.document.text, changed=changed)
         if request.paused:
             changed |= await set_paused(call, tx, row)
         is_guarded = request.expected_activation_id is not None
@@ -80,6 +81,7 @@ async def update(call: Call, request: params.Update) -> records.Acknowledgement:
         check_content_hash(row, request.expected_content_hash)
         checked.draft.add(await prompt_file.spare_leftover(call, request, row.key, row))
         changed = await revise(call, tx, row, declaration, baseline)
+        await written_text.keep(tx, declaration, "", changed=changed)
         changed |= await prompt_file.save(call, request, row.key, may_replace=False)
         return await call.remember(tx, _acknowledge(row, changed, checked))
 

@@ -9,7 +9,7 @@ from ..cursors import read_cursor, write_cursor
 from ..request import Call, find, find_occurrence
 from ..runs import backfill
 from ..runs.control import wait_for_end
-from . import prompt_file
+from . import prompt_file, written_text
 
 
 async def get(call: Call, request: params.Keyed) -> records.AutomationDetail:
@@ -17,12 +17,14 @@ async def get(call: Call, request: params.Keyed) -> records.AutomationDetail:
         stored = await find(tx, request.key, even_removed=True)
         newest = await occurrences.newest_of_each(tx, [stored.key])
         progress = await backfill.progress(tx, stored.key)
+        text = await written_text.read(tx, stored.key)
     row, resolution = await targets.recheck(call.context, stored)
     if row.blocked != stored.blocked:
         call.context.alarm.wake()
     return records.AutomationDetail(
         **replies.summary(row, newest.get(row.key)),
         **await prompt_file.shown(call, row),
+        definition_yaml=text,
         target=resolution.target,
         backfill=progress,
         engine_enabled=call.context.settings.engine_enabled,

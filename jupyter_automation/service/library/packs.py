@@ -20,6 +20,7 @@ from ...store.automations import AutomationRow
 from ...store.packs import PackRow
 from ...store.transaction import Transaction
 from .. import replies
+from ..automations import written_text
 from ..automations.apply import activate, baseline_of, revise
 from ..automations.validate import check_rule
 from ..cursors import read_cursor, write_cursor
@@ -126,6 +127,7 @@ async def _import(
             before = as_written(replies.definition_of(row.definition))
             is_changed = await revise(call, tx, row, declaration, baseline) or row.unlisted
             change = "changed" if is_changed else "unchanged"
+        await written_text.keep(tx, declaration, file.document.text, changed=change == "changed")
         await _set_source(call, tx, row, pack, is_listed=True)
         diff = _diff(before, declaration.without_defaults())
         differences.append(PackDifference(kind="automation", name=key, change=change, diff=diff))

@@ -11,6 +11,7 @@ from ...engine.context import Context
 from ...engine.notifications import channels
 from ...model import params, records
 from ...model.errors import AutomationError
+from ...model.json_values import JsonObject
 from ...store import occurrences, workspaces
 from ..request import Call
 
@@ -54,6 +55,7 @@ async def status(call: Call, request: params.NoParams) -> records.Status:
             "channels": sorted(settings.channels),
             "executors": sorted(call.context.executors),
             "unserved_workspaces": await asyncio.to_thread(_unserved, others) if others else [],
+            **await asyncio.to_thread(_lifetime, call.context),
         }
     )
 
@@ -70,12 +72,23 @@ def _surroundings(context: Context) -> list[str]:
     return [each for each in problems if each]
 
 
+def _lifetime(context: Context) -> JsonObject:
+    root, settings = str(context.workspace.root), context.settings
+    cards = runtime_files.live_servers()
+    if settings.is_woken or any(c["root"] == root and c.get("is_unattended") for c in cards):
+        return {}
+    command = None if settings.is_under_hub else _serve_command(root)
+    return {"stops_with_server": True, "serve_command": command}
+
+
+def _serve_command(root: str) -> str:
+    return f"jupyter automation serve {shlex.quote(root)}"
+
+
 def _unserved(others: list[tuple[str, int]]) -> list[records.UnservedWorkspace]:
     served = {card["root"] for card in runtime_files.live_servers()}
     return [
-        records.UnservedWorkspace(
-            root=root, schedules=count, command=f"jupyter automation serve {shlex.quote(root)}"
-        )
+        records.UnservedWorkspace(root=root, schedules=count, command=_serve_command(root))
         for root, count in others
         if root not in served
     ]

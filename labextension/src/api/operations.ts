@@ -57,6 +57,7 @@ export type AutomationDetail = {
   failures: number;
   attention: Attention | null;
   lastOccurrence: Occurrence | null;
+  definitionYaml: string | null;
   backfill: BackfillProgress | null;
   target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   prompt: Prompt | null;
@@ -384,6 +385,12 @@ export type Parameter = {
   valueSchema: Record<string, unknown>;
 };
 
+export type PathChange = {
+  field: string;
+  before: string;
+  after: string;
+};
+
 export type Policy = {
   overlap?: "skip" | "queue" | null;
   misfire?: "once" | "skip" | null;
@@ -441,6 +448,23 @@ export type Purged = {
   key: string;
   occurrences: number;
   files: number;
+};
+
+export type RenamePreview = {
+  automations: Array<Renaming>;
+};
+
+export type Renaming = {
+  key: string;
+  activationId: string;
+  revisionId: string;
+  contentHash: string;
+  stateVersion: number;
+  effectiveStatus: "removed" | "source_disabled" | "paused" | "dependency_blocked" | "active";
+  title: string | null;
+  pack: string | null;
+  changes: Array<PathChange>;
+  patch: Record<string, unknown>;
 };
 
 export type Resource = {
@@ -549,6 +573,8 @@ export type Status = {
   channels: Array<string>;
   executors: Array<string>;
   unservedWorkspaces: Array<UnservedWorkspace>;
+  stopsWithServer: boolean;
+  serveCommand: string | null;
 };
 
 export type Step = {
@@ -1034,6 +1060,14 @@ export interface Operations {
       definition: Record<string, unknown>;
     };
     result: SuggestedKey;
+  };
+  /** Show how declarations must change after a rename or move. */
+  preview_rename: {
+    params: {
+      fromPath: string;
+      toPath: string;
+    };
+    result: RenamePreview;
   };
   /** Send a test message to a notification channel. */
   test_channel: {
