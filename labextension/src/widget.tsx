@@ -141,7 +141,6 @@ export default {
       }),
       open: (path) => model.get("_is_local") && askToOpen(path),
       isShown: () => el.offsetParent !== null,
-      drafts: new Map(),
       memory: memoryOver(
         () => model.get("_place"),
         (text) => {

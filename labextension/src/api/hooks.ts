@@ -20,8 +20,6 @@ export interface Host {
   isShown(): boolean;
   /** Offers to save that notebook, if it is open and changed. False means "do not run it". */
   saveBeforeRun?(path: string): Promise<boolean>;
-  /** Unapplied edits, which outlive the view that they were typed in. */
-  drafts: Map<string, unknown>;
   memory: Memory;
 }
 

@@ -1,4 +1,4 @@
-/** Small things that say where someone is: a tab, a search, a page. */
+/** Where someone is (a tab, a search, a page), and what they have typed and not yet sent. */
 export interface Memory {
   get<T>(name: string): T | undefined;
   set(name: string, value: unknown): void;

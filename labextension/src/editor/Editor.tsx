@@ -1,9 +1,11 @@
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { ONCE, useDebounced, useQuery } from "../api/hooks";
+import { isSame } from "../api/json";
+import type { Diagnostic } from "../api/operations";
 import { Button, Code, Loading, Notice, Problem } from "../ui/controls";
 import { counted } from "../ui/format";
 import { Upcoming } from "../upcoming/Upcoming";
-import { ruleOf, textAt, valueAt } from "./document";
+import { readYaml, ruleOf, textAt, valueAt } from "./document";
 import { Form } from "./Form";
 import { FaultsContext } from "./faults";
 import { FormContext } from "./fields";
@@ -45,6 +47,7 @@ export function Editor(props: EditorProps) {
         <Review
           key={pending.theirs?.contentHash}
           pending={pending}
+          mine={{ text: draft.text, prompt: editing.changedPrompt ?? base?.prompt }}
           base={base}
           isBusy={task.isBusy}
           onApply={editing.apply}
@@ -59,9 +62,18 @@ export function Editor(props: EditorProps) {
     <Drafting
       editing={editing}
       text={draft.text}
-      takesFocus={hasReviewed.current}
+      takesFocus={hasReviewed.current || editing.starts > 0}
       onValidity={props.onValidity}
     />
+  );
+}
+
+/** Until the next answer comes, nothing is said of a field that has changed since the last. */
+function stillTrue(found: Diagnostic[] = [], checked: string, text: string): Diagnostic[] {
+  if (!found.length || checked === text) return found;
+  const [before, now] = [checked, text].map(readYaml);
+  return found.filter(({ path }) =>
+    isSame(valueAt(before, path.split(".")), valueAt(now, path.split("."))),
   );
 }
 
@@ -77,12 +89,17 @@ function Drafting(props: {
   const settled = useDebounced(text, SETTLE_MS);
   const prompt = useDebounced(editing.changedPrompt, SETTLE_MS);
   const asked = { definitionYaml: settled, prompt, count: 1 };
-  const preview = useQuery("preview", asked, ONCE);
-  const isSettled = preview.isCurrent && settled === text && prompt === editing.changedPrompt;
+  // The verdict is asked for afresh when the target goes or comes back.
+  const isSteady = useDebounced(editing.blocked, SETTLE_MS) === editing.blocked;
+  const preview = useQuery("preview", isSteady ? asked : null, ONCE);
+  const isSettled =
+    isSteady && preview.isCurrent && settled === text && prompt === editing.changedPrompt;
   const isChecked = isSettled && !preview.error;
   // Nobody wants to be told off for a form that they have not begun.
   const isBlank = valueAt(rule, ["action", "path"]) === "" && !editing.isDirty && !task.error;
-  const diagnostics = isBlank ? [] : (preview.data?.diagnostics ?? []);
+  const checked = useRef(settled);
+  if (preview.isCurrent) checked.current = settled;
+  const diagnostics = isBlank ? [] : stillTrue(preview.data?.diagnostics, checked.current, text);
   const errors = diagnostics.filter((each) => each.severity === "error").length + faults.count;
   const isValid = isChecked && preview.data?.valid === true && !faults.count;
 
@@ -115,6 +132,11 @@ function Drafting(props: {
       </div>
       <div class="ja-footer ja-stack">
         <Problem error={task.error ?? preview.error} />
+        {editing.compare && (
+          <Notice tone="warning" actions={<Button onClick={editing.compare}>Compare</Button>}>
+            This automation has changed since you began to edit it.
+          </Notice>
+        )}
         {applied && (
           <Notice tone="good">
             {applied.changed ? "Applied." : "Nothing differed."} {applied.key} is{" "}
@@ -123,6 +145,7 @@ function Drafting(props: {
         )}
         <div class="ja-row">
           <Button
+            key={editing.starts}
             kind="primary"
             takesFocus={props.takesFocus}
             disabled={task.isBusy}

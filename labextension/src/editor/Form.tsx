@@ -13,6 +13,7 @@ import { WorkflowForm } from "./actions/WorkflowForm";
 import { ChannelTest } from "./ChannelTest";
 import { isScheduled, textAt, valueAt } from "./document";
 import { CheckboxesField, named, Section, SelectField, TextField, useForm } from "./fields";
+import { Lifetime } from "./Lifetime";
 import { TriggerFields } from "./TriggerFields";
 
 const FORMS: Record<ActionType, FunctionComponent<ActionFormProps>> = {
@@ -58,6 +59,7 @@ export function Form({ isNew }: { isNew: boolean }) {
         <TextField label="Key" path={["key"]} readOnly={!isNew} />
         <h3 class="ja-wide">Trigger</h3>
         <TriggerFields />
+        {isNew && textAt(rule, "trigger", "type") !== "manual" && <Lifetime />}
       </ActionForm>
       <PolicyFields />
       <NotifyFields />

@@ -1,11 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { isSame } from "../api/json";
+import { isSame, type JsonObject } from "../api/json";
 import type { NotebookAction } from "../api/operations";
 import { Button } from "../ui/controls";
-import { type Edit, namesAt, textAt, valueAt } from "./document";
+import { type Edit, isScheduled, namesAt, textAt, valueAt } from "./document";
 import { fieldsOfEvent } from "./EventFields";
 import { Adder, Field, Finding, Input, named, Select, useForm } from "./fields";
+import { isChain, likelyField, SLOT_FIELDS } from "./slotInputs";
 import type { InputSpec } from "./specs";
 import { InputLabel, ValueControl } from "./ValueControl";
 
@@ -15,6 +16,11 @@ const SLOT_SOURCES: Record<NonNullable<NotebookAction["scheduleInputs"]>[string]
   scheduledAt: "Time of the slot",
   previousScheduledAt: "Previous slot",
   lastSucceededScheduledAt: "Slot of the last success",
+};
+const RUN_SOURCES = { scheduledDate: "Date of the run, in UTC", scheduledAt: "Time of the run" };
+const CHAIN_FIELDS = {
+  scheduledDate: "scheduledDate (its slot)",
+  scheduledAt: "scheduledAt (its slot)",
 };
 
 export function InputFields(props: {
@@ -56,12 +62,13 @@ export function InputFields(props: {
   );
 }
 
-function likelyField(input: string, fields: string[] | undefined): string | undefined {
-  // `path` starts at the workspace's root, so a notebook in a subfolder could not open it.
-  if (fields?.includes("absolutePath") && (input === "path" || !fields.includes(input))) {
-    return "absolutePath";
-  }
-  return !fields || fields.includes(input) ? input : fields[0];
+/** Without a schedule, the slot is the moment of the run. A chain has a better one in its event. */
+function slotSources(rule: JsonObject, chosen: string): Record<string, string> {
+  if (isScheduled(rule)) return SLOT_SOURCES;
+  const sources = Object.entries({ ...SLOT_SOURCES, ...RUN_SOURCES });
+  const isOffered = (name: string) =>
+    name === chosen || !(isChain(rule) && SLOT_FIELDS.includes(name));
+  return Object.fromEntries(sources.filter(([name]) => isOffered(name)));
 }
 
 /** A stray one is given by the declaration, but no longer taken by the target. */
@@ -76,7 +83,7 @@ function InputField({ spec, isStray }: { spec: InputSpec; isStray: boolean }) {
   const sources = {
     value: "Fixed value",
     ...(textAt(rule, "trigger", "type") === "event" && { event: "Field of the event" }),
-    ...SLOT_SOURCES,
+    ...slotSources(rule, source),
     ...(textAt(rule, "action", "type") === "notebook.run" && { secret: "Environment variable" }),
   };
   // Only text can come from a slot, an event or the environment.
@@ -88,7 +95,7 @@ function InputField({ spec, isStray }: { spec: InputSpec; isStray: boolean }) {
 
   function changeSource(next: string) {
     if (next === "secret") put("secretInputs", name.toUpperCase());
-    else if (next === "event") put("eventInputs", likelyField(name, eventFields));
+    else if (next === "event") put("eventInputs", likelyField(spec, eventFields));
     else put("scheduleInputs", next === "value" ? undefined : next);
   }
 
@@ -112,7 +119,7 @@ function InputField({ spec, isStray }: { spec: InputSpec; isStray: boolean }) {
             (eventFields ? (
               <Select
                 {...wiring}
-                choices={named(eventFields)}
+                choices={{ ...named(eventFields), ...(isChain(rule) && CHAIN_FIELDS) }}
                 value={textAt(field)}
                 onChange={(next) => put("eventInputs", next)}
               />

@@ -3,8 +3,6 @@ import { Diff } from "../ui/Diff";
 import type { Base, Written } from "./draft";
 
 export interface Pending {
-  /** The draft, normalised. */
-  mine: Written;
   /** What the server has, if that is not what the draft started from. */
   theirs?: Base;
 }
@@ -28,14 +26,15 @@ function Changes({ before, after }: { before?: Written; after: Written }) {
 
 export function Review(props: {
   pending: Pending;
+  mine: Written;
   base: Base | null;
   isBusy: boolean;
   onApply(over: Base | null): void;
   onMerge(base: Base, theirs: Base): void;
   onBack(): void;
 }) {
-  const { base, isBusy } = props;
-  const { mine, theirs } = props.pending;
+  const { mine, base, isBusy } = props;
+  const { theirs } = props.pending;
   const canMerge = base && theirs && !theirs.isRemoved;
   const verb = !theirs
     ? "Apply"

@@ -1,11 +1,12 @@
 import { useRef, useState } from "preact/hooks";
 import { ONCE, useDebounced, useQuery } from "../api/hooks";
-import { isObject, readJson, writeJson } from "../api/json";
+import { isObject, type JsonObject, readJson, writeJson } from "../api/json";
 import { browserZone } from "../ui/format";
 import { type Edit, textAt } from "./document";
 import { EVENTS, EventFields, kindOfEvent } from "./EventFields";
 import { Field, Input, named, Select, TextField, useForm } from "./fields";
 import { PRESETS, readCron, type Timing, writeCron } from "./presets";
+import { CHAIN_EVENT, slotEdits } from "./slotInputs";
 
 const WEEKDAYS = Object.fromEntries(
   ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"].entries(),
@@ -42,11 +43,14 @@ export function TriggerFields() {
     const expression = next === "cron" ? cron.current.expression : writeCron(next, timing);
     const noMisfire: Edit = [["policy", "misfire"], undefined];
     const noEvent: Edit = [["action", "eventInputs"], undefined];
-    if (event) edit([["trigger"], { type: "event", ...event.trigger }], noMisfire);
-    else if (next === "manual") edit([["trigger"], { type: "manual" }], noMisfire, noEvent);
-    else if (next === "interval") edit([["trigger"], { type: "interval", every: "1h" }], noEvent);
+    const slots = slotEdits(rule, next === CHAIN_EVENT);
+    const become = (trigger: JsonObject, ...others: Edit[]) =>
+      edit([["trigger"], trigger], ...slots, ...others);
+    if (event) become({ type: "event", ...event.trigger }, noMisfire);
+    else if (next === "manual") become({ type: "manual" }, noMisfire, noEvent);
+    else if (next === "interval") become({ type: "interval", every: "1h" }, noEvent);
     else if (type === "cron") edit([EXPRESSION, expression]);
-    else edit([["trigger"], { type: "cron", ...cron.current, expression }], noEvent);
+    else become({ type: "cron", ...cron.current, expression }, noEvent);
   }
 
   function retime(change: Partial<Timing>) {

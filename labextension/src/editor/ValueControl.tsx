@@ -1,7 +1,7 @@
 import { readJson, writeJson } from "../api/json";
 import { Input, Select, type Wiring } from "./fields";
 import type { InputSpec } from "./specs";
-import { asTyped, DATE_FAULT, readTyped } from "./typing";
+import { asTyped, DATE_FAULT, isDate, readTyped } from "./typing";
 
 /** The control for one literal value. Undefined means that it is left out. */
 export function ValueControl(props: {
@@ -36,15 +36,18 @@ export function ValueControl(props: {
       />
     );
   }
+  const text = asTyped(value, kind);
+  // A date control would show any other value as empty.
+  const isCalendar = kind === "date" && (!text || isDate(text));
   return (
     <Input
       {...wiring}
-      type={kind === "date" ? "date" : "text"}
+      type={isCalendar ? "date" : "text"}
       inputMode={kind === "whole" ? "numeric" : kind === "number" ? "decimal" : undefined}
       placeholder={placeholder}
-      value={asTyped(value, kind)}
-      faultOf={(text, isPartial) => (isPartial ? DATE_FAULT : readTyped(spec, text).fault)}
-      onChange={(text) => onChange(readTyped(spec, text).value)}
+      value={text}
+      faultOf={(typed, isPartial) => (isPartial ? DATE_FAULT : readTyped(spec, typed).fault)}
+      onChange={(typed) => onChange(readTyped(spec, typed).value)}
     />
   );
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readJson } from "../api/json";
-import { declarationText, edited, readYaml, ruleOf, valueAt } from "./document";
+import { declarationText, edited, editStreak, readYaml, ruleOf, valueAt } from "./document";
 
 const TEXT = `# For the board
 automation:
@@ -38,4 +38,43 @@ test("a stored declaration is shown without its defaults", () => {
   const chosen = { key: "a", trigger: { type: "manual" }, action: { type: "notebook.run" } };
   const automation = { ...chosen, policy: { overlap: "queue" }, notify: [] };
   expect(ruleOf(declarationText({ automation }))).toEqual(chosen);
+});
+
+test("a value's own comment outlasts its change", () => {
+  expect(edited(TEXT, [["key"], "other"])).toBe(TEXT.replace("sales", "other"));
+});
+
+test.each([undefined, { type: "manual" }])("the comments in a section outlast %j", (trigger) => {
+  const text = "automation:\n  # A\n  trigger: # B\n    type: cron # C\n    # D\n  key: a\n";
+  const after = edited(text, [["trigger"], trigger]);
+  expect(ruleOf(after)).toEqual({ trigger, key: "a" });
+  expect(after.match(/#.*/g)?.sort()).toEqual(["# A", "# B", "# C", "# D"]);
+});
+
+test("a field that is cleared and retyped keeps its place and its comment", () => {
+  const cleared = editStreak(undefined, TEXT, [[["key"], undefined]]);
+  expect(cleared.text).toContain("# Never rename it");
+  const retyped = editStreak(cleared, cleared.text, [[["key"], "other"]]);
+  expect(retyped.text).toBe(TEXT.replace("sales", "other"));
+});
+
+test("deleting the first item twice deletes two", () => {
+  const once = editStreak(undefined, "automation: {notify: [a, b, c]}", [
+    [["notify", 0], undefined],
+  ]);
+  const twice = editStreak(once, once.text, [[["notify", 0], undefined]]);
+  expect(ruleOf(twice.text)).toEqual({ notify: ["c"] });
+});
+
+test("an edit leaves the spelling of other lines, and takes up their indentation", () => {
+  const text =
+    "automation:\n    key:   a   # Mine\n    action:\n        n: { a: 1 }\n        top: 3\n";
+  expect(edited(text, [["action", "top"], 4], [["title"], "T"])).toBe(
+    `${text.replace("3", "4")}    title: T\n`,
+  );
+});
+
+test("a list that is not indented stays so", () => {
+  const text = "automation:\n  notify:\n  - channel: a\n    attach: html\n";
+  expect(edited(text, [["notify", 0, "channel"], "b"])).toBe(text.replace(": a", ": b"));
 });

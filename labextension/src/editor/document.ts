@@ -1,8 +1,18 @@
 /** The YAML text is the draft. The form reads it and edits it in place, so comments survive. */
 import { LosslessNumber } from "lossless-json";
-import { Document, isAlias, isCollection, isMap, parseDocument, Scalar } from "yaml";
+import {
+  Document,
+  isAlias,
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  parseDocument,
+  Scalar,
+} from "yaml";
 import { isObject, isSame, type JsonObject } from "../api/json";
 import { DEFAULTS } from "../api/operations";
+import { handOnComments, inheritComments } from "./comments";
 
 export type Path = Array<string | number>;
 export type Edit = [path: Path, value: unknown];
@@ -25,9 +35,31 @@ export function writeYaml(value: unknown): string {
   return new Document(value, toYamlNumber, { aliasDuplicateObjects: false }).toString(WRITING);
 }
 
+export function parsed(text: string): Document {
+  return parseDocument(text, READING);
+}
+
+/** In the style of `original`, whose lines stay as they are unless their content has changed. */
+export function written(document: Document, original: string): string {
+  const style = {
+    ...WRITING,
+    indent: /^automation:.*\n(?:\s*#.*\n|\n)*( +)/m.exec(original)?.[1]?.length ?? 2,
+    indentSeq: !/^( *)\w+:\n\1- /m.test(original),
+  };
+  const fresh = document.toString(style);
+  const before = parsed(original).toString(style).split("\n");
+  const spelt = original.replace(/\n?$/, "\n").split("\n");
+  const spellings = new Map(
+    spelt.length === before.length ? before.map((l, n) => [l, spelt[n]]) : [],
+  );
+  const respelt = fresh.replace(/.+/g, (line) => spellings.get(line) ?? line);
+  const checked = parsed(respelt);
+  return !checked.errors.length && checked.toString(style) === fresh ? respelt : fresh;
+}
+
 /** Undefined if the text is not YAML. */
 export function readYaml(text: string): unknown {
-  const document = parseDocument(text, READING);
+  const document = parsed(text);
   try {
     return document.errors.length ? undefined : document.toJS({ reviver: fromYamlNumber });
   } catch {
@@ -67,14 +99,37 @@ export function isScheduled(rule: unknown): boolean {
 
 /** Paths start in the `automation` section. Undefined deletes, with any section left empty. */
 export function edited(text: string, ...edits: Edit[]): string {
-  const document: Document = parseDocument(text, READING);
+  const document = parsed(text);
   for (const [inRule, value] of edits) {
     const path = ["automation", ...inRule];
     makeParents(document, path);
     if (value === undefined) prune(document, path);
-    else document.setIn(path, document.createNode(value, toYamlNumber));
+    else put(document, path, value);
   }
-  return document.toString(WRITING);
+  return written(document, text);
+}
+
+/** Edits of one field in a row. */
+export interface Streak {
+  field: string;
+  start: string;
+  text: string;
+}
+
+/** Each starts from the text before the first, so a field that is cleared and retyped keeps its place. */
+export function editStreak(last: Streak | undefined, text: string, edits: Edit[]): Streak {
+  const field = JSON.stringify(edits.map(([path]) => path));
+  const isItem = edits.some(([path]) => typeof path.at(-1) === "number"); // Items move up.
+  const start = !isItem && last?.field === field && last.text === text ? last.start : text;
+  return { field, start, text: edited(start, ...edits) };
+}
+
+function put(document: Document, path: Path, value: unknown) {
+  const old = document.getIn(path, true);
+  const node = document.createNode(value, toYamlNumber);
+  if (isNode(old)) inheritComments(old, node);
+  if (isCollection(old) && isCollection(node)) node.flow = old.flow;
+  document.setIn(path, node);
 }
 
 function makeParents(document: Document, path: Path) {
@@ -84,16 +139,22 @@ function makeParents(document: Document, path: Path) {
     const empty = typeof path[length] === "number" ? [] : {};
     if (isCollection(node)) continue;
     const content = isAlias(node) ? valueAt(document.toJS(), parent) : empty;
-    document.setIn(parent, document.createNode(typeof content === "object" ? content : empty));
+    put(document, parent, typeof content === "object" ? content : empty);
   }
 }
 
 function prune(document: Document, path: Path) {
-  document.deleteIn(path);
   const parent = document.getIn(path.slice(0, -1), true);
-  const isEmpty = isCollection(parent) && !parent.items.length;
+  if (!isCollection(parent)) return;
+  const index = parent.items.findIndex(
+    (item, position) => String(isPair(item) ? item.key : position) === String(path.at(-1)),
+  );
+  if (index >= 0) {
+    handOnComments(parent, index);
+    parent.items.splice(index, 1);
+  }
   const isListItem = isMap(parent) && typeof path.at(-2) === "number";
-  if (isEmpty && !isListItem && path.length > 2) prune(document, path.slice(0, -1));
+  if (!parent.items.length && !isListItem && path.length > 2) prune(document, path.slice(0, -1));
 }
 
 export function defaultsFor(rule: unknown): JsonObject {
@@ -112,25 +173,4 @@ export function declarationText(definition: JsonObject): string {
   }
   if (isSame(rule.notify, [])) rule.notify = undefined;
   return writeYaml({ ...definition, automation: rule });
-}
-
-/** Brings their changes into my text. Where we both changed a field, mine stays. */
-export function merged(base: string, mine: string, theirs: string): string {
-  const rules = [base, mine, theirs].map(ruleOf);
-  // Their text is the source of values, since only the text tells 1.0 from 1.
-  const theirDocument = parseDocument(theirs, READING);
-  function* theirEdits(path: Path): Generator<Edit> {
-    const [was, my, their] = rules.map((rule) => valueAt(rule, path));
-    if (isSame(was, their)) return;
-    // Half of one kind of trigger and half of another would be neither.
-    const isOneKind = textAt(my, "type") === textAt(their, "type");
-    if (isSame(was, my)) {
-      yield [path, theirDocument.getIn(["automation", ...path], true)];
-    } else if (isOneKind && [my, their].every((each) => each === undefined || isObject(each))) {
-      for (const name of Object.keys({ ...(was as JsonObject), ...(their as JsonObject) })) {
-        yield* theirEdits([...path, name]);
-      }
-    }
-  }
-  return edited(mine, ...theirEdits([]));
 }

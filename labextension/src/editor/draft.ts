@@ -29,23 +29,45 @@ export interface Draft extends Written {
   suggestedKey?: string;
   /** Whether the target has changed since. */
   needsKey?: boolean;
+  /** What was last sent to be applied. Its reply may have been lost. */
+  sent?: Written;
 }
 
 export function keyOf(text: string): string {
   return textAt(ruleOf(text), "key");
 }
 
-function baseOf(automation: AutomationDetail): Base {
+export function baseOf(automation: AutomationDetail): Base {
   const { key, activationId, contentHash, promptHash, definition, effectiveStatus } = automation;
   const isRemoved = effectiveStatus === "removed";
   const pack = isRemoved ? null : automation.source.pack;
-  const written = { text: declarationText(definition), prompt: automation.prompt?.text };
+  // A text area knows only one kind of line break.
+  const text = automation.definitionYaml?.replace(/\r\n?/g, "\n") ?? declarationText(definition);
+  const written = { text, prompt: automation.prompt?.text };
   return { ...written, key, activationId, contentHash, promptHash, isRemoved, pack };
 }
 
-async function liveBase(connection: Connection, key: string): Promise<Base | null> {
+export async function liveBase(connection: Connection, key: string): Promise<Base | null> {
   const found = await connection.find(key);
   return found && found.effectiveStatus !== "removed" ? baseOf(found) : null;
+}
+
+export function isSameRevision(one: Base, other: Base | null): boolean {
+  const names = ["activationId", "contentHash", "promptHash", "isRemoved", "text"] as const;
+  return names.every((name) => one[name] === other?.[name]);
+}
+
+export function draftOf(base: Base): Draft {
+  return { text: base.text, prompt: base.prompt, base };
+}
+
+export function isUntouched(draft: Draft): boolean {
+  return draft.text === draft.base?.text && changedPrompt(draft) === undefined;
+}
+
+/** Whether that revision is this draft's own doing. */
+export function wasSent({ sent }: Draft, revision: Base): boolean {
+  return sent?.text === revision.text && [undefined, revision.prompt].includes(sent.prompt);
 }
 
 export async function startDraft(
@@ -56,10 +78,7 @@ export async function startDraft(
     const base = await liveBase(connection, keyOf(text));
     return { text, prompt: base?.prompt, base };
   }
-  if (key) {
-    const base = baseOf(await connection.call("get", { key }));
-    return { text: base.text, prompt: base.prompt, base };
-  }
+  if (key) return draftOf(baseOf(await connection.call("get", { key })));
   const automation = {
     key: "",
     trigger: { type: "cron", expression: "0 9 * * *", timezone: browserZone() },
@@ -91,15 +110,13 @@ export function changedPrompt({ text, prompt, base }: Draft): string | undefined
   return takesOne && (prompt ?? "") !== (base?.prompt ?? "") ? prompt : undefined;
 }
 
-/** The draft as the server would keep it, so that a diff shows only what matters. */
-export async function normalised(connection: Connection, draft: Draft): Promise<Written> {
+/** Throws the first thing that the server has against it. */
+export async function checkDraft(connection: Connection, draft: Draft): Promise<void> {
   const prompt = changedPrompt(draft);
   const checked = await connection.call("validate", { definitionYaml: draft.text, prompt });
-  if (!checked.valid || !checked.definition) throw new Error(checked.diagnostics[0]?.message);
-  return { text: declarationText(checked.definition), prompt: prompt ?? draft.base?.prompt };
+  const error = checked.diagnostics.find((each) => each.severity === "error");
+  if (!checked.valid) throw new Error(error?.message);
 }
-
-const GUARDS = ["activationId", "contentHash", "promptHash", "isRemoved"] as const;
 
 export type Applied = { acknowledgement: Acknowledgement; base: Base } | { theirs: Base };
 
@@ -123,14 +140,12 @@ export async function applyDraft(connection: Connection, draft: Draft): Promise<
     if (!found) throw error;
     const theirs = baseOf(found);
     if (theirs.isRemoved && !base) return applyDraft(connection, { ...draft, base: theirs });
-    const isAsSeen = GUARDS.every((name) => theirs[name] === base?.[name]);
-    if (isAsSeen) throw error; // The fault is the draft's own.
+    if (isSameRevision(theirs, base)) throw error; // The fault is the draft's own.
     return { theirs };
   }
-  const written = await normalised(connection, draft).catch(() => draft);
   // Only the hash of a text that was seen here may guard the next change.
   const promptHash = prompt === undefined ? (base?.promptHash ?? null) : acknowledgement.promptHash;
-  const seen = { prompt: acknowledgement.promptHash ? (written.prompt ?? "") : undefined };
-  const next = { ...acknowledgement, text: written.text, ...seen, promptHash, isRemoved: false };
+  const seen = { prompt: acknowledgement.promptHash ? (prompt ?? base?.prompt ?? "") : undefined };
+  const next = { ...acknowledgement, text, ...seen, promptHash, isRemoved: false };
   return { acknowledgement, base: next };
 }

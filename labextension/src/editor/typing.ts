@@ -26,11 +26,15 @@ export function readTyped(spec: InputSpec, typed: string): Reading {
   if (kind === "text") return typed || spec.default !== undefined ? { value: typed } : {};
   const text = typed.trim();
   if (!text) return {};
-  // A browser takes the year 27 as it comes, on the way to 2027 or in its place.
-  if (kind === "date") return /^[1-9]\d{3}-/.test(text) ? { value: text } : { fault: DATE_FAULT };
+  if (kind === "date") return isDate(text) ? { value: text } : { fault: DATE_FAULT };
   if (spec.takesNull && /^(null|None)$/.test(text)) return { value: null };
   const value = valueOfKind(kind, typed);
   return value === undefined ? { fault: FAULTS[kind] } : { value };
+}
+
+/** A browser takes the year 27 as it comes, on the way to 2027 or in its place. We do not. */
+export function isDate(text: string): boolean {
+  return /^[1-9]\d{3}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text) === true;
 }
 
 function valueOfKind(kind: Kind, text: string): unknown {

@@ -1,22 +1,28 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { useHost, useTask } from "../api/hooks";
 import type { Acknowledgement } from "../api/operations";
-import { type Edit, edited, merged } from "./document";
+import { type Edit, editStreak, type Streak } from "./document";
 import {
   applyDraft,
   awaitsKey,
   type Base,
   changedPrompt,
+  checkDraft,
   type Draft,
+  draftOf,
+  isUntouched,
   keyOf,
-  normalised,
+  liveBase,
   startDraft,
   suggestKey,
   targetOf,
+  wasSent,
   withKey,
 } from "./draft";
 import { useFaults } from "./faults";
+import { merged } from "./merge";
 import type { Pending } from "./Review";
+import { useChangesElsewhere } from "./useChangesElsewhere";
 
 export interface EditorProps {
   /** The automation to edit. Without one, a new draft starts from `declaration` or `path`. */
@@ -28,9 +34,12 @@ export interface EditorProps {
   onApplied?(acknowledgement: Acknowledgement): void;
 }
 
+/** The text that a widget last showed with no edit in it. A reload hands it back as `declaration`. */
+const UNTOUCHED = "untouched declaration";
+
 export function useEditing(props: EditorProps) {
   const { automationKey: key = "", path = "", declaration = "" } = props;
-  const { connection, drafts } = useHost();
+  const { connection, memory } = useHost();
   const [draft, setDraft] = useState<Draft | null>(null);
   const [pending, setPending] = useState<Pending | null>(null);
   const [applied, setApplied] = useState<Acknowledgement | null>(null);
@@ -39,18 +48,31 @@ export function useEditing(props: EditorProps) {
   const task = useTask();
   const faults = useFaults();
   const keptAs = key ? `edit ${key}` : `new ${path}`;
-  const [given] = useState({ keptAs, declaration });
+  const [given] = useState(() => {
+    const kept = memory.get<Draft>(keptAs);
+    if (kept && declaration) memory.set(keptAs, { ...kept, text: declaration });
+    const isEcho = key && (kept || declaration === memory.get(UNTOUCHED));
+    return { keptAs, declaration: isEcho ? "" : declaration };
+  });
   // Another key in the YAML makes it the draft of another automation.
   const base = draft?.base && [draft.base.key, ""].includes(keyOf(draft.text)) ? draft.base : null;
+  const { newer, blocked } = useChangesElsewhere(base);
 
   function show(next: Draft) {
     setDraft(next);
     setPending(null);
+    if (props.onChange && isUntouched(next)) memory.set(UNTOUCHED, next.text);
     props.onChange?.(next.text);
   }
 
+  /** Edits outlive their view, and a reload. */
+  function keep(next: Draft) {
+    memory.set(keptAs, isUntouched(next) ? undefined : next);
+    setDraft(next);
+  }
+
   function change(next: Draft) {
-    drafts.set(keptAs, next);
+    keep(next);
     setApplied(null);
     task.dismiss();
     show(next);
@@ -60,11 +82,10 @@ export function useEditing(props: EditorProps) {
   useEffect(() => {
     if (applied?.key === key) return;
     let isWanted = true;
-    const kept = drafts.get(keptAs) as Draft | undefined;
     const text = keptAs === given.keptAs ? given.declaration : "";
     setApplied(null);
     setStartError(undefined);
-    Promise.resolve(kept ?? startDraft(connection, { key, path, text })).then(
+    Promise.resolve(memory.get<Draft>(keptAs) ?? startDraft(connection, { key, path, text })).then(
       (started) => isWanted && show(started),
       (error) => isWanted && setStartError(error),
     );
@@ -80,6 +101,16 @@ export function useEditing(props: EditorProps) {
 
   const latest = useRef(draft);
   latest.current = draft;
+
+  // Follows a change made elsewhere, unless that would take something from under their hands.
+  const isAtRest = !pending && !task.isBusy && !faults.count;
+  useEffect(() => {
+    const now = latest.current;
+    if (!now || !newer || !isAtRest) return;
+    if (isUntouched(now)) change(draftOf(newer));
+    else if (wasSent(now, newer)) change({ ...now, base: newer, sent: undefined });
+  }, [newer, isAtRest]);
+
   useEffect(() => {
     if (!draft || !awaitsKey(draft)) return;
     const asked = targetOf(draft.text);
@@ -92,24 +123,53 @@ export function useEditing(props: EditorProps) {
     );
   }, [draft]);
 
+  const streak = useRef<Streak | undefined>(undefined);
   function edit(...edits: Edit[]) {
     if (!draft) return;
-    const text = edited(draft.text, ...edits);
+    streak.current = editStreak(streak.current, draft.text, edits);
+    const { text } = streak.current;
     change({ ...draft, text, needsKey: draft.needsKey || targetOf(text) !== targetOf(draft.text) });
   }
 
   function restart() {
-    drafts.delete(keptAs);
+    memory.set(keptAs, undefined);
     task.dismiss();
     setStarts(starts + 1);
   }
 
-  const text = draft?.text ?? "";
-  const prompt = draft?.prompt;
-  const mine = { text, prompt, base };
+  async function review(next: Draft) {
+    await checkDraft(connection, next);
+    setPending({});
+  }
+
+  async function apply(from: Draft, over: Base | null) {
+    let next = { ...from, base: over };
+    if (awaitsKey(from)) {
+      next = withKey(next, await suggestKey(connection, from));
+      change(next);
+    }
+    const live = over || from.sent ? await liveBase(connection, keyOf(next.text)) : null;
+    if (live && wasSent(from, live)) next = { ...next, base: live };
+    // The server's guards do not cover comments.
+    else if (live && over && live.text !== over.text) return setPending({ theirs: live });
+    const sent = { text: next.text, prompt: changedPrompt(next) };
+    keep({ ...next, base: next.base === over ? from.base : next.base, sent });
+    const result = await applyDraft(connection, next);
+    if ("theirs" in result) return setPending(result);
+    const { acknowledgement } = result;
+    change(draftOf(result.base));
+    const changed = acknowledgement.changed || !isUntouched({ ...next, base: over });
+    setApplied({ ...acknowledgement, changed });
+    props.onApplied?.(acknowledgement);
+  }
+
+  const mine = { text: draft?.text ?? "", prompt: draft?.prompt, base };
+  const isKept = memory.get(keptAs) !== undefined;
+  const isBehind = draft && newer && !wasSent(draft, newer) && !isUntouched(draft);
   return {
     draft,
     base,
+    blocked,
     pending,
     applied,
     startError,
@@ -119,39 +179,20 @@ export function useEditing(props: EditorProps) {
     restart,
     edit,
     changedPrompt: changedPrompt(mine),
-    isDirty:
-      faults.count > 0 || (drafts.has(keptAs) && (text !== base?.text || prompt !== base.prompt)),
+    isDirty: isKept || faults.count > 0,
+    /** Defined while the automation has changed under an edited draft. */
+    compare: isBehind ? () => setPending({ theirs: newer }) : undefined,
     write: (next: string) => draft && change({ ...draft, text: next }),
     writePrompt: (next: string) => draft && change({ ...draft, prompt: next }),
     back: () => setPending(null),
-    review: () =>
-      task.perform(async () => setPending({ mine: await normalised(connection, mine) })),
+    review: () => task.perform(() => review(mine)),
     merge: (from: Base, theirs: Base) =>
-      task.perform(async () => {
-        const both = {
-          text: merged(from.text, text, theirs.text),
-          prompt: changedPrompt(mine) ?? theirs.prompt,
-          base: theirs,
-        };
+      task.perform(() => {
+        const text = merged(from.text, mine.text, theirs.text);
+        const both = { text, prompt: changedPrompt(mine) ?? theirs.prompt, base: theirs };
         change(both);
-        setPending({ mine: await normalised(connection, both) });
+        return review(both);
       }),
-    apply: (over: Base | null) =>
-      task.perform(async () => {
-        if (!draft) return;
-        const keyed = awaitsKey(draft)
-          ? withKey(draft, await suggestKey(connection, draft))
-          : draft;
-        if (keyed !== draft) change(keyed);
-        const { text } = keyed;
-        const result = await applyDraft(connection, { ...keyed, base: over });
-        if ("theirs" in result) {
-          return setPending({ mine: await normalised(connection, mine), theirs: result.theirs });
-        }
-        drafts.delete(keptAs);
-        show({ text, prompt: result.base.prompt, base: result.base });
-        setApplied(result.acknowledgement);
-        props.onApplied?.(result.acknowledgement);
-      }),
+    apply: (over: Base | null) => draft && task.perform(() => apply(draft, over)),
   };
 }

@@ -24,6 +24,7 @@ const NEW = "jupyter-automation:new";
 const SCHEDULE = "jupyter-automation:schedule";
 const SCHEDULE_FILE = "jupyter-automation:schedule-file";
 const RUNS = `${RUNS_FOLDER}/`;
+const LEAST_TO_SPLIT_PX = 560;
 
 function activate(
   app: JupyterFrontEnd,
@@ -38,7 +39,6 @@ function activate(
   const { commands, shell, serviceManager } = app;
   const connection = new Connection(serverTransport(serviceManager.serverSettings));
   const tracker = new WidgetTracker<Panel>({ namespace: "jupyter-automation" });
-  const drafts = new Map<string, unknown>();
 
   function open(path: string): boolean {
     // An executed copy is a record to read, and needs no kernel.
@@ -53,7 +53,7 @@ function activate(
   const saveBeforeRun = (path: string) => settleUnsavedChanges(documents, path, "running");
 
   function show(route?: Route, { beside, search }: { beside?: string; search?: string } = {}) {
-    const panel = tracker.currentWidget ?? new Panel({ connection, open, drafts, saveBeforeRun });
+    const panel = tracker.currentWidget ?? new Panel({ connection, open, saveBeforeRun });
     if (!tracker.has(panel)) void tracker.add(panel);
     if (route) panel.go(route, search);
     if (!labShell) {
@@ -69,7 +69,9 @@ function activate(
   }
 
   async function schedule(path: string) {
-    const beside = documents.findWidget(path, null)?.id;
+    const notebook = documents.findWidget(path, null);
+    const isNarrow = notebook?.isVisible && notebook.node.clientWidth < LEAST_TO_SPLIT_PX;
+    const beside = isNarrow ? undefined : notebook?.id;
     // An executed copy is no notebook to schedule: its automation is in the list.
     if (path.startsWith(RUNS)) return show({ view: "list" }, { beside, search: "" });
     if (!(await settleUnsavedChanges(documents, path, "scheduling"))) return;

@@ -1,10 +1,75 @@
+/** Speaks up when a file that an automation needs is renamed, moved or deleted in JupyterLab. */
 import { Dialog, showDialog, showErrorMessage } from "@jupyterlab/apputils";
 import type { Contents } from "@jupyterlab/services";
-import { type Connection, messageOf } from "../api/connection";
+import { Widget } from "@lumino/widgets";
+import { CHANGED_EVENT, type Connection, messageOf } from "../api/connection";
 import type { Standing } from "../api/operations";
-import { nameOf } from "../dashboard/Controls";
-import { textAt } from "../editor/document";
 import { counted } from "../ui/format";
+
+const MOST_LISTED = 12;
+
+interface Named {
+  key: string;
+  title: string | null;
+}
+
+function nameOf({ key, title }: Named): string {
+  return `“${title || key}”`;
+}
+
+function subjectOf(all: Named[]): string {
+  return all[0] && !all[1] ? nameOf(all[0]) : counted(all.length, "automation");
+}
+
+function bodyOf(text: string, lines: string[]): Widget {
+  const body = new Widget();
+  const list = document.createElement("ul");
+  const more = lines.length - MOST_LISTED;
+  for (const line of more > 1 ? [...lines.slice(0, MOST_LISTED), `and ${more} more`] : lines) {
+    list.appendChild(document.createElement("li")).append(line);
+  }
+  body.node.append(text, list);
+  body.addClass("ja-dialog");
+  return body;
+}
+
+async function forEach<T extends Named>(
+  all: T[],
+  title: string,
+  act: (one: T) => Promise<unknown>,
+) {
+  const faults: string[] = [];
+  for (const each of all) {
+    await act(each).catch((error) => faults.push(`${nameOf(each)}: ${messageOf(error)}`));
+  }
+  if (faults.length) await showErrorMessage(title, faults.join("\n"));
+}
+
+async function offerToFollow(connection: Connection, fromPath: string, toPath: string) {
+  // A rename on another drive, or without our server, is none of our business.
+  const found = await connection.call("preview_rename", { fromPath, toPath }).catch(() => null);
+  const affected = found?.automations ?? [];
+  if (!affected.length) return;
+  const own = affected.filter((each) => !each.pack);
+  const lines = affected.flatMap((each) =>
+    each.changes.map(({ field, after }) => {
+      const where = each.pack ? `. Change it in the pack ${each.pack}, and import that again.` : "";
+      return `${nameOf(each)}: ${field} ${each.pack ? "should be" : "becomes"} ${after}${where}`;
+    }),
+  );
+  const { button } = await showDialog({
+    title: own.length ? "Update the schedule?" : "Update the pack",
+    body: bodyOf(`${fromPath} is now ${toPath}. The old path is in ${subjectOf(affected)}.`, lines),
+    buttons: own.length
+      ? [Dialog.cancelButton({ label: "Leave" }), Dialog.okButton({ label: "Update" })]
+      : [Dialog.cancelButton({ label: "Close" })],
+  });
+  if (!button.accept) return;
+  await forEach(own, "Not updated", ({ key, activationId, contentHash, patch }) => {
+    const guards = { expectedActivationId: activationId, expectedContentHash: contentHash };
+    return connection.call("update", { key, ...guards, patch });
+  });
+}
 
 async function automationsUnder(connection: Connection, under: string): Promise<Standing[]> {
   const found: Standing[] = [];
@@ -20,37 +85,40 @@ async function automationsUnder(connection: Connection, under: string): Promise<
   return found;
 }
 
-async function offerToFollow(connection: Connection, from: string, to: string) {
-  // A rename on another drive, or without our server, is none of our business.
-  const affected = await automationsUnder(connection, from).catch(() => []);
-  const [first] = affected;
-  if (!first) return;
-  const who = affected.length > 1 ? counted(affected.length, "automation") : `“${nameOf(first)}”`;
+async function offerToRemove(connection: Connection, path: string) {
+  const affected = await automationsUnder(connection, path).catch(() => []);
+  if (!affected.length) return;
+  const own = affected.filter((each) => !each.source.pack);
+  const lines = affected.map((each) => {
+    const { pack } = each.source;
+    return `${nameOf(each)}: ${each.description}${pack ? `. It stays, as part of the pack ${pack}.` : ""}`;
+  });
   const { button } = await showDialog({
-    title: "Update the schedule?",
-    body: `${from} is now ${to}. Without the new path, ${who} cannot run.`,
-    buttons: [Dialog.cancelButton({ label: "Leave" }), Dialog.okButton({ label: "Update" })],
+    title: "A scheduled notebook was deleted",
+    body: bodyOf(`Until ${path} is back, ${subjectOf(affected)} cannot run.`, lines),
+    buttons: [
+      Dialog.cancelButton({ label: "Keep" }),
+      ...(own.length
+        ? [Dialog.warnButton({ label: `Remove ${counted(own.length, "automation")}` })]
+        : []),
+    ],
+    defaultButton: 0,
   });
   if (!button.accept) return;
-  const faults: string[] = [];
-  for (const automation of affected) {
-    const path = textAt(automation.definition, "automation", "action", "path");
-    await connection
-      .call("update", {
-        key: automation.key,
-        expectedActivationId: automation.activationId,
-        expectedContentHash: automation.contentHash,
-        patch: { action: { path: to + path.slice(from.length) } },
-      })
-      .catch((error) => faults.push(`${nameOf(automation)}: ${messageOf(error)}`));
-  }
-  if (faults.length) await showErrorMessage("Not updated", faults.join("\n"));
+  await forEach(own, "Not removed", ({ key, activationId }) =>
+    connection.call("remove", { key, expectedActivationId: activationId }),
+  );
 }
 
 export function followRenames(connection: Connection, contents: Contents.IManager): void {
+  // One at a time: several files move together, and each answer changes what the next one finds.
+  let turn = Promise.resolve();
   contents.fileChanged.connect((_, { type, oldValue, newValue }) => {
-    if (type === "rename" && oldValue?.path && newValue?.path) {
-      void offerToFollow(connection, oldValue.path, newValue.path);
-    }
+    const [from, to] = [oldValue?.path, newValue?.path];
+    if (!from || (type !== "rename" && type !== "delete")) return;
+    window.dispatchEvent(new Event(CHANGED_EVENT));
+    const offer = () =>
+      to ? offerToFollow(connection, from, to) : offerToRemove(connection, from);
+    turn = turn.then(offer, offer);
   });
 }

@@ -7,13 +7,13 @@ import { Button, Problem } from "../ui/controls";
 /** Continues a prompt's conversation. The answer is another occurrence. */
 export function Reply(props: { occurrence: Occurrence; onSelect(occurrenceId: string): void }) {
   const { key, occurrenceId } = props.occurrence;
-  const { connection, drafts } = useHost();
+  const { connection, memory } = useHost();
   const task = useTask();
   const keptAs = `reply ${occurrenceId}`;
-  const [message, setMessage] = useState(String(drafts.get(keptAs) ?? ""));
+  const [message, setMessage] = useState(String(memory.get(keptAs) ?? ""));
 
   function write(text: string) {
-    drafts.set(keptAs, text);
+    memory.set(keptAs, text);
     setMessage(text);
     props.onSelect(occurrenceId); // So that a newer occurrence does not take its place.
   }
@@ -21,7 +21,7 @@ export function Reply(props: { occurrence: Occurrence; onSelect(occurrenceId: st
   const send = () =>
     task.perform(async () => {
       const reply = await connection.call("continue_conversation", { key, occurrenceId, message });
-      drafts.delete(keptAs);
+      memory.set(keptAs, undefined);
       props.onSelect(reply.occurrence.occurrenceId);
     });
 

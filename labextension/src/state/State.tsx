@@ -23,10 +23,10 @@ function readState(text: string): { state?: JsonObject; fault?: string } {
 
 export function State(props: { automationKey: string; onShown?(json: string): void }) {
   const { automationKey: key, onShown } = props;
-  const { connection, drafts } = useHost();
+  const { connection, memory } = useHost();
   const id = useUniqueId();
   const task = useTask();
-  const [draft, setDraft] = useState(drafts.get(`state ${key}`) as Draft | undefined);
+  const [draft, setDraft] = useState(memory.get(`state ${key}`) as Draft | undefined);
   const automation = useQuery("get", { key }, CALM_MS);
   const activationId = automation.data?.activationId;
   const guard = activationId ? { key, expectedActivationId: activationId } : null;
@@ -45,7 +45,7 @@ export function State(props: { automationKey: string; onShown?(json: string): vo
     draft && (draft.stateVersion !== stateVersion || draft.activationId !== activationId);
 
   function keep(next: Draft | undefined) {
-    drafts.set(`state ${key}`, next);
+    memory.set(`state ${key}`, next);
     setDraft(next);
     task.dismiss();
   }
