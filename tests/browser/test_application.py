@@ -31,6 +31,14 @@ def test_the_launcher_and_the_file_browser_need_no_kernel(lab, server):
     assert server.http.get(f"{server.url}api/kernels").json() == []
 
 
+def test_a_narrow_window_is_not_split(make_lab, lab, server):
+    server.notebook("1", path="narrow.ipynb")
+    narrow = make_lab(server, width=600).open("narrow.ipynb")
+    narrow.command("jupyter-automation:schedule")
+    expect(field(narrow.panel, "Notebook")).to_have_value("narrow.ipynb")
+    expect(narrow.page.locator("#jp-main-dock-panel > .lm-TabBar")).to_have_count(1)
+
+
 def test_scheduling_asks_about_unsaved_changes(lab, server):
     path = server.notebook("saved = 1", path="unsaved.ipynb")
     lab.open("unsaved.ipynb").page.locator(".jp-Cell .cm-content").fill("typed = 2")
