@@ -2,15 +2,26 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { hasCode } from "../api/connection";
 import { useHost, useTask } from "../api/hooks";
+import type { JsonObject } from "../api/json";
 import type { AutomationSummary } from "../api/operations";
-import { textAt } from "../editor/document";
+import { namesAt, textAt, valueAt } from "../editor/document";
 import { Button, Notice, Problem } from "../ui/controls";
 import type { IconName } from "../ui/Icon";
 import { notOpenedText } from "../ui/parts";
 import { Removal } from "./Removal";
+import { ABOUT_TRYING, RunForm } from "./RunForm";
+import { inFormsTerms, isAboutInputs } from "./runInputs";
 
-const ABOUT_TRYING =
-  "A rehearsal: the code runs, but no message is sent, no chain starts and no state is saved.";
+const HINTS: Record<string, string> = {
+  Try: ABOUT_TRYING,
+  "Run with…": "Run or try it once with other inputs.",
+};
+
+/** What is being asked below the buttons, or which button asked last. */
+type Question =
+  | { about: "removal" }
+  | { about: "inputs"; opener: string; isNeeded: boolean }
+  | { about: "nothing"; opener?: string };
 
 export function nameOf({ title, key }: AutomationSummary): string {
   return title ?? key;
@@ -30,7 +41,8 @@ export function Controls(props: {
   const { key, attention, effectiveStatus, statusMessage } = automation;
   const { connection, open, saveBeforeRun } = useHost();
   const task = useTask();
-  const [removal, setRemoval] = useState<"unasked" | "asked" | "declined">("unasked");
+  const [question, setQuestion] = useState<Question>({ about: "nothing" });
+  const action = valueAt(automation.definition, ["automation", "action"]);
   const guard = { key, expectedActivationId: automation.activationId };
   const isPaused = effectiveStatus === "paused";
   const isOwn = !automation.source.pack;
@@ -42,13 +54,27 @@ export function Controls(props: {
   }, [automation.revisionId, effectiveStatus]);
   const isSaidAlready =
     effectiveStatus === "dependency_blocked" && hasCode(task.error, "dependency_unavailable");
+  const problem = question.about === "inputs" ? inFormsTerms(task.error) : task.error;
 
-  const run = (rehearsal?: true) =>
+  function ask(next: Question) {
+    task.dismiss();
+    setQuestion(next);
+  }
+
+  async function start(rehearsal: boolean, inputs?: JsonObject) {
+    const path = textAt(action, "path");
+    if (path && (await saveBeforeRun?.(path)) === false) return;
+    const { occurrence } = await connection.call("run", { key, rehearsal, inputs });
+    if (question.about === "inputs") setQuestion({ about: "nothing", opener: question.opener });
+    props.onRun?.(occurrence.occurrenceId);
+  }
+
+  const run = (verb: "Run" | "Try") =>
     task.perform(async () => {
-      const path = textAt(automation.definition, "automation", "action", "path");
-      if (path && (await saveBeforeRun?.(path)) === false) return;
-      const { occurrence } = await connection.call("run", { key, rehearsal });
-      props.onRun?.(occurrence.occurrenceId);
+      await start(verb === "Try").catch((error) => {
+        if (!isAboutInputs(error) || !namesAt(action, "eventInputs").length) throw error;
+        setQuestion({ about: "inputs", opener: verb, isNeeded: true });
+      });
     });
   const toggle = () => task.perform(() => connection.call(isPaused ? "resume" : "pause", guard));
   const acknowledge = (acknowledgeOccurrenceId: string) =>
@@ -59,7 +85,7 @@ export function Controls(props: {
       props.onRemoved();
     });
 
-  const hasPrompt = textAt(automation.definition, "automation", "action", "type") === "prompt.run";
+  const hasPrompt = textAt(action, "type") === "prompt.run";
   const openPrompt = () =>
     task.perform(async () => {
       const { prompt } = await connection.call("get", { key });
@@ -67,10 +93,14 @@ export function Controls(props: {
       if (!open(prompt.path)) throw new Error(notOpenedText(prompt.path));
     });
 
-  function button(verb: string, icon: IconName, onClick: () => void, takesFocus = false) {
+  function button(verb: string, icon: IconName, onClick: () => void) {
+    const takesFocus = question.about === "nothing" && question.opener === verb;
     const label = isCompact ? `${verb} ${nameOf(automation)}` : undefined;
-    const disabled = task.isBusy || (attention !== null && ["Run", "Try", "Resume"].includes(verb));
-    const hint = verb === "Try" ? ABOUT_TRYING : undefined;
+    const isHeld = attention !== null && ["Run", "Try", "Run with…", "Resume"].includes(verb);
+    // They would ignore what is typed in the form.
+    const isReplaced = question.about === "inputs" && ["Run", "Try"].includes(verb);
+    const disabled = task.isBusy || isHeld || isReplaced;
+    const hint = HINTS[verb];
     return (
       <Button {...{ icon, label, hint, onClick, takesFocus, disabled }}>
         {!isCompact && verb}
@@ -79,7 +109,7 @@ export function Controls(props: {
   }
 
   let notice: ComponentChildren = null;
-  if (removal === "asked") {
+  if (question.about === "removal") {
     notice = (
       <Removal
         automationKey={key}
@@ -87,7 +117,7 @@ export function Controls(props: {
         seemsRunning={automation.lastOccurrence?.status === "running"}
         isBusy={task.isBusy}
         onRemove={remove}
-        onKeep={() => setRemoval("declined")}
+        onKeep={() => ask({ about: "nothing", opener: "Remove" })}
       />
     );
   } else if (attention) {
@@ -110,18 +140,31 @@ export function Controls(props: {
   return (
     <>
       <div class="ja-row ja-controls">
-        {button("Run", "play", () => run())}
-        {button("Try", "flask", () => run(true))}
+        {button("Run", "play", () => run("Run"))}
+        {button("Try", "flask", () => run("Try"))}
+        {!isCompact &&
+          button("Run with…", "sliders", () =>
+            ask({ about: "inputs", opener: "Run with…", isNeeded: false }),
+          )}
         {isPaused ? button("Resume", "resume", toggle) : button("Pause", "pause", toggle)}
         {hasPrompt && button("Prompt", "page", openPrompt)}
         {isOwn && props.onEdit && button("Edit", "edit", props.onEdit)}
-        {(isOwn || isDisabled) &&
-          button("Remove", "bin", () => setRemoval("asked"), removal === "declined")}
+        {(isOwn || isDisabled) && button("Remove", "bin", () => ask({ about: "removal" }))}
       </div>
-      {(notice || task.error) && (
+      {(notice || task.error || question.about === "inputs") && (
         <div class="ja-stack ja-wide">
           {notice}
-          <Problem error={isSaidAlready ? undefined : task.error}>
+          {question.about === "inputs" && (
+            <RunForm
+              action={action}
+              isNeeded={question.isNeeded}
+              isRehearsal={question.opener === "Try"}
+              isBusy={task.isBusy}
+              onRun={(rehearsal, inputs) => task.perform(() => start(rehearsal, inputs))}
+              onClose={() => ask({ about: "nothing", opener: question.opener })}
+            />
+          )}
+          <Problem error={isSaidAlready ? undefined : problem}>
             <Button onClick={task.dismiss}>Dismiss</Button>
           </Problem>
         </div>

@@ -17,6 +17,7 @@ export const PATHS = {
   resume: "M3 3.5v9M6.5 3.5l7 4.5l-7 4.5z",
   edit: "M2.5 13.5l.75-3l8-8l2.25 2.25l-8 8zM9.5 4.25l2.25 2.25",
   bin: "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.5 9h7l.5-9",
+  sliders: "M2.5 5h11M2.5 11h11M6 3v4M10.5 9v4",
   plus: "M8 3v10M3 8h10",
   left: "M10 3.5L5.5 8l4.5 4.5",
   right: "M6 3.5L10.5 8L6 12.5",
