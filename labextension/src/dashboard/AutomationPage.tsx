@@ -35,7 +35,6 @@ export function AutomationPage(props: { route: AutomationRoute; onRoute(route: R
   const view = route.view in tabs ? route.view : "occurrences";
   return (
     <div class="ja-stack">
-      <Problem error={error} />
       <div class="ja-heading">
         <div class="ja-grow">
           <div class="ja-row">
@@ -72,6 +71,7 @@ export function AutomationPage(props: { route: AutomationRoute; onRoute(route: R
       {(view === "backfill" || (view === "occurrences" && remaining(automation.backfill) > 0)) && (
         <Progress automation={automation} />
       )}
+      {view === "backfill" && <Problem error={error} />}
       {view === "backfill" && <Backfill automation={automation} />}
       {view === "occurrences" && (
         <Occurrences
