@@ -196,9 +196,12 @@ def _(occurrence: records.Occurrence) -> Table[Any]:
         fields["usage"] = f"{tokens}, in {usage.requests} request{'s' * (usage.requests != 1)}"
     fields["continues"] = occurrence.continues
     if event := occurrence.event:
-        fields["event"] = f"{event.name} {_as_json(event.fields) or ''}"
+        fields["event"] = _event_line(event)
     if detail := occurrence.detail:
         fields |= _target_fields(occurrence.target, {})
+        if len(detail.skipped_events) > 1:
+            fields["event"] = "\n".join(map(_event_line, detail.skipped_events))
+        fields["held"] = detail.held
         fields["steps"] = repr(steps_table(detail.steps)) if detail.steps else None
         fields["inputs"] = _as_json(detail.inputs)
         fields["warnings"] = "\n".join(detail.warnings)
@@ -221,6 +224,10 @@ def _(occurrence: records.Occurrence) -> Table[Any]:
         if occurrence.status != "succeeded" and not detail.traceback:
             fields["logs"] = detail.logs
     return fields_table(fields)
+
+
+def _event_line(event: records.Event) -> str:
+    return f"{event.name} {_as_json(event.fields) or ''}"
 
 
 @table_of.register

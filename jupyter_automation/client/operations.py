@@ -152,6 +152,7 @@ class Operations(ABC):
         client_request_id: str | None = None,
         caused_by: str | None = None,
         inputs: JsonObject | None = None,
+        event_fields: JsonObject | None = None,
         rehearsal: bool | None = None,
         wait_seconds: float | None = None,
     ) -> results.OneOccurrence:
@@ -234,10 +235,26 @@ class Operations(ABC):
         return self._ask(results.OccurrencePage, "occurrences", locals())
 
     def get_result(
-        self, key: str, occurrence_id: str, *, step: str | None = None, attempt: int | None = None
+        self,
+        key: str,
+        occurrence_id: str,
+        *,
+        step: str | None = None,
+        attempt: int | None = None,
+        live: bool | None = None,
     ) -> results.Result:
         """Show an executed notebook's prose and outputs. Its HTML is not sanitised."""
         return self._ask(results.Result, "get_result", locals())
+
+    def get_source(
+        self, key: str, occurrence_id: str, *, step: str | None = None, attempt: int | None = None
+    ) -> results.RunSource:
+        """Show which file to edit before a retry, and whether a retry would run the edit."""
+        return self._ask(results.RunSource, "get_source", locals())
+
+    def locate_output(self, path: GivenPath) -> results.OutputOrigin:
+        """Find the occurrence that made an executed notebook."""
+        return self._ask(results.OutputOrigin, "locate_output", locals())
 
     def overview(
         self,

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 Phase = Literal["waiting", "revoked", "alive", "finished", "abandoned"]
-Note = Literal["processes", "progress", "result", "skip", "state", "taken", "usage"]
+Note = Literal["output", "processes", "progress", "result", "skip", "state", "taken", "usage"]
 Flag = Literal["cancel", "pause", "holding", "overdue"]
 
 

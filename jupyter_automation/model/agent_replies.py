@@ -13,7 +13,7 @@ _WHOLE = (
     "state",
 )  # A model sends these back changed, and they have their own limits.
 _ELSEWHERE = ("unservedWorkspaces", "serveCommand", "definitionYaml")
-_USERS_OWN = ("inputs", "outputs", "resolvedInputs", "fields", "actions")
+_USERS_OWN = ("inputs", "oneOffInputs", "outputs", "resolvedInputs", "fields", "actions")
 
 
 def bounded(data: JsonObject) -> JsonObject:

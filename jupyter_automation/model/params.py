@@ -148,6 +148,9 @@ class Caused(Request):
 
 class Run(Caused, Keyed):
     inputs: JsonObject | None = Field(None, description="Inputs over the declared ones, this once.")
+    event_fields: dict[Name, Text] | None = Field(
+        None, description="Run as if its trigger's event had come, with these fields."
+    )
     rehearsal: bool = Field(
         False, description="Only try it: no message, chain, state, pause or latest output."
     )

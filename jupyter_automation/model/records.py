@@ -21,6 +21,7 @@ OccurrenceStatus = Literal[
     "outcome_unknown",
 ]
 StepStatus = Literal["waiting", OccurrenceStatus]
+OccurrenceAction = Literal["retry_occurrence", "run", "cancel"]
 UNFINISHED: tuple[OccurrenceStatus, ...] = ("queued", "running")
 FAILURES = ("failed", "timed_out", "outcome_unknown")
 ENDINGS = ("succeeded", "failed", "timed_out", "cancelled", "outcome_unknown")  # Of a run.
@@ -49,6 +50,12 @@ class Event(Record):
     name: str
     fields: dict[str, str]
     causes: list[str]
+
+
+class SkippedEvent(Event):
+    # Of the newest run that was since asked for with these fields.
+    occurrence_id: str | None = None
+    status: OccurrenceStatus | None = None
 
 
 class Progress(Record):
@@ -148,6 +155,9 @@ class OccurrenceDetail(RunDetail):
     changes: list[Change] = []
     notifications: list[Notification] = []
     late_result: Attempt | None = None
+    skipped_events: list[SkippedEvent] = []
+    held: str | None = None
+    actions: list[OccurrenceAction] = []
 
 
 class Occurrence(Run):
@@ -169,6 +179,8 @@ class Occurrence(Run):
     detail: OccurrenceDetail | None = None
     executor: str | None = None
     executor_job_id: str | None = None
+    one_off_inputs: JsonObject | None = None
+    retry_at_ms: int | None = None
 
 
 class Attention(Record):

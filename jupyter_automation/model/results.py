@@ -1,19 +1,31 @@
-"""What `get_result` takes and answers."""
+"""What `get_result`, `get_source` and `locate_output` take and answer."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from .base import Record
-from .fields import Name
+from .base import Record, Sent
+from .fields import Name, WorkspacePath
 from .params import Keyed, Ulid
 from .records import RunError
 
 
-class GetResult(Keyed):
+class OfAttempt(Keyed):
     occurrence_id: Ulid = Field(description="The occurrence to show.")
     step: Name | None = Field(None, description="Of a workflow, the step to show.")
     attempt: int | None = Field(None, ge=1, description="An earlier attempt, by its number.")
+
+
+class GetResult(OfAttempt):
+    live: bool = Field(False, description="While it runs, show the end of its output so far.")
+
+
+class GetSource(OfAttempt):
+    pass
+
+
+class LocateOutput(Sent):
+    path: WorkspacePath = Field(description="The notebook, from the workspace's root.")
 
 
 class ResultPart(Record):
@@ -29,3 +41,24 @@ class Result(Record):
     truncated: bool
     failing_source: str | None = None
     error: RunError | None = None
+    edited: bool = Field(default=False, description="The notebook was changed after the run.")
+
+
+class SourceCell(Record):
+    id: str | None = None
+    source: str
+
+
+class RunSource(Record):
+    path: str | None = Field(description="The notebook or prompt, from the workspace's root.")
+    cells: list[SourceCell] = Field(description="As they ran, if the executed notebook is kept.")
+    failing_cell: int | None = Field(description="Its position among those, from 1.")
+    note: str | None = Field(description="Why an edit alone will not change a retry.")
+    warnings: list[str] = Field(description="Edits that a retry would not run.")
+
+
+class OutputOrigin(Record):
+    key: str
+    occurrence_id: str
+    step: str | None = None
+    attempt: int

@@ -45,12 +45,14 @@ async def check_target(call: Call, row: AutomationRow) -> None:
         raise AutomationError("dependency_unavailable", problem)
 
 
-async def check_inputs(call: Call, row: AutomationRow, inputs: JsonObject) -> None:
+async def check_inputs(
+    call: Call, row: AutomationRow, inputs: JsonObject, event_fields: dict[str, str] | None = None
+) -> None:
     """With no event, the inputs that one would bring may be missing."""
     if not inputs:
         await check_target(call, row)
     if inputs or row.event:
-        given = targets.RunInputs(call.context.clock(), inputs, None)
+        given = targets.RunInputs(call.context.clock(), inputs, event_fields)
         resolution = await targets.resolve_stored(call.context, row, given)
         if resolution.problem:
             raise refusal(resolution.diagnostics)

@@ -25,7 +25,7 @@ from .automations import (
 )
 from .library import packs, publish
 from .request import Actor, Asker, Call
-from .runs import backfill, control, emit
+from .runs import backfill, control, emit, history, output, source
 from .system import doctor, files, status
 
 Handler = Callable[[Call, Any], Awaitable[Record]]
@@ -41,11 +41,12 @@ _NAMED_AS_THEIR_OPERATIONS: list[Handler] = [
     publish.publish_workflow, publish.list_workflows, publish.describe_workflow,
     publish.retire_workflow, publish.install_tool, publish.list_tools, publish.describe_tool,
     publish.retire_tool, packs.import_pack, packs.list_packs, packs.enable_pack, packs.disable_pack,
-    files.get_result, files.list_targets, status.status, status.test_channel, doctor.doctor,
+    output.get_result, source.get_source, source.locate_output,
+    files.list_targets, status.status, status.test_channel, doctor.doctor,
 ]
 # fmt: on
 HANDLERS = {each.__name__: each for each in _NAMED_AS_THEIR_OPERATIONS}
-HANDLERS |= {"list": read.list_automations, "occurrences": read.list_occurrences}
+HANDLERS |= {"list": read.list_automations, "occurrences": history.list_occurrences}
 
 
 async def dispatch(

@@ -65,6 +65,8 @@ def occurrence(row: OccurrenceRow, detail: JsonObject | None = None) -> records.
     )
     fields |= vars(row) | {"detail": detail, "rehearsal": bool(row.rehearsal), "summary": summary}
     fields["event"] = definition_of(row.event) or None
+    fields["one_off_inputs"] = definition_of(row.one_off_inputs) or None
+    fields["retry_at_ms"] = row.not_before_ms if row.status == "queued" else None
     fields["continues"] = definition_of(row.follow_up).get("occurrenceId")
     if row.skipped_count:
         span = {"fromMs": row.scheduled_at_ms, "toMs": row.skipped_to_ms}

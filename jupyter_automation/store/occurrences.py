@@ -247,6 +247,30 @@ async def page(
     return rows[::-1]
 
 
+async def id_ending_in(tx: Transaction, key: str, end: str) -> str | None:
+    found: str | None = await tx.value(
+        f"SELECT MAX(occurrence_id) FROM occurrences {_HERE} "
+        "AND key = :key AND occurrence_id LIKE :end",
+        key=key,
+        end=f"%{end}",
+    )
+    return found
+
+
+async def events_run_on_request(
+    tx: Transaction, after: OccurrenceRow
+) -> list[tuple[str, str, str]]:
+    """The id, status and event of each later one, newest first."""
+    rows = await tx.fetch(
+        f"SELECT occurrence_id, status, event FROM occurrences {_HERE} AND key = :key "
+        "AND position > :after AND cause = 'manual' AND event IS NOT NULL AND rehearsal = 0 "
+        "ORDER BY position DESC LIMIT 1000",
+        key=after.key,
+        after=after.position,
+    )
+    return [(occurrence_id, status, event) for occurrence_id, status, event in rows]
+
+
 async def newest_of_each(tx: Transaction, keys: Iterable[str]) -> dict[str, OccurrenceRow]:
     among, parameters = one_of(keys)
     rows = await _table.select(

@@ -46,7 +46,7 @@ class CellRunner(NotebookClient):
     def __init__(self, notebook: NotebookNode, redact: Redactor) -> None:
         super().__init__(notebook, record_timing=False, iopub_timeout=60, allow_errors=True)
         self.on_cell_executed = self._keep_reply
-        self.has_unsaved_output = False
+        self.has_unsaved_output = self.has_unshown_output = False
         self.cut_cells: set[int] = set()
         self.report = CellReport(NotebookNode())  # Of the cell that runs, or that ran last.
         self._redact = redact
@@ -66,7 +66,7 @@ class CellRunner(NotebookClient):
         self, msg: dict[str, Any], cell: NotebookNode, cell_index: int
     ) -> NotebookNode | None:
         content = msg["content"] = self._redact(msg["content"])
-        self.has_unsaved_output = True
+        self.has_unsaved_output = self.has_unshown_output = True
         is_in_widget = bool(self.output_hook_stack[msg["parent_header"].get("msg_id")])
         if msg["msg_type"] == "error":  # An exception may render its traceback as anything.
             lines = content.get("traceback") or []

@@ -24,3 +24,8 @@ class Redactor:
             for secret in self._secrets:
                 value = value.replace(secret, "[secret]")
         return value
+
+    def less_unfinished(self, text: str) -> str:
+        """Without an end that more text could make into a secret."""
+        starts = (s[:size] for s in self._secrets for size in range(1, len(s)))
+        return text.removesuffix(max(filter(text.endswith, starts), key=len, default=""))

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from jupyter_automation import AutomationError
-from jupyter_automation.service.system import files
+from jupyter_automation.service.runs import output
 from tests.support.manifests import calling, starting, step, write_tool, write_workflow
 from tests.support.notebooks import code, cron, every, markdown, parameters
 from tests.support.rig import HOUR, MINUTE, START, ms
@@ -171,7 +171,7 @@ async def test_each_step_has_a_result_of_its_own(live):
 async def test_a_result_that_is_huge_spoilt_gone_or_forbidden(live):
     done = await live.run_cells("1")
     path = live.root / done["outputPath"]
-    huge = markdown("x" * (files.MAX_RESULT_CHARACTERS + 1))
+    huge = markdown("x" * (output.MAX_RESULT_CHARACTERS + 1))
     path.write_text(json.dumps({"cells": [huge, markdown("small")]}))
     result = await result_of(live, done)
     assert ([p["content"] for p in result["parts"]], result["truncated"]) == (

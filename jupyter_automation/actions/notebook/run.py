@@ -15,6 +15,7 @@ from ...exchange.folder import AttemptFolder
 from ...exchange.messages import Job, Processes, Result
 from ...worker import endings, leftovers
 from ...worker.kernel import EXIT_SECONDS, Kernel, KernelGone
+from ...worker.live_output import LiveOutput
 from ...worker.questions import QuestionWatch, unanswered
 from ...worker.redaction import Redactor
 from ...worker.running import Stopper, run_variables
@@ -34,6 +35,7 @@ class NotebookRun:
     _kernel: Kernel
     _runner: "CellRunner"
     _saver: Saver
+    _live: LiveOutput
 
     def __init__(self, job: Job, action: NotebookJob, folder: AttemptFolder) -> None:
         self._job, self._action, self._folder = job, action, folder
@@ -43,6 +45,7 @@ class NotebookRun:
         self._is_stopping = self._was_terminated = False
         self._cell: int | None = None
         self._has_begun = False
+        self._index = 0  # Of the cell that runs, with the injected one.
         self._facts: Result = {
             "progress": {"cell": 0, "cells": len(self._action["sources"])},
             "cell_timings": [],
@@ -91,7 +94,8 @@ class NotebookRun:
         from ...worker.cells import CellRunner
 
         notebook = from_dict(self._action["notebook"])
-        self._runner = CellRunner(notebook, Redactor(self._action["secret_variables"]))
+        redact = Redactor(self._action["secret_variables"])
+        self._runner, self._live = CellRunner(notebook, redact), LiveOutput(self._folder, redact)
         self._saver = Saver(self._job, self._action, notebook)
         self._saver.save_progress()
 
@@ -187,7 +191,7 @@ class NotebookRun:
         return self._action["positions"][index]
 
     def _begin_cell(self, index: int) -> None:
-        self._has_begun, self._cell = True, self._position(index)
+        self._has_begun, self._index, self._cell = True, index, self._position(index)
         if self._cell and self._runner.nb.cells[index].cell_type == "code":
             self._facts["progress"]["cell"] = self._cell
             with suppress(OSError):
@@ -226,6 +230,9 @@ class NotebookRun:
             if self._runner.has_unsaved_output and self._saver.is_due:
                 self._runner.has_unsaved_output = False
                 self._saver.save_progress()
+            if self._runner.has_unshown_output and self._live.is_due:
+                self._runner.has_unshown_output = False
+                self._live.write(self._runner.nb.cells[: self._index + 1])
             if (ticks := ticks + 1) % 5 == 0:
                 self._sample_memory()
                 if self._is_asked():

@@ -14,6 +14,7 @@ from ...exchange import processes
 from ...exchange.folder import AttemptFolder
 from ...exchange.messages import Job, Result, Usage
 from ...worker import endings
+from ...worker.live_output import LiveOutput
 from ...worker.redaction import Redactor
 from ...worker.running import Stopper
 from ...worker.saving import Saver
@@ -38,6 +39,8 @@ class PromptRun:
         self._job, self._prompt, self._folder = job, prompt, folder
         self._stopper = Stopper(job, folder)
         self._python = Python(job, prompt["kernel"], folder) if prompt["kernel"] else None
+        self._redact = Redactor(prompt["secret_variables"])
+        self._live = LiveOutput(folder, self._redact)
         self._spent = RunUsage()
         self._warnings: list[str] = []
         self._new: list[ModelMessage] = [ModelRequest([UserPromptPart(self._content())])]
@@ -48,7 +51,7 @@ class PromptRun:
         try:
             self._transcript = Transcript(
                 Path(self._job["root"], history) if history else None,
-                Redactor(self._prompt["secret_variables"]),
+                self._redact,
             )
         except (OSError, ValueError, LookupError, TypeError):
             message = f"{history} no longer holds the conversation. Run the automation again."
@@ -152,6 +155,7 @@ class PromptRun:
             self._folder.write("usage", self._usage())
         self._write_down(None)
         self._saver.save_progress()
+        self._live.write(self._transcript.notebook["cells"])
 
     def _write_down(self, ending: str | None) -> None:
         self._transcript.update(self._new, self._python.outputs if self._python else {}, ending)

@@ -8,7 +8,7 @@ from ...store import automations, occurrences
 from ...store.automations import AutomationRow
 from ...store.occurrences import OccurrenceRow
 from ...store.transaction import Transaction
-from .statuses import move
+from .statuses import allows, move
 
 LONGEST_DELAY_MS = 3_600_000
 
@@ -16,6 +16,18 @@ LONGEST_DELAY_MS = 3_600_000
 def queue_again(occurrence: OccurrenceRow, summary: str, not_before_ms: int | None) -> None:
     move(occurrence, "queued", summary)
     occurrence.attempt, occurrence.not_before_ms = occurrence.attempt + 1, not_before_ms
+
+
+def is_awaited(occurrence: OccurrenceRow) -> bool:
+    """The policy has queued its next attempt."""
+    return occurrence.status == "queued" and occurrence.not_before_ms is not None
+
+
+def is_possible(occurrence: OccurrenceRow) -> bool:
+    """A person may ask for another attempt now."""
+    return is_awaited(occurrence) or (
+        occurrence.status != "running" and allows(occurrence, "queued")
+    )
 
 
 def queue_by_policy(occurrence: OccurrenceRow, retry: Retry | None, now_ms: int) -> bool:

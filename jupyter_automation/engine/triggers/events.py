@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from ...model.declaration import EventTrigger
 from ...model.events import FINISHED, SLOT_FIELDS, Event
-from ...model.json_values import compact
-from ...store import automations, occurrences
+from ...model.json_values import JsonObject, compact
+from ...store import attempts, automations, occurrences
 from ...store.automations import AutomationRow
 from ...store.occurrences import OccurrenceRow
 from ...store.transaction import Transaction
@@ -15,7 +15,11 @@ from ...timing.inputs import slot_fields
 from ...timing.misfire import Span
 from .. import metrics
 from ..context import Settings
+from ..runs.statuses import move
 from . import schedules
+
+MAX_SKIPPED_KEPT = 100
+MAX_SKIPPED_CHARACTERS = 256 * 1024
 
 
 async def publish(tx: Transaction, settings: Settings, event: Event) -> list[OccurrenceRow]:
@@ -36,6 +40,8 @@ async def record(
     if row.status != "active":
         span = Span(len(matching), tx.now_ms, tx.now_ms)
         recorded = await schedules.record_passed_over(tx, row, "event", span)
+        if recorded:
+            recorded[0].event = compact(matching.pop(0)._asdict())
     else:
         load, recorded = await schedules.Workload.of(tx, row), []
         for event in matching:
@@ -49,8 +55,32 @@ async def record(
                 await load.admit(tx, settings, occurrence)
     metrics.recorded(tx, recorded)
     await occurrences.insert(tx, *recorded)
+    if row.status != "active" and matching:
+        await _keep_skipped(tx, row.stretch_id or "", matching)
     await automations.save_cadence(tx, row)
     return recorded
+
+
+async def _keep_skipped(tx: Transaction, occurrence_id: str, newest: list[Event]) -> None:
+    """A skipped occurrence has its first event. The others go into its attempt's detail."""
+    stretch = await occurrences.get(tx, occurrence_id)
+    room = MAX_SKIPPED_KEPT - (stretch.skipped_count or 0) + len(newest) if stretch else 0
+    if not stretch or room <= 0:
+        return
+    attempt = stretch.current
+    if not stretch.last:
+        move(attempt, "skipped", stretch.summary, stretch.reason, tx.now_ms)
+        stretch.attempt_id = attempt.attempt_id
+        await occurrences.save(tx, stretch)
+    detail = await attempts.detail(tx, attempt)
+    kept = [*detail.get("later_events", []), *(each._asdict() for each in newest[:room])]
+    if len(compact(kept)) <= MAX_SKIPPED_CHARACTERS:
+        await attempts.save(tx, attempt, detail | {"later_events": kept})
+
+
+def skipped_in(occurrence: OccurrenceRow, detail: JsonObject) -> list[JsonObject]:
+    first = occurrence.read_event()
+    return [*([first._asdict()] if first else []), *detail.get("later_events", [])]
 
 
 def trigger_of(row: AutomationRow) -> EventTrigger | None:
@@ -63,7 +93,11 @@ def trigger_of(row: AutomationRow) -> EventTrigger | None:
 def causes_of(occurrence: OccurrenceRow) -> list[str]:
     """Of any event or request that this occurrence gives rise to."""
     event = occurrence.read_event()
-    return [*(event.causes if event else json.loads(occurrence.asked_by or "[]")), occurrence.key]
+    return [
+        *json.loads(occurrence.asked_by or "[]"),
+        *(event.causes if event else []),
+        occurrence.key,
+    ]
 
 
 def finished(occurrence: OccurrenceRow) -> Event:
@@ -77,5 +111,5 @@ def finished(occurrence: OccurrenceRow) -> Event:
     }
     if (earlier := occurrence.read_event()) and earlier.name == FINISHED:
         # A whole chain works on the slot that began it.
-        fields |= {name: earlier.fields[name] for name in SLOT_FIELDS}
+        fields |= {name: earlier.fields[name] for name in SLOT_FIELDS if name in earlier.fields}
     return Event(FINISHED, fields, causes_of(occurrence))

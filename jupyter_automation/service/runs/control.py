@@ -5,12 +5,13 @@ import time
 from contextlib import suppress
 
 from ...actions.prompt.fields import PromptAction, PromptTarget
-from ...engine.runs import finish, retries, statuses
+from ...engine.runs import finish, retries
 from ...engine.triggers import events, schedules
 from ...engine.workflows import progress
 from ...model import params, records
-from ...model.errors import AutomationError
-from ...model.json_values import MAX_DECLARATION_BYTES, check_limits, compact
+from ...model.errors import AutomationError, quoted
+from ...model.events import Event, unknown_field
+from ...model.json_values import MAX_DECLARATION_BYTES, MAX_STATE_BYTES, check_limits, compact
 from ...store import attempts, automations, occurrences
 from ...store.automations import AutomationRow
 from ...store.occurrences import REQUESTED, OccurrenceRow
@@ -70,7 +71,8 @@ async def _queue(call: Call, request: params.Run) -> records.OneOccurrence:
     async with call.context.store.read() as tx:
         row = await find(tx, request.key)
     check_may_queue(call, row)
-    await check_inputs(call, row, request.inputs or {})
+    event = None if request.event_fields is None else _event_for(row, request.event_fields)
+    await check_inputs(call, row, request.inputs or {}, request.event_fields)
     async with call.change() as tx:
         row = await find(tx, request.key)
         check_may_queue(call, row)
@@ -78,7 +80,21 @@ async def _queue(call: Call, request: params.Run) -> records.OneOccurrence:
         occurrence = schedules.new_occurrence(row, "manual", tx.now_ms, tx.now_ms)
         occurrence.one_off_inputs = compact(request.inputs) if request.inputs else None
         occurrence.rehearsal = int(request.rehearsal)
+        occurrence.event = compact(event._asdict()) if event else None
         return await _record_request(call, tx, row, occurrence, request.caused_by)
+
+
+def _event_for(row: AutomationRow, fields: dict[str, str]) -> Event:
+    check_limits(fields, "eventFields", MAX_STATE_BYTES)
+    if (trigger := events.trigger_of(row)) is None:
+        raise AutomationError(
+            "invalid_request",
+            f"eventFields: No event triggers {quoted(row.key)}. Give the values as inputs.",
+        )
+    for name in fields:
+        if fault := unknown_field(trigger.event, name):
+            raise AutomationError("invalid_request", f"eventFields.{name}: {fault}")
+    return Event(trigger.event, fields, [])
 
 
 @once
@@ -91,7 +107,7 @@ async def _queue_again(call: Call, request: params.Retry) -> records.OneOccurren
             raise AutomationError(
                 "stale_activation", "That occurrence is from before the key was recreated. Use run."
             )
-        if occurrence.status == "running" or not statuses.allows(occurrence, "queued"):
+        if not retries.is_possible(occurrence):
             is_over = occurrence.status not in records.UNFINISHED
             raise AutomationError(
                 "invalid_request" if is_over else "already_running",
@@ -106,7 +122,10 @@ async def _queue_again(call: Call, request: params.Retry) -> records.OneOccurren
     await refuse_if_in_flight(call, request.key, request.occurrence_id)
     async with call.change() as tx:
         _, occurrence = await check(tx)
-        retries.queue_again(occurrence, "Waiting to retry", None)
+        if retries.is_awaited(occurrence):
+            occurrence.summary, occurrence.not_before_ms = "Waiting to retry", None
+        else:
+            retries.queue_again(occurrence, "Waiting to retry", None)
         occurrence.lane, occurrence.queued_at_ms, occurrence.parallel = REQUESTED, tx.now_ms, 1
         await occurrences.save(tx, occurrence)
         reply = records.OneOccurrence(occurrence=replies.occurrence(occurrence))
@@ -171,7 +190,8 @@ async def cancel(call: Call, request: params.Cancel) -> records.OneOccurrence:
     async with call.change() as tx:
         row = await find_occurrence(tx, request.key, request.occurrence_id)
         if row.status == "queued":
-            await finish.cancel_queued(tx, settings, [row], "Cancelled before it began")
+            what = f"attempt {row.attempt}" if row.attempt > 1 else "it began"
+            await finish.cancel_queued(tx, settings, [row], f"Cancelled before {what}")
         elif row.status == "running":
             await request_cancel(call, tx, row)
         reply = await call.remember(tx, records.OneOccurrence(occurrence=replies.occurrence(row)))

@@ -296,6 +296,8 @@ export type Occurrence = {
   detail: OccurrenceDetail | null;
   executor: string | null;
   executorJobId: string | null;
+  oneOffInputs: Record<string, unknown> | null;
+  retryAtMs: number | null;
 };
 
 export type OccurrenceDetail = {
@@ -313,6 +315,9 @@ export type OccurrenceDetail = {
   changes: Array<Change>;
   notifications: Array<Notification>;
   lateResult: Attempt | null;
+  skippedEvents: Array<SkippedEvent>;
+  held: string | null;
+  actions: Array<"retry_occurrence" | "run" | "cancel">;
 };
 
 export type OccurrencePage = {
@@ -333,6 +338,13 @@ export type Outcome = {
   rehearsal: boolean;
   warningCount: number;
   timezone: string | null;
+};
+
+export type OutputOrigin = {
+  key: string;
+  occurrenceId: string;
+  step: string | null;
+  attempt: number;
 };
 
 export type OverviewPage = {
@@ -477,6 +489,7 @@ export type Result = {
   truncated: boolean;
   failingSource: string | null;
   error: RunError | null;
+  edited: boolean;
 };
 
 export type ResultPart = {
@@ -507,10 +520,26 @@ export type RunError = {
   step: string | null;
 };
 
+export type RunSource = {
+  path: string | null;
+  cells: Array<SourceCell>;
+  failingCell: number | null;
+  note: string | null;
+  warnings: Array<string>;
+};
+
 export type SavedFile = {
   name: string;
   path: string;
   bytes: number;
+};
+
+export type SkippedEvent = {
+  name: string;
+  fields: Record<string, string>;
+  causes: Array<string>;
+  occurrenceId: string | null;
+  status: "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown" | null;
 };
 
 export type SkippedSlots = {
@@ -527,6 +556,11 @@ export type Slot = {
 export type Source = {
   type: "local" | "pack";
   pack: string | null;
+};
+
+export type SourceCell = {
+  id: string | null;
+  source: string;
 };
 
 export type Standing = {
@@ -911,6 +945,7 @@ export interface Operations {
       clientRequestId: string;
       causedBy?: string | null;
       inputs?: Record<string, unknown> | null;
+      eventFields?: Record<string, string> | null;
       rehearsal?: boolean;
       waitSeconds?: number;
     };
@@ -998,8 +1033,26 @@ export interface Operations {
       occurrenceId: string;
       step?: string | null;
       attempt?: number | null;
+      live?: boolean;
     };
     result: Result;
+  };
+  /** Show which file to edit before a retry, and whether a retry would run the edit. */
+  get_source: {
+    params: {
+      key: string;
+      occurrenceId: string;
+      step?: string | null;
+      attempt?: number | null;
+    };
+    result: RunSource;
+  };
+  /** Find the occurrence that made an executed notebook. */
+  locate_output: {
+    params: {
+      path: string;
+    };
+    result: OutputOrigin;
   };
   /** Search the automations, with their recent outcomes. Troubled ones come first. */
   overview: {
