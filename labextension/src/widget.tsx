@@ -105,13 +105,7 @@ function OccurrencesWidget({ model }: Props) {
     onStatus(next.status ?? "");
     onSelect(next.occurrenceId ?? "");
   }
-  return (
-    <Occurrences
-      key={key}
-      automationKey={key}
-      {...{ status, onStatus, selected, onSelect, place, onPlace }}
-    />
-  );
+  return <Occurrences key={key} automationKey={key} {...{ place, onPlace }} />;
 }
 
 function StateWidget({ model }: Props) {
@@ -139,7 +133,7 @@ export default {
         el.classList.add("ja-live"); // This hides the table that stands in for us without a kernel.
         return reply;
       }),
-      open: (path) => model.get("_is_local") && askToOpen(path),
+      open: (path, cell) => model.get("_is_local") && askToOpen(path, cell),
       isShown: () => el.offsetParent !== null,
       memory: memoryOver(
         () => model.get("_place"),

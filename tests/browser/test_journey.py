@@ -94,7 +94,7 @@ def test_a_schedule_takes_two_clicks_and_fires(lab, server):
 
     server.set_clock(server.call("get", key="reports.quick-look")["nextDueAtMs"])
     server.call("due")
-    expect(lab.panel.get_by_text("on schedule")).to_be_visible()
+    expect(lab.panel.get_by_text("On schedule")).to_have_count(2)  # Its row, and its detail.
     expect(lab.panel.frame_locator("iframe").get_by_text("On time")).to_be_visible()
 
 

@@ -281,6 +281,7 @@ def test_a_tool_explains_its_failure_and_its_unknown_outcome(desk, server):
     assert log.evaluate("log => log.scrollHeight - log.scrollTop - log.clientHeight") < 2
 
     server.run("moody", inputs={"mood": "wild"})
+    row(panel, 'with mood = "wild"').click()
     expect(detail.get_by_text(re.compile("may have acted.*rubbish"))).to_be_visible()
     expect(button(panel, "Acknowledge and resume")).to_be_visible()
     desk.check_looks("tool")

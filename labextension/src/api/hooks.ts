@@ -10,13 +10,14 @@ import {
 } from "./connection";
 import { writeJson } from "./json";
 import type { Memory } from "./memory";
+import type { CellPlace } from "./opening";
 import { poll } from "./presence";
 
 /** All that differs between a widget and the JupyterLab panel. */
 export interface Host {
   connection: Connection;
   /** Whether it could open that workspace file. */
-  open(path: string): boolean;
+  open(path: string, cell?: CellPlace): boolean;
   isShown(): boolean;
   /** Offers to save that notebook, if it is open and changed. False means "do not run it". */
   saveBeforeRun?(path: string): Promise<boolean>;

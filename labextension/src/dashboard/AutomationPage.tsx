@@ -74,10 +74,7 @@ export function AutomationPage(props: { route: AutomationRoute; onRoute(route: R
       {view === "backfill" && <Problem error={error} />}
       {view === "backfill" && <Backfill automation={automation} />}
       {view === "occurrences" && (
-        <Occurrences
-          automationKey={key}
-          {...{ selected: route.occurrenceId ?? "", onSelect: select, place: route, onPlace }}
-        />
+        <Occurrences automationKey={key} place={route} onPlace={onPlace} />
       )}
       {view === "upcoming" && <Upcoming automationKey={key} />}
       {view === "state" && <State automationKey={key} />}

@@ -8,15 +8,17 @@ import { ICommandPalette, WidgetTracker } from "@jupyterlab/apputils";
 import { IDocumentManager } from "@jupyterlab/docmanager";
 import { IFileBrowserFactory } from "@jupyterlab/filebrowser";
 import { ILauncher } from "@jupyterlab/launcher";
-import { INotebookTracker } from "@jupyterlab/notebook";
+import { INotebookTracker, type NotebookPanel } from "@jupyterlab/notebook";
 import { Connection } from "../api/connection";
-import { OPEN_EVENT } from "../api/opening";
+import { type CellPlace, OPEN_EVENT, type OpenEvent } from "../api/opening";
 import { RUNS_FOLDER } from "../api/operations";
 import type { Route } from "../dashboard/route";
+import { keepAsRecord } from "./executed";
 import { announceFailures } from "./failures";
 import { Panel, scheduleIcon } from "./Panel";
 import { followRenames } from "./renames";
 import { serverTransport } from "./server";
+import { showCell } from "./showCell";
 import { settleUnsavedChanges } from "./unsaved";
 
 const DASHBOARD = "jupyter-automation:dashboard";
@@ -40,14 +42,12 @@ function activate(
   const connection = new Connection(serverTransport(serviceManager.serverSettings));
   const tracker = new WidgetTracker<Panel>({ namespace: "jupyter-automation" });
 
-  function open(path: string): boolean {
-    // An executed copy is a record to read, and needs no kernel.
-    const kernelPreference = path.startsWith(RUNS)
-      ? { shouldStart: false, canStart: true }
-      : undefined;
+  function open(path: string, cell?: CellPlace): boolean {
     // Not on top of the panel, if a notebook is beside it.
     const options = { ref: notebooks?.currentWidget?.id };
-    return Boolean(documents.openOrReveal(path, "default", undefined, options, kernelPreference));
+    const widget = documents.openOrReveal(path, "default", undefined, options);
+    if (widget && cell) void showCell(widget, cell);
+    return Boolean(widget);
   }
 
   const saveBeforeRun = (path: string) => settleUnsavedChanges(documents, path, "running");
@@ -114,7 +114,16 @@ function activate(
   if (labShell) void restorer?.restore(tracker, restoring);
 
   window.addEventListener(OPEN_EVENT, (event) => {
-    if (open((event as CustomEvent<string>).detail)) event.preventDefault();
+    const { detail: path, cell } = event as OpenEvent;
+    if (open(path, cell)) event.preventDefault();
+  });
+  // What a run saved in its `output_dir` is not its executed copy.
+  const isRecord = (path: string) =>
+    path.startsWith(RUNS) && !/_[0-9a-z]{8}(_attempt\d+)?_files\//.test(path);
+  app.docRegistry.addWidgetExtension("Notebook", {
+    createNew(panel: NotebookPanel) {
+      if (isRecord(panel.context.path)) keepAsRecord(panel, { connection, open, drafts }, show);
+    },
   });
   followRenames(connection, serviceManager.contents);
   void app.restored.then(() => announceFailures(connection, show));

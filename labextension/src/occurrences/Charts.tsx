@@ -1,7 +1,8 @@
 import { asNumber } from "../api/json";
 import type { Occurrence, Step } from "../api/operations";
-import { duration, moment } from "../ui/format";
+import { duration } from "../ui/format";
 import { statusText, toneOf } from "../ui/status";
+import { whenText } from "./words";
 
 const MAX_CHARTS = 12;
 const HEIGHT = 56;
@@ -86,7 +87,7 @@ function Chart(
             r={3}
             onClick={() => props.onSelect(occurrence.occurrenceId)}
           >
-            <title>{`${format(value)}, ${moment(occurrence.scheduledAtMs)}: ${statusText(occurrence)}`}</title>
+            <title>{`${format(value)}, ${whenText(occurrence)}: ${statusText(occurrence)}`}</title>
           </circle>
         ))}
       </svg>

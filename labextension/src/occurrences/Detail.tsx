@@ -1,24 +1,18 @@
-import { CALM_MS, LIVE_MS, SLOW_MS, useHost, useQuery, useTask } from "../api/hooks";
-import { isSame, type JsonObject } from "../api/json";
-import type { Occurrence, OccurrenceDetail } from "../api/operations";
-import { valueAt } from "../editor/document";
-import { Button, Loading, Notice, Problem } from "../ui/controls";
+import { useRef } from "preact/hooks";
+import { CALM_MS, LIVE_MS, SLOW_MS, useQuery } from "../api/hooks";
+import type { Occurrence, OccurrencePage } from "../api/operations";
+import { Loading, Notice } from "../ui/controls";
 import { UnifiedDiff } from "../ui/Diff";
-import { moment } from "../ui/format";
-import { Folded, OpenButton, Part, Values } from "../ui/parts";
-import { isFailure, isUnfinished, RunStatus, StatusBadge } from "../ui/status";
-import { Execution, FileButtons, Summary, Tokens, targetText, Warnings } from "./Execution";
+import { instant, relative } from "../ui/format";
+import { Folded, Part, Values } from "../ui/parts";
+import { isUnfinished, RunStatus } from "../ui/status";
+import { Actions } from "./Actions";
+import { EarlierAttempts } from "./Attempts";
+import { type Detailed, Execution, Summary, Tokens, targetText, Warnings } from "./Execution";
 import { Reply } from "./Reply";
+import { SkippedEvents } from "./SkippedEvents";
 import { Steps } from "./Steps";
-
-type Detailed = Occurrence & OccurrenceDetail;
-
-const CAUSES: Record<Occurrence["cause"], string> = {
-  schedule: "on schedule",
-  manual: "on request",
-  event: "after an event",
-  backfill: "as a backfill",
-};
+import { causeText, whenText } from "./words";
 
 const COMPARED: Record<NonNullable<Occurrence["target"]>["type"], string> = {
   notebook: "Cells, inputs, kernel and packages",
@@ -27,42 +21,82 @@ const COMPARED: Record<NonNullable<Occurrence["target"]>["type"], string> = {
   prompt: "Prompt, model and inputs",
 };
 
-export function Detail(props: {
-  automationKey: string;
-  occurrenceId: string;
-  onSelect(occurrenceId: string): void;
-}) {
-  const ids = { key: props.automationKey, occurrenceId: props.occurrenceId };
-  const query = useQuery("occurrences", ids, ({ occurrences: [one] }) => {
-    const isSending = one?.detail?.notifications.some((each) => each.status === "pending");
-    return isUnfinished(one) ? LIVE_MS : isSending ? CALM_MS : SLOW_MS;
-  });
+interface Props {
+  ids: { key: string; occurrenceId: string };
+  /** Shows an occurrence that was started from this one. */
+  onShowNew(occurrenceId: string): void;
+}
+
+/** `onUse` tells that someone is at work in it, so that no newer occurrence takes its place. */
+export function Detail({ ids, onShowNew, onUse }: Props & { onUse(): void }) {
+  // It outlasts what it shows, and so can hold the focus when a button goes.
+  const pane = useRef<HTMLElement>(null);
+  const holdFocus = () => pane.current?.focus({ preventScroll: true });
+  return (
+    <section
+      ref={pane}
+      class="ja-stack ja-detail"
+      aria-label="Selected occurrence"
+      tabIndex={-1}
+      onFocusIn={onUse}
+    >
+      <Shown
+        key={ids.occurrenceId}
+        ids={ids}
+        onLeave={holdFocus}
+        onShowNew={(occurrenceId) => {
+          holdFocus();
+          onShowNew(occurrenceId);
+        }}
+      />
+    </section>
+  );
+}
+
+function pace({ occurrences: [one] }: OccurrencePage): number {
+  const events = one?.detail?.skippedEvents ?? [];
+  if (isUnfinished(one) || events.some(({ status }) => status && isUnfinished({ status }))) {
+    return LIVE_MS;
+  }
+  const isSending = one?.detail?.notifications.some((each) => each.status === "pending");
+  // Skipped ones grow, and others can be retried from elsewhere.
+  return one?.status === "succeeded" && !isSending ? SLOW_MS : CALM_MS;
+}
+
+function Shown({ ids, onShowNew, onLeave }: Props & { onLeave(): void }) {
+  const query = useQuery("occurrences", ids, pace);
   const found = query.data?.occurrences[0];
   if (!found?.detail) return <Loading error={query.error} />;
   const occurrence: Detailed = { ...found, ...found.detail };
-  const { event, attempt, steps, lateResult, notifications } = occurrence;
+  const { event, attempt, held, steps, lateResult, notifications, skipped } = occurrence;
   const changes = occurrence.comparedWith && <Changes occurrence={occurrence} />;
+  const hasSkippedEvents = skipped && occurrence.cause === "event";
 
   return (
-    <section class="ja-stack ja-detail" aria-label="Selected occurrence">
+    <>
       <div>
         <div class="ja-row">
           <h3>
             <RunStatus run={occurrence} />
           </h3>
           <span class="ja-muted">
-            {moment(occurrence.scheduledAtMs)},{" "}
-            {occurrence.continues ? "in reply to you" : CAUSES[occurrence.cause]}
+            {whenText(occurrence)}
             {attempt > 1 && `, attempt ${attempt}`}
           </span>
         </div>
+        <p class="ja-help">{causeText(occurrence)}</p>
         <p class="ja-help">
           {targetText(occurrence.target)}
           {occurrence.executor && `, on ${occurrence.executor}`}
         </p>
       </div>
-      <Actions occurrence={occurrence} onSelect={props.onSelect} />
-      <Summary executed={occurrence} />
+      <Actions {...{ occurrence, onLeave, onShowNew }} />
+      {occurrence.retryAtMs === null ? (
+        <Summary executed={occurrence} />
+      ) : (
+        <AwaitedRetry occurrence={occurrence} atMs={occurrence.retryAtMs} />
+      )}
+      {held && <Notice tone="info">{held}</Notice>}
       <Tokens executed={occurrence} />
       {lateResult && <Notice tone="info">A result came later: {lateResult.summary}</Notice>}
       {notifications
@@ -79,6 +113,7 @@ export function Detail(props: {
             About the message to {each.channel}: {each.warning}
           </Notice>
         ))}
+      {hasSkippedEvents && <SkippedEvents {...{ occurrence, onShowNew }} />}
       {steps.length ? (
         <>
           <Warnings executed={occurrence} />
@@ -88,23 +123,20 @@ export function Detail(props: {
         </>
       ) : (
         <Execution
-          key={attempt}
+          key={`${attempt} ${occurrence.outputPath}`}
           executed={occurrence}
           ids={ids}
-          reply={<Reply occurrence={occurrence} onSelect={props.onSelect} />}
+          reply={<Reply occurrence={occurrence} onSelect={onShowNew} />}
         >
           {changes}
         </Execution>
       )}
-      <Folded title="Event">{event && <Values title={event.name} values={event.fields} />}</Folded>
-      <Folded title="Attempts">
-        {attempt > 1 &&
-          occurrence.attempts.map((each) => (
-            <p key={each.attempt}>
-              {each.attempt}. <StatusBadge status={each.status} /> {each.summary}
-            </p>
-          ))}
+      <Folded title="Event">
+        {event && (skipped?.count ?? 1) === 1 && (
+          <Values title={event.name} values={event.fields} />
+        )}
       </Folded>
+      <EarlierAttempts executed={occurrence} ids={ids} />
       <Folded title="Notifications">
         {notifications.length > 0 &&
           notifications.map((each) => (
@@ -113,66 +145,23 @@ export function Detail(props: {
             </p>
           ))}
       </Folded>
-    </section>
+    </>
   );
 }
 
-function Actions(props: { occurrence: Detailed; onSelect(occurrenceId: string): void }) {
-  const { occurrence } = props;
-  const { key, occurrenceId, cancelRequested, inputs, definition, steps, rehearsal } = occurrence;
-  const { connection, saveBeforeRun } = useHost();
-  const task = useTask();
-  const declared = valueAt(definition, ["automation", "action", "inputs"]);
-  const hasOwnInputs = Object.keys(inputs).some((n) => !isSame(inputs[n], valueAt(declared, [n])));
-  const isLive = isUnfinished(occurrence);
-  const canRetry = isFailure(occurrence) || occurrence.status === "cancelled";
-  const failedSteps = steps.filter(isFailure);
-  const retryText = failedSteps.length === 1 ? `Retry from ${failedSteps[0]?.id}` : "Retry";
-
-  const source = occurrence.target?.type === "notebook" ? occurrence.target.path : null;
-  const mayRun = async () => !source || (await saveBeforeRun?.(source)) !== false;
-  // A new run does not get a past slot's date, so it is not that one "again".
-  const verb = rehearsal ? "Try" : "Run";
-  const againText = `${verb} ${["schedule", "backfill"].includes(occurrence.cause) ? "now" : "again"}`;
-
-  const run = (once?: JsonObject) =>
-    task.perform(async () => {
-      if (!(await mayRun())) return;
-      const reply = await connection.call("run", { key, inputs: once, rehearsal });
-      props.onSelect(reply.occurrence.occurrenceId);
-    });
-  const cancel = () => task.perform(() => connection.call("cancel", { key, occurrenceId }));
-  const retry = () =>
-    task.perform(async () => {
-      if (await mayRun()) await connection.call("retry_occurrence", { key, occurrenceId });
-    });
-  // A run on request has no event, so it must bring what the event brought.
-  const runAgain = () => run(occurrence.event && hasOwnInputs ? inputs : undefined);
-
+function AwaitedRetry({ occurrence, atMs }: { occurrence: Detailed; atMs: number }) {
+  const { attempt, attempts, held, summary, timezone } = occurrence;
+  const last = attempts.at(-1);
+  const wait = atMs > Date.now() ? `, ${relative(atMs, Date.now())}` : "";
   return (
     <>
-      <div class="ja-row">
-        {source && isFailure(occurrence) && <OpenButton path={source}>Edit the source</OpenButton>}
-        {!steps.length && <FileButtons executed={occurrence} />}
-        {canRetry && (
-          <Button icon="retry" disabled={task.isBusy} onClick={retry}>
-            {retryText}
-          </Button>
-        )}
-        <Button
-          icon={isLive ? "barred" : rehearsal ? "flask" : "play"}
-          disabled={task.isBusy || (isLive && cancelRequested)}
-          onClick={isLive ? cancel : runAgain}
-        >
-          {!isLive ? againText : cancelRequested ? "Cancelling…" : "Cancel"}
-        </Button>
-        {!isLive && !canRetry && hasOwnInputs && !occurrence.event && (
-          <Button disabled={task.isBusy} onClick={() => run(inputs)}>
-            {verb} with these inputs
-          </Button>
-        )}
-      </div>
-      <Problem error={task.error} />
+      <Notice tone="error">{last ? `Attempt ${last.attempt}: ${last.summary}` : summary}</Notice>
+      {!held && (
+        <p>
+          Attempt {attempt} is due {instant(atMs, timezone)}
+          {wait}.
+        </p>
+      )}
     </>
   );
 }

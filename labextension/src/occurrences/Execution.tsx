@@ -1,15 +1,17 @@
 /** What one notebook, tool or prompt did: as a whole occurrence, or as a step of one. */
 import type { ComponentChildren } from "preact";
 import type { Params } from "../api/connection";
-import { ONCE, useQuery } from "../api/hooks";
+import { LIVE_MS, ONCE, useQuery } from "../api/hooks";
 import type { Occurrence, OccurrenceDetail, Step } from "../api/operations";
 import { Code, Notice, Problem } from "../ui/controls";
 import { counted, size } from "../ui/format";
 import { Folded, OpenButton, Part, Values } from "../ui/parts";
-import { isFailure, isUnfinished, ProgressBar } from "../ui/status";
+import { isFailure, ProgressBar } from "../ui/status";
 import { ResultFrame } from "./ResultFrame";
+import { FailingCell } from "./Source";
 
-export type Executed = Step | (Occurrence & OccurrenceDetail);
+export type Detailed = Occurrence & OccurrenceDetail;
+export type Executed = Step | Detailed;
 
 const FILES: Record<string, string> = { html: "HTML", report: "report", log: "whole log" };
 
@@ -85,7 +87,7 @@ export function Summary({ executed }: { executed: Executed }) {
   return hasProgress ? <ProgressBar occurrence={executed} /> : <p>{executed.summary}</p>;
 }
 
-export function Warnings({ executed }: { executed: Executed }) {
+export function Warnings({ executed }: { executed: Pick<Executed, "warnings"> }) {
   return (
     <>
       {executed.warnings.map((warning) => (
@@ -94,6 +96,20 @@ export function Warnings({ executed }: { executed: Executed }) {
         </Notice>
       ))}
     </>
+  );
+}
+
+export function Traceback({ text }: { text: string | null }) {
+  return <Part title="Traceback">{text && <Code>{text.replace(/^-+\n/, "")}</Code>}</Part>;
+}
+
+function LiveOutput({ ids }: { ids: Params<"get_result"> }) {
+  const { data: result } = useQuery("get_result", { ...ids, live: true }, LIVE_MS);
+  if (!result?.parts.length) return null;
+  return (
+    <Part title="Live output">
+      <ResultFrame result={result} isLive />
+    </Part>
   );
 }
 
@@ -107,7 +123,7 @@ export function Execution(props: {
 }) {
   const { executed } = props;
   const { traceback, error, status } = executed;
-  const hasResult = executed.outputPath && !isUnfinished(executed);
+  const hasResult = executed.outputPath && status !== "running";
   const result = useQuery("get_result", hasResult ? props.ids : null, ONCE);
   const isPrompt = executed.target?.type === "prompt";
   const frame = result.data?.parts.length ? (
@@ -119,11 +135,17 @@ export function Execution(props: {
   return (
     <>
       <Warnings executed={executed} />
-      <Part title={`Cell ${error?.cell}`}>{failingSource && <Code>{failingSource}</Code>}</Part>
+      {result.data?.edited && (
+        <Notice tone="warning">Its notebook was changed after the run.</Notice>
+      )}
+      {status === "running" && (isNotebook || isPrompt) && <LiveOutput ids={props.ids} />}
+      {isNotebook && error?.cell && (
+        <FailingCell position={error.cell} source={failingSource} ids={props.ids} />
+      )}
       {props.children}
       {isPrompt && <Part title="Conversation">{frame}</Part>}
-      {isPrompt && frame && props.reply}
-      <Part title="Traceback">{traceback && <Code>{traceback.replace(/^-+\n/, "")}</Code>}</Part>
+      {isPrompt && frame && status !== "queued" && props.reply}
+      <Traceback text={traceback} />
       {!isNotebook && <Part title="Log">{logs}</Part>}
       {!(isPrompt && frame) && (
         <Values title={isNotebook ? "Recorded values" : "Outputs"} values={executed.outputs} />

@@ -1,11 +1,15 @@
-import { useState } from "preact/hooks";
-import { CALM_MS, LIVE_MS, usePages, useQuery } from "../api/hooks";
+import { useRef } from "preact/hooks";
+import { CALM_MS, LIVE_MS, useQuery } from "../api/hooks";
 import type { Occurrence, OccurrencePage } from "../api/operations";
+import { pagesOf, useLeaveEmptyPage } from "../api/pages";
+import type { HistoryPlace } from "../dashboard/route";
 import { Loading, Options, Pager, Problem } from "../ui/controls";
-import { duration, moment } from "../ui/format";
+import { duration } from "../ui/format";
 import { isUnfinished, ProgressBar, RunStatus, STATUSES, Strip } from "../ui/status";
 import { Charts, durationOf } from "./Charts";
 import { Detail } from "./Detail";
+import { followed } from "./following";
+import { causeText, whenText } from "./words";
 
 const PAGE_SIZE = 8;
 const HISTORY_SIZE = 40;
@@ -14,34 +18,35 @@ const FILTERS = {
   ...Object.fromEntries(Object.entries(STATUSES).map(([status, [text]]) => [status, text])),
 };
 
-export type StatusFilter = Occurrence["status"] | "";
-
-interface Props {
-  automationKey: string;
-  status?: StatusFilter;
-  /** With none chosen, the newest is shown. */
-  selected: string;
-  onStatus?(status: StatusFilter): void;
-  onSelect(occurrenceId: string): void;
-}
-
 function pace(page: OccurrencePage): number {
   return page.occurrences.some(isUnfinished) ? LIVE_MS : CALM_MS;
 }
 
-export function Occurrences({ automationKey: key, selected, onSelect, ...props }: Props) {
-  const [ownStatus, setOwnStatus] = useState<StatusFilter>("");
-  const status = props.status ?? ownStatus;
-  const pages = usePages(status);
+export function Occurrences(props: {
+  automationKey: string;
+  place: HistoryPlace;
+  onPlace(place: HistoryPlace): void;
+}) {
+  const { automationKey: key, place, onPlace } = props;
+  const { status = "", cursors = [] } = place;
+  const pages = pagesOf(cursors, (walked) => onPlace({ ...place, cursors: walked }));
   const history = useQuery("occurrences", { key, limit: HISTORY_SIZE }, pace);
   const page = useQuery(
     "occurrences",
     { key, status: status || null, limit: PAGE_SIZE, cursor: pages.cursor },
     pace,
   );
+  useLeaveEmptyPage(pages, page, page.data?.occurrences);
+  const unchosen = useRef<Occurrence | undefined>(undefined);
   if (!page.data || !history.data) return <Loading error={page.error ?? history.error} />;
   const rows = page.data.occurrences;
-  const shown = selected || rows[0]?.occurrenceId;
+  // Another page or filter starts afresh.
+  const isFollowing = page.isCurrent && !place.occurrenceId;
+  unchosen.current = isFollowing ? followed(unchosen.current, rows) : undefined;
+  const shown = place.occurrenceId || (unchosen.current ?? rows[0])?.occurrenceId;
+  const choose = (occurrenceId: string) => {
+    if (occurrenceId !== place.occurrenceId) onPlace({ ...place, occurrenceId });
+  };
 
   if (!history.data.occurrences.length && !page.error) {
     return <p class="ja-empty ja-muted">It has not run yet. Each occurrence will appear here.</p>;
@@ -58,10 +63,9 @@ export function Occurrences({ automationKey: key, selected, onSelect, ...props }
             <select
               aria-label="Status"
               value={status}
-              onChange={({ currentTarget }) => {
-                (props.onStatus ?? setOwnStatus)(currentTarget.value as StatusFilter);
-                onSelect("");
-              }}
+              onChange={(event) =>
+                onPlace({ status: event.currentTarget.value as HistoryPlace["status"] })
+              }
             >
               <Options choices={FILTERS} />
             </select>
@@ -73,7 +77,7 @@ export function Occurrences({ automationKey: key, selected, onSelect, ...props }
                 <Row
                   occurrence={each}
                   isSelected={each.occurrenceId === shown}
-                  onSelect={() => onSelect(each.occurrenceId)}
+                  onSelect={() => choose(each.occurrenceId)}
                 />
               </li>
             ))}
@@ -83,9 +87,13 @@ export function Occurrences({ automationKey: key, selected, onSelect, ...props }
           </Pager>
         </div>
         {shown && (
-          <Detail key={shown} automationKey={key} occurrenceId={shown} onSelect={onSelect} />
+          <Detail
+            ids={{ key, occurrenceId: shown }}
+            onUse={() => choose(shown)}
+            onShowNew={(occurrenceId) => onPlace({ occurrenceId })}
+          />
         )}
-        <Charts occurrences={history.data.occurrences} onSelect={onSelect} />
+        <Charts occurrences={history.data.occurrences} onSelect={choose} />
       </div>
     </div>
   );
@@ -93,15 +101,17 @@ export function Occurrences({ automationKey: key, selected, onSelect, ...props }
 
 function Row(props: { occurrence: Occurrence; isSelected: boolean; onSelect(): void }) {
   const { occurrence } = props;
-  const took = durationOf(occurrence);
+  const [took, cause] = [durationOf(occurrence), causeText(occurrence)];
   return (
     <button type="button" aria-pressed={props.isSelected} onClick={props.onSelect}>
       <RunStatus run={occurrence} />
       <time dateTime={new Date(occurrence.scheduledAtMs).toISOString()}>
-        {moment(occurrence.scheduledAtMs)}
-        {occurrence.cause === "backfill" && <span class="ja-muted"> backfill</span>}
+        {whenText(occurrence)}
       </time>
       <span class="ja-number">{took === null ? "" : duration(took)}</span>
+      <span class="ja-summary" title={cause}>
+        {cause}
+      </span>
       {(occurrence.status !== "succeeded" || occurrence.target?.type === "prompt") && (
         <span class="ja-summary">
           {occurrence.status === "running" && occurrence.progress ? (

@@ -15,7 +15,6 @@ export function Reply(props: { occurrence: Occurrence; onSelect(occurrenceId: st
   function write(text: string) {
     memory.set(keptAs, text);
     setMessage(text);
-    props.onSelect(occurrenceId); // So that a newer occurrence does not take its place.
   }
 
   const send = () =>

@@ -1,10 +1,11 @@
 /** A run's output is anyone's HTML. It gets a frame with no origin, no network and no scripts. */
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { ulid } from "ulid";
 import type { Result, ResultPart } from "../api/operations";
 import { Notice } from "../ui/controls";
 
 const MAX_HEIGHT = 640;
+const MAX_LIVE_HEIGHT = 320; // Its newest line is at the bottom, and should be in sight.
 const STYLE = `
   body { margin: 0; padding: 4px 12px; display: flow-root; font: 13px/1.5 system-ui, sans-serif }
   h1 { font-size: 1.5em } h2 { font-size: 1.25em } h1, h2 { font-weight: 500 }
@@ -20,6 +21,16 @@ const REPORT_HEIGHT = `addEventListener("DOMContentLoaded", () => new ResizeObse
   () => parent.postMessage(document.body.offsetHeight, "*")).observe(document.body))`;
 const TAKE_COLOUR = `addEventListener("message", ({ data }) => document.body.style.color = data)`;
 const SHOW_END = `addEventListener("resize", () => scrollTo(0, document.body.offsetHeight))`;
+// Later output goes through a port, which no other page inherits if a link replaces this one.
+const TAKE_OUTPUT = `addEventListener("DOMContentLoaded", () => {
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = ({ data }) => {
+    const wasAtEnd = scrollY + innerHeight >= document.body.offsetHeight - 20;
+    document.body.innerHTML = data;
+    if (wasAtEnd) scrollTo(0, document.body.offsetHeight);
+  };
+  parent.postMessage(document.querySelector("script").nonce, "*", [port2]);
+})`;
 
 /** A template is inert. It closes what was left open, and we drop what could leave the page. */
 function contained(html: string): string {
@@ -42,20 +53,27 @@ function markup({ kind, content }: ResultPart): string {
   return element.outerHTML;
 }
 
-function page(parts: ResultPart[], showsEnd = false): string {
-  const script = [REPORT_HEIGHT, TAKE_COLOUR, showsEnd ? SHOW_END : ""].join(";");
-  const nonce = ulid();
+function page(body: string, nonce: string, showsEnd = false): string {
+  const script = [REPORT_HEIGHT, TAKE_COLOUR, TAKE_OUTPUT, showsEnd ? SHOW_END : ""].join(";");
   const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'nonce-${nonce}'`;
   return `<!doctype html><html lang="en"><head><title>Result</title>
     <meta http-equiv="Content-Security-Policy" content="${policy}"><base target="_blank">
     <style>${STYLE}</style><script nonce="${nonce}">${script}</script>
-    </head><body>${parts.map(markup).join("")}`;
+    </head><body>${body}`;
 }
 
-export function ResultFrame({ result, showsEnd }: { result: Result; showsEnd?: boolean }) {
+export function ResultFrame(props: { result: Result; showsEnd?: boolean; isLive?: boolean }) {
+  const { result, isLive, showsEnd = isLive } = props;
   const frame = useRef<HTMLIFrameElement>(null);
   const [height, setHeight] = useState(80);
-  const source = useMemo(() => page(result.parts, showsEnd), [result, showsEnd]);
+  const [port, setPort] = useState<MessagePort | undefined>(undefined);
+  const [nonce] = useState(() => ulid());
+  const body = useMemo(() => result.parts.map(markup).join(""), [result]);
+  // Loading the frame afresh would make it flicker, and lose the reader's place.
+  const [source] = useState(() => page(body, nonce, showsEnd));
+  useEffect(() => {
+    if (isLive) port?.postMessage(body);
+  }, [isLive, port, body]);
 
   function sendColour() {
     const colour = frame.current && getComputedStyle(frame.current).color;
@@ -69,29 +87,32 @@ export function ResultFrame({ result, showsEnd }: { result: Result; showsEnd?: b
     return () => theme.disconnect();
   }, []);
 
-  useEffect(() => {
-    function resize({ source: sender, data }: MessageEvent) {
-      const isMeasured = Number.isFinite(data) && data > 0; // Not while it is hidden.
-      if (sender === frame.current?.contentWindow && isMeasured) setHeight(data + 2);
+  // Before the frame can speak.
+  useLayoutEffect(() => {
+    function hear({ source: sender, data, ports }: MessageEvent) {
+      if (sender !== frame.current?.contentWindow) return;
+      if (data === nonce) setPort(ports[0]);
+      else if (Number.isFinite(data) && data > 0) setHeight(data + 2); // Not while it is hidden.
     }
-    window.addEventListener("message", resize);
-    return () => window.removeEventListener("message", resize);
+    window.addEventListener("message", hear);
+    return () => window.removeEventListener("message", hear);
   }, []);
 
   return (
     <div class="ja-result">
       <iframe
-        key={source} // Chromium can leave a frame blank if its source is changed.
         ref={frame}
         title="Result"
         sandbox="allow-scripts"
         srcdoc={source}
-        style={{ height: `${Math.min(height, MAX_HEIGHT)}px` }}
+        style={{ height: `${Math.min(height, isLive ? MAX_LIVE_HEIGHT : MAX_HEIGHT)}px` }}
         onLoad={sendColour}
       />
       {result.truncated && (
         <Notice tone="info">
-          Some output is too large to show here. Open the notebook for it.
+          {isLive
+            ? "Only the newest output is shown while it runs."
+            : "Some output is too large to show here. Open the notebook for it."}
         </Notice>
       )}
     </div>

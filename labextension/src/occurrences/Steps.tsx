@@ -5,8 +5,10 @@ import { Graph } from "../graph/Graph";
 import { counted, duration, formatTime } from "../ui/format";
 import { Icon } from "../ui/Icon";
 import { isFailure, lookOf, RunStatus, statusText, toneOf, warningsOf } from "../ui/status";
+import { EarlierAttempts } from "./Attempts";
 import { durationOf } from "./Charts";
 import { Execution, FileButtons, Summary, Tokens, targetText } from "./Execution";
+import { EditSource } from "./Source";
 
 /** The one that someone would look at first. */
 function likeliest(steps: Step[]): Step | undefined {
@@ -32,7 +34,7 @@ export function Steps({ steps, ids }: { steps: Step[]; ids: Params<"get_result">
   const shown = steps.find((step) => step.id === chosen) ?? likeliest(steps);
   return (
     <>
-      <Graph nodes={steps}>
+      <Graph nodes={steps} inView={shown?.id}>
         {(step) => {
           const [, icon] = lookOf(step.status);
           return (
@@ -51,7 +53,13 @@ export function Steps({ steps, ids }: { steps: Step[]; ids: Params<"get_result">
           );
         }}
       </Graph>
-      {shown && <StepDetail key={`${shown.id} ${shown.attempt}`} step={shown} ids={ids} />}
+      {shown && (
+        <StepDetail
+          key={`${shown.id} ${shown.attempt}`}
+          step={shown}
+          ids={{ ...ids, step: shown.id }}
+        />
+      )}
     </>
   );
 }
@@ -72,11 +80,13 @@ function StepDetail({ step, ids }: { step: Step; ids: Params<"get_result"> }) {
       </div>
       <p class="ja-help">{targetText(step.target)}</p>
       <div class="ja-row">
+        {isFailure(step) && <EditSource executed={step} ids={ids} />}
         <FileButtons executed={step} />
       </div>
       <Summary executed={step} />
       <Tokens executed={step} />
-      <Execution executed={step} ids={{ ...ids, step: step.id }} />
+      <Execution executed={step} ids={ids} />
+      <EarlierAttempts executed={step} ids={ids} />
     </section>
   );
 }

@@ -65,21 +65,27 @@ export function timeOfDay(ms: number, timeZone: string): string {
   return formatTime(ms, timeOptions(ms, timeZone, false));
 }
 
+function dayOptions(ms: number, timeZone: string) {
+  const yearOf = (at: number) => isoDate(at, timeZone).slice(0, 4);
+  const year = yearOf(ms) === yearOf(Date.now()) ? undefined : "numeric";
+  return { weekday: "short", day: "numeric", month: "short", year } as const;
+}
+
 /** A date and a time. Where no heading names the zone, a slot needs `slotTime`. */
 export function moment(ms: number, timeZone = browserZone(), isLabelled = false): string {
-  const yearOf = (at: number) => isoDate(at, timeZone).slice(0, 4);
-  return formatTime(ms, {
-    weekday: "short",
-    day: "numeric",
-    month: "short",
-    year: yearOf(ms) === yearOf(Date.now()) ? undefined : "numeric",
-    ...timeOptions(ms, timeZone, isLabelled),
-  });
+  return formatTime(ms, { ...dayOptions(ms, timeZone), ...timeOptions(ms, timeZone, isLabelled) });
 }
 
 /** In its schedule's zone, if that has one, so that the date is the one that the run is given. */
 export function slotTime(ms: number, timeZone?: string | null): string {
   return moment(ms, timeZone || browserZone(), true);
+}
+
+/** To the second. With a zone, it is named. */
+export function instant(ms: number, timeZone?: string | null): string {
+  const zone = timeZone || browserZone();
+  const time = timeOptions(ms, zone, Boolean(timeZone));
+  return formatTime(ms, { ...dayOptions(ms, zone), ...time, second: "2-digit" });
 }
 
 export function duration(ms: number): string {

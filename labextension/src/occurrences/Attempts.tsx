@@ -1,0 +1,43 @@
+import type { Params } from "../api/connection";
+import { ONCE, useQuery } from "../api/hooks";
+import type { Attempt } from "../api/operations";
+import { Code, Problem } from "../ui/controls";
+import { instant } from "../ui/format";
+import { Folded, OpenButton } from "../ui/parts";
+import { lookOf } from "../ui/status";
+import { type Executed, Traceback, Warnings } from "./Execution";
+import { ResultFrame } from "./ResultFrame";
+
+type Ids = Params<"get_result">;
+
+export function EarlierAttempts({ executed, ids }: { executed: Executed; ids: Ids }) {
+  const earlier = executed.attempts.filter((each) => each.attempt < executed.attempt);
+  return (
+    <>
+      {earlier.toReversed().map((each) => (
+        <Folded key={each.attempt} title={`Attempt ${each.attempt}: ${lookOf(each.status)[0]}`}>
+          <Earlier attempt={each} ids={{ ...ids, attempt: each.attempt }} />
+        </Folded>
+      ))}
+    </>
+  );
+}
+
+function Earlier({ attempt, ids }: { attempt: Attempt; ids: Ids }) {
+  const { outputPath, startedAtMs, summary } = attempt;
+  const { data: result, error } = useQuery("get_result", outputPath ? ids : null, ONCE);
+  return (
+    <section class="ja-stack" aria-label={`Attempt ${attempt.attempt}`}>
+      <p>{summary}</p>
+      <div class="ja-row">
+        {outputPath && <OpenButton path={outputPath}>Open notebook</OpenButton>}
+        {startedAtMs !== null && <span class="ja-muted">Began {instant(startedAtMs)}</span>}
+      </div>
+      <Warnings executed={attempt} />
+      {result?.failingSource && <Code>{result.failingSource}</Code>}
+      <Traceback text={attempt.traceback} />
+      <Problem error={error} />
+      {result?.parts.length ? <ResultFrame result={result} /> : null}
+    </section>
+  );
+}
