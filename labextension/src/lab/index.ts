@@ -122,7 +122,7 @@ function activate(
     path.startsWith(RUNS) && !/_[0-9a-z]{8}(_attempt\d+)?_files\//.test(path);
   app.docRegistry.addWidgetExtension("Notebook", {
     createNew(panel: NotebookPanel) {
-      if (isRecord(panel.context.path)) keepAsRecord(panel, { connection, open, drafts }, show);
+      if (isRecord(panel.context.path)) keepAsRecord(panel, { connection, open }, show);
     },
   });
   followRenames(connection, serviceManager.contents);
