@@ -80,14 +80,16 @@ def test_the_cell_magic_applies_with_its_button(lab, server):
 
 def test_a_widget_outwaits_a_busy_kernel_and_says_when_it_has_restarted(lab, server):
     server.notebook("1")
-    server.apply("patient")
+    server.apply("patient", cron("0 9 1 1 *"))
     lab.page.clock.install()
     # With a subshell, a busy kernel would answer. Older kernels have none.
     settings = f"{server.url}lab/api/settings/@jupyterlab/apputils-extension:kernels-settings"
     raw = json.dumps({"commsOverSubshells": "disabled"})
     server.http.put(settings, json={"raw": raw}).raise_for_status()
-    widget = lab.widgets(IMPORTS + "Dashboard()")
+    widgets = lab.widgets(IMPORTS + "display(Dashboard(), Upcoming())")
+    widget, slots = widgets.first, widgets.last.locator("time")
     expect(row(widget, "patient")).to_be_visible()
+    expect(slots).to_have_count(10)
     lab.page.evaluate(EXECUTE, WAIT_FOR_GO)
     eventually((server.root / "waiting").exists)
 
@@ -107,6 +109,7 @@ def test_a_widget_outwaits_a_busy_kernel_and_says_when_it_has_restarted(lab, ser
     expect(button(widget, "Run patient")).to_be_disabled()
     lab.page.clock.fast_forward("00:20")
     expect(widget.get_by_role("alert")).to_have_count(0)
+    expect(slots).to_have_count(10)
     lab.photograph("kernel-restarted")
     assert lab.serious_faults() == []
     lab.wait_for_kernel()

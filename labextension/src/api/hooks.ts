@@ -79,6 +79,8 @@ export function useQuery<A extends Action>(
           if (isWanted) setAnswer({ data, to: asked });
           return typeof interval === "number" ? interval : interval(data);
         } catch (error) {
+          // A kernel's silence is no news about the subject, so the last answer stands.
+          if (hasCode(error, "kernel_unavailable")) return RETRY_MS;
           if (isWanted) setAnswer((last) => ({ data: last.data, error, to: asked }));
           return hasCode(error, "invalid_request") ? SLOW_MS : RETRY_MS;
         }
