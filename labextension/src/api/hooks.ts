@@ -126,15 +126,3 @@ export function useDebounced<T>(value: T, delayMs: number): T {
   }, [value, delayMs]);
   return settled;
 }
-
-/** The cursors of the pages walked so far. Another `listing` starts again at its first page. */
-export function usePages(listing: string) {
-  const [walk, setWalk] = useState({ listing, cursors: [] as string[] });
-  const cursors = walk.listing === listing ? walk.cursors : [];
-  return {
-    index: cursors.length,
-    cursor: cursors.at(-1),
-    back: () => setWalk({ listing, cursors: cursors.slice(0, -1) }),
-    forward: (cursor: string) => setWalk({ listing, cursors: [...cursors, cursor] }),
-  };
-}
