@@ -356,6 +356,8 @@ def test_tokens_are_live_and_outlast_a_cancel_or_a_lost_worker(server, model, ke
     running = server.run(key, waitSeconds=0)
     eventually(lambda: model.requests[1:])
     assert server.history(key)[0]["summary"] == "Running: 15 tokens so far"
+    ids = {"key": key, "occurrenceId": running["occurrenceId"]}
+    assert "list_files" in str(server.call("get_result", **ids, live=True)["parts"])
     if ending == "cancelled":
         server.call("cancel", key=key, occurrenceId=running["occurrenceId"])
     else:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from ...store import outbox
 from ...store.outbox import Message
 from ..context import Context
-from . import channels
+from . import delivery
 
 MAX_ATTEMPTS = 30
 MAX_SENDING = 20
@@ -38,7 +38,7 @@ async def _deliver(context: Context, message: Message) -> None:
     if message.output_path:
         body += f"\n\n{context.settings.link_prefix}{quote(message.output_path)}"
     attachment = context.workspace.root / message.attachment if message.attachment else None
-    sending = channels.send(
+    sending = delivery.send(
         context.settings.channels, message.channel, message.title, body, attachment, message.event
     )
     try:

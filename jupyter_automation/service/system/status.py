@@ -8,7 +8,7 @@ from contextlib import suppress
 from ... import installation, runtime_files
 from ..._version import __version__
 from ...engine.context import Context
-from ...engine.notifications import channels
+from ...engine.notifications import channels, delivery
 from ...model import params, records
 from ...model.errors import AutomationError
 from ...model.json_values import JsonObject
@@ -101,5 +101,5 @@ async def test_channel(call: Call, request: params.TestChannel) -> records.Chann
     if problem := await asyncio.to_thread(channels.channel_problem, known, name):
         raise AutomationError("dependency_unavailable", problem)
     body = f"The channel {name} works for the automations in {call.context.workspace.root}."
-    failure, _ = await channels.send(known, name, "Test message from jupyter-automation", body)
+    failure, _ = await delivery.send(known, name, "Test message from jupyter-automation", body)
     return records.ChannelTest(channel=name, delivered=failure is None, error=failure)

@@ -1,8 +1,8 @@
 import type { FunctionComponent } from "preact";
 import { useRef } from "preact/hooks";
 import { SLOW_MS, useQuery } from "../api/hooks";
-import { type Notify, RETRY_DELAY } from "../api/operations";
-import { Button, Switcher } from "../ui/controls";
+import { RETRY_DELAY } from "../api/operations";
+import { Switcher } from "../ui/controls";
 import { type ActionType, KINDS, typeOf } from "./actions/kinds";
 import { NotebookForm } from "./actions/NotebookForm";
 import { OtherForm } from "./actions/OtherForm";
@@ -10,10 +10,10 @@ import { PromptForm } from "./actions/PromptForm";
 import type { ActionFormProps } from "./actions/shared";
 import { ToolForm } from "./actions/ToolForm";
 import { WorkflowForm } from "./actions/WorkflowForm";
-import { ChannelTest } from "./ChannelTest";
 import { isScheduled, textAt, valueAt } from "./document";
-import { CheckboxesField, named, Section, SelectField, TextField, useForm } from "./fields";
+import { Section, SelectField, TextField, useForm } from "./fields";
 import { Lifetime } from "./Lifetime";
+import { NotifyFields } from "./NotifyFields";
 import { TriggerFields } from "./TriggerFields";
 
 const FORMS: Record<ActionType, FunctionComponent<ActionFormProps>> = {
@@ -23,14 +23,6 @@ const FORMS: Record<ActionType, FunctionComponent<ActionFormProps>> = {
   "prompt.run": PromptForm,
 };
 const NAMES = Object.fromEntries(Object.entries(KINDS).map(([type, { name }]) => [type, name]));
-
-const NOTIFY_EVENTS: Record<Notify["when"][number], string> = {
-  failed: "Failed",
-  recovered: "Recovered",
-  succeeded: "Succeeded",
-  missed: "Missed",
-  blocked: "Blocked",
-};
 
 export function Form({ isNew }: { isNew: boolean }) {
   const { rule, edit } = useForm();
@@ -108,65 +100,6 @@ function PolicyFields() {
       />
       <TextField whole label="Outputs to keep" path={["policy", "keep", "count"]} />
       <TextField label="Keep them for" path={["policy", "keep", "age"]} placeholder="Such as 30d" />
-    </Section>
-  );
-}
-
-function NotifyFields() {
-  const { rule, edit } = useForm();
-  const channels = useQuery("status", {}, SLOW_MS).data?.channels;
-  const entries: unknown[] = Array.isArray(rule.notify) ? rule.notify : [];
-  const added = { when: ["failed", "blocked", "recovered"], channel: channels?.[0] };
-  return (
-    <Section
-      title={`Notifications${entries.length ? ` (${entries.length})` : ""}`}
-      paths={[["notify"]]}
-    >
-      {entries.map((_, index) => (
-        <div key={index} class="ja-fields ja-wide ja-card">
-          <SelectField
-            label="Channel"
-            path={["notify", index, "channel"]}
-            choices={named(channels ?? [])}
-          />
-          <SelectField
-            label="Attach"
-            path={["notify", index, "attach"]}
-            choices={{
-              "": "Nothing",
-              notebook: "The notebook",
-              html: "HTML",
-              report: "The report",
-            }}
-          />
-          <CheckboxesField
-            label="Send when"
-            path={["notify", index, "when"]}
-            choices={NOTIFY_EVENTS}
-          />
-          <div class="ja-wide ja-row">
-            <Button icon="bin" onClick={() => edit([["notify", index], undefined])}>
-              Remove notification
-            </Button>
-            <ChannelTest
-              key={textAt(rule, "notify", index, "channel")}
-              channel={textAt(rule, "notify", index, "channel")}
-            />
-          </div>
-        </div>
-      ))}
-      <div class="ja-wide">
-        {channels?.length ? (
-          <Button icon="plus" onClick={() => edit([["notify", entries.length], added])}>
-            Add notification
-          </Button>
-        ) : (
-          <p class="ja-help">
-            This server has no channels. To be told by mail or chat, name one in{" "}
-            <code>AutomationApp.channels</code> in its configuration.
-          </p>
-        )}
-      </div>
     </Section>
   );
 }

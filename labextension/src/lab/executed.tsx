@@ -37,6 +37,8 @@ export function keepAsRecord(
   }, panel);
 
   const banner = addBanner(panel);
+  // Or Firefox stops Shift+Tab there on its way to the banner, and JupyterLab sends it back.
+  content.outerNode.tabIndex = -1;
   function lock() {
     if (panel.isDisposed) return;
     model.readOnly = isRecord();
