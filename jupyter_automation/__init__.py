@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .client.backfills import Backfill
     from .client.exporting import export_pack
     from .client.handles import Automation
+    from .client.history import occurrences
     from .client.occurrence import Occurrence
     from .client.scheduling import apply, automation, automations, schedule
     from .model.errors import AutomationError
@@ -36,6 +37,7 @@ __all__ = [
     "current",
     "dashboard",
     "export_pack",
+    "occurrences",
     "schedule",
 ]
 
@@ -45,6 +47,7 @@ _NAMES = {
     ".client.backfills": ("Backfill",),
     ".client.exporting": ("export_pack",),
     ".client.handles": ("Automation",),
+    ".client.history": ("occurrences",),
     ".client.occurrence": ("Occurrence",),
     ".client.scheduling": ("apply", "automation", "automations", "schedule"),
     ".model.errors": ("AutomationError",),

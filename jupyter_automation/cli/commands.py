@@ -88,6 +88,12 @@ def _run(client: Client, wait: bool, pairs: tuple[str, ...], **values: Any) -> R
     return _awaited(client, client.run(**values), wait)
 
 
+def _occurrences(client: Client, **values: Any) -> Record:
+    if values["key"] is not None:
+        return send(client, OPERATIONS["occurrences"], values)
+    return client.list_occurrences(**{name: values[name] for name in ("status", "limit", "cursor")})
+
+
 def _retry(client: Client, wait: bool, **values: Any) -> Record:
     return _awaited(client, client.retry_occurrence(**values), wait)
 
@@ -130,6 +136,7 @@ SPECIAL = {
         [click.Option(["--path"], help="The notebook, if it has moved."), *keywords.options()],
     ),
     "run": Special(_run, [input_option(), _WAIT]),
+    "occurrences": Special(_occurrences, help="With no KEY, list that of all automations."),
     "retry_occurrence": Special(_retry, [_WAIT]),
     "continue_conversation": Special(_continue, [_WAIT]),
     "backfill": Special(_backfill, [*_RANGE, _WAIT], replaced=["from_ms", "to_ms"]),

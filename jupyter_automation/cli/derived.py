@@ -34,6 +34,7 @@ class Special:
     perform: Callable[..., Record]
     options: Sequence[click.Parameter] = ()
     replaced: Sequence[str] = ()  # The params that those options stand in for.
+    help: str = ""
 
 
 def send(client: Client, operation: Operation, values: JsonObject) -> Record:
@@ -77,6 +78,8 @@ def _parameter(operation: Operation, name: str, schema: JsonObject) -> click.Par
     if name in POSITIONAL and (field.is_required() or name == "occurrence_id"):
         if (operation.name, name) == ("get_result", "occurrence_id"):
             return click.Argument([name], required=False, default=LATEST)
+        if (operation.name, name) == ("occurrences", "key"):
+            return click.Argument([name], required=False)
         return click.Argument([name], required=field.is_required())
     flag = f"--{name.replace('_', '-')}"
     if kind["type"] == "boolean":
@@ -123,6 +126,7 @@ def command_for(operation: Operation, special: Special | None) -> click.Command:
         operation.name.replace("_", "-"),
         callback=run,
         params=[*parameters, *(special.options if special else ()), *shared_options()],
-        help=operation.summary + f"\n\n{_ABOUT_IDS}" * ("occurrence_id" in schemas),
+        help=f"{operation.summary} {special.help if special else ''}".strip()
+        + f"\n\n{_ABOUT_IDS}" * ("occurrence_id" in schemas),
         short_help=operation.summary.split(". ")[0].rstrip("."),
     )

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import singledispatch
 from typing import Any, TypeVar, overload
 from zoneinfo import ZoneInfo
@@ -22,7 +22,10 @@ from .table import ItemT, Row, Table, Worded, cell_text, fields_table
 OccurrenceT = TypeVar("OccurrenceT", bound=records.Occurrence)
 
 MORE = "There are more than these. "
-_UNSHOWN = ("reason", "cause", "started_at", "attempt", "output_path", "rehearsal", "warning_count")
+_OF_A_HISTORY = (
+    *("occurrence_id", "status", "summary", "reason", "cause", "scheduled_at", "started_at"),
+    *("duration", "attempt", "output_path", "rehearsal", "warning_count", "key"),
+)
 
 
 @overload
@@ -112,11 +115,28 @@ def _occurrence_row(occurrence: records.Occurrence) -> Row:
     }
 
 
-def occurrences_table(occurrences: Sequence[OccurrenceT], has_more: bool) -> Table[OccurrenceT]:
-    columns = ["occurrence_id", "scheduled_at", "status", "duration", "summary"]
-    rows = list(map(_occurrence_row, occurrences))
-    note = MORE * has_more
-    return Table(occurrences, rows, columns, "No occurrences.", note=note, unshown=_UNSHOWN)
+def _inputs_of(run: records.Run) -> Row:
+    """As they were read. The attribute of a client's `Occurrence` may ask the server."""
+    return {f"inputs.{name}": value for name, value in vars(run)["inputs"].items()}
+
+
+def occurrences_table(
+    occurrences: Sequence[OccurrenceT],
+    has_more: bool,
+    *,
+    names_keys: bool = False,
+    zone: tzinfo | None = None,
+) -> Table[OccurrenceT]:
+    """`zone` is that of its data frame, if the rows are not to decide."""
+    return Table(
+        occurrences,
+        [{**_occurrence_row(each), "key": each.key, **_inputs_of(each)} for each in occurrences],
+        [*["key"] * names_keys, "occurrence_id", "scheduled_at", "status", "duration", "summary"],
+        "No occurrences.",
+        note=MORE * has_more,
+        unshown=_OF_A_HISTORY,
+        zone=zone,
+    )
 
 
 def steps_table(steps: Sequence[records.Step]) -> Table[records.Step]:
@@ -131,6 +151,7 @@ def steps_table(steps: Sequence[records.Step]) -> Table[records.Step]:
             "output_path": step.output_path,
             "warning_count": len(step.warnings),
             **{f"outputs.{name}": value for name, value in step.outputs.items()},
+            **_inputs_of(step),
         }
         for step in steps
     ]
@@ -176,6 +197,11 @@ def _(page: records.OccurrencePage) -> Table[Any]:
     if len(page.occurrences) == 1 and page.occurrences[0].detail:
         return table_of(page.occurrences[0])
     return occurrences_table(page.occurrences, bool(page.next_cursor))
+
+
+@table_of.register
+def _(page: records.History) -> Table[Any]:
+    return occurrences_table(page.occurrences, bool(page.next_cursor), names_keys=True, zone=UTC)
 
 
 @table_of.register

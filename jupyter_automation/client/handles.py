@@ -1,7 +1,7 @@
 """An automation, as an object that remembers its server and its guards."""
 
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 from ..model import records
@@ -12,6 +12,7 @@ from .api import Client
 from .backfills import Backfill, Moment
 from .displays import occurrences_table, slots_table
 from .exporting import text_of
+from .history import frame_zone, read_history
 from .keywords import KEYWORDS, OF_THE_TRIGGER, fields_of, unknown_keyword, with_hints
 from .occurrence import Occurrence, own_occurrence
 from .table import Table
@@ -86,15 +87,10 @@ class Automation:
         self, limit: int | None = 100, *, status: records.OccurrenceStatus | None = None
     ) -> Table[Occurrence]:
         """Its history, newest first. `limit=None` reads all of it."""
-        found: list[Occurrence] = []
-        cursor = None
-        while limit is None or len(found) < limit:
-            size = 100 if limit is None else min(100, limit - len(found))
-            page = self._client.occurrences(self.key, status=status, limit=size, cursor=cursor)
-            found += [Occurrence._of(each, self._client) for each in page.occurrences]
-            if (cursor := page.next_cursor) is None:
-                break
-        return occurrences_table(found, bool(cursor))
+        read_page = partial(self._client.occurrences, self.key, status=status)
+        found, has_more = read_history(read_page, limit, self._client)
+        zone = None if found else frame_zone(self.get().definition)
+        return occurrences_table(found, has_more, zone=zone)
 
     def backfill(
         self, start: Moment, end: Moment | None = None, *, dry_run: bool = False, parallel: int = 1

@@ -51,11 +51,6 @@ class Occurrence(results.Shown, records.Occurrence):
         return duration_of(self)
 
     @property
-    def inputs(self) -> JsonObject:
-        """What its last attempt was given, from every source. Empty until it starts."""
-        return self._detail().inputs
-
-    @property
     def traceback(self) -> str | None:
         return self._detail().traceback
 
@@ -127,6 +122,15 @@ class Occurrence(results.Shown, records.Occurrence):
     def _become(self, newer: records.Occurrence) -> Self:
         vars(self).update(vars(newer))  # It is frozen for everyone else.
         return self
+
+
+def _inputs(occurrence: Occurrence) -> JsonObject:
+    """What its last attempt was given, from every source. Empty until it starts."""
+    return dict(vars(occurrence)["inputs"] or occurrence._detail().inputs)
+
+
+# It may have started since it was read. Inside the class, pydantic would take this for a default.
+setattr(Occurrence, "inputs", property(_inputs))  # noqa: B010
 
 
 def _standing(occurrence: Occurrence) -> Standing:

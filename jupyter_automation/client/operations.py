@@ -234,6 +234,16 @@ class Operations(ABC):
         """List an automation's history, newest first, or show one occurrence in detail."""
         return self._ask(results.OccurrencePage, "occurrences", locals())
 
+    def list_occurrences(
+        self,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        status: records.OccurrenceStatus | None = None,
+    ) -> results.History:
+        """List the history of all automations, latest slot first."""
+        return self._ask(results.History, "list_occurrences", locals())
+
     def get_result(
         self,
         key: str,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from html import escape
 from io import StringIO
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
@@ -17,6 +17,7 @@ ItemT = TypeVar("ItemT")
 Row = Mapping[str, Any]
 
 UNLIMITED = 100_000  # So that a row can be searched for.
+_TIMES = ("scheduled_at", "started_at")
 
 
 @dataclass(frozen=True)
@@ -44,15 +45,16 @@ def html_text(value: Any) -> str:
     return f'<span class="tex2jax_ignore mathjax_ignore">{escape(cell_text(value))}</span>'
 
 
-def _in_one_zone(rows: Sequence[Row]) -> list[Row]:
+def _one_zone(rows: Sequence[Row]) -> tzinfo:
     """A column takes one zone. Triggers may have several, and local time has two offsets."""
     zones = {each.tzinfo for row in rows for each in row.values() if isinstance(each, datetime)}
-    if len(zones) == 1 and isinstance(zones.pop(), ZoneInfo):
-        return list(rows)
-    return [
-        {name: v.astimezone(UTC) if isinstance(v, datetime) else v for name, v in row.items()}
-        for row in rows
-    ]
+    return zone if len(zones) == 1 and isinstance(zone := zones.pop(), ZoneInfo) else UTC
+
+
+def _as_data(value: Any, zone: tzinfo) -> Any:
+    if isinstance(value, Worded):
+        return value.value
+    return value.astimezone(zone) if isinstance(value, datetime) else value
 
 
 def _widths(columns: Sequence[Sequence[str]], room: int) -> list[int]:
@@ -86,10 +88,11 @@ class Table(Sequence[ItemT], Generic[ItemT]):
         has_header: bool = True,
         note: str = "",
         unshown: Sequence[str] = (),
+        zone: tzinfo | None = None,
     ) -> None:
         self._items, self._rows, self._columns = items, rows, columns
         self._empty, self._has_header, self._note = empty, has_header, note
-        self._unshown = unshown
+        self._unshown, self._zone = unshown, zone
 
     @overload
     def __getitem__(self, index: int) -> ItemT: ...
@@ -110,11 +113,14 @@ class Table(Sequence[ItemT], Generic[ItemT]):
             import pandas
         except ImportError:
             raise ImportError("to_pandas() needs pandas. Run: pip install pandas") from None
-        rows = [
-            {name: v.value if isinstance(v, Worded) else v for name, v in row.items()}
-            for row in _in_one_zone(self._rows)
-        ]
-        return pandas.DataFrame(rows, columns=None if rows else [*self._columns, *self._unshown])
+        zone = self._zone or _one_zone(self._rows)
+        rows = [{name: _as_data(v, zone) for name, v in row.items()} for row in self._rows]
+        names = dict.fromkeys([*self._unshown, *self._columns])
+        frame = pandas.DataFrame(rows, columns=None if rows else [*names])
+        # Left to itself, pandas would give a column with no value another type.
+        samples = dict.fromkeys(_TIMES, datetime.now(zone)) | {"duration": timedelta(seconds=0.5)}
+        blank = [name for name in samples if name in frame and frame[name].isna().all()]
+        return frame.astype({name: pandas.Series([samples[name]]).dtype for name in blank})
 
     def _cells(self) -> Iterator[list[str]]:
         return ([cell_text(row.get(column)) for column in self._columns] for row in self._rows)

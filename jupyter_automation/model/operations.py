@@ -79,6 +79,8 @@ OPERATIONS = {operation.name: operation for operation in [
     Operation("occurrences", "GET automations/{key}/occurrences", "read", params.Occurrences,
               records.OccurrencePage,
               "List an automation's history, newest first, or show one occurrence in detail."),
+    Operation("list_occurrences", "GET occurrences", "read", params.ListOccurrences,
+              records.History, "List the history of all automations, latest slot first."),
     Operation("get_result", "GET automations/{key}/occurrences/{occurrenceId}/result", "read",
               results.GetResult, results.Result,
               "Show an executed notebook's prose and outputs. Its HTML is not sanitised."),

@@ -197,6 +197,10 @@ class Occurrences(Paged, Keyed):
     wait_seconds: WaitSeconds = 0
 
 
+class ListOccurrences(Paged):
+    status: OccurrenceStatus | None = Field(None, description="Only occurrences with this status.")
+
+
 class InspectNotebook(Sent):
     path: WorkspacePath = Field(description="The notebook, from the workspace's root.")
 

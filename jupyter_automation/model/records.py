@@ -125,6 +125,7 @@ class Notification(Record):
 class Run(Standing):
     target: Target | None = None
     progress: Progress | None = None
+    inputs: JsonObject = {}
     outputs: JsonObject = {}
     format_paths: dict[str, str] = {}
     peak_memory_bytes: int | None = None
@@ -245,6 +246,10 @@ class AutomationPage(Record):
 class OccurrencePage(Record):
     occurrences: list[Occurrence]
     next_cursor: str | None = None
+
+
+class History(OccurrencePage):
+    """Of all automations."""
 
 
 class OneOccurrence(Record):

@@ -37,6 +37,7 @@ _NAMED_AS_THEIR_OPERATIONS: list[Handler] = [
     lifecycle.pause, lifecycle.resume, lifecycle.remove, lifecycle.purge, lifecycle.move_workspace,
     control.run, control.cancel, control.retry_occurrence, control.continue_conversation,
     control.due, backfill.backfill, backfill.cancel_backfill, emit.emit,
+    history.list_occurrences,
     free_key.suggest_key, renames.preview_rename,
     publish.publish_workflow, publish.list_workflows, publish.describe_workflow,
     publish.retire_workflow, publish.install_tool, publish.list_tools, publish.describe_tool,
@@ -46,7 +47,7 @@ _NAMED_AS_THEIR_OPERATIONS: list[Handler] = [
 ]
 # fmt: on
 HANDLERS = {each.__name__: each for each in _NAMED_AS_THEIR_OPERATIONS}
-HANDLERS |= {"list": read.list_automations, "occurrences": history.list_occurrences}
+HANDLERS |= {"list": read.list_automations, "occurrences": history.of_automation}
 
 
 async def dispatch(

@@ -1,6 +1,8 @@
 """Attempts: each try at an occurrence, at a step of one, or at an item of a step."""
 
 import json
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -10,7 +12,7 @@ from pydantic.alias_generators import to_snake
 from ..exchange.folder import AttemptFolder
 from ..model.json_values import JsonObject, compact
 from ..model.records import StepStatus
-from .transaction import RowT, Table, Transaction
+from .transaction import RowT, Table, Transaction, one_of
 
 
 @dataclass
@@ -92,6 +94,21 @@ async def detail(tx: Transaction, row: AttemptRow) -> JsonObject:
     """Its inputs, and the part of its result that can be large."""
     sql = "SELECT detail FROM attempts WHERE attempt_id = :id"
     return _read(await tx.value(sql, id=row.attempt_id))
+
+
+async def add_inputs(tx: Transaction, rows: Iterable[AttemptRow | None]) -> None:
+    """To the reports of the first schema, which has them only in the detail."""
+    lacking = {}
+    for row in filter(None, rows):
+        with suppress(ValueError, TypeError):
+            if "inputs" not in row.read_report():
+                lacking[row.attempt_id] = row
+    among, parameters = one_of(lacking)
+    sql = f"SELECT attempt_id, detail FROM attempts WHERE attempt_id {among}"
+    for attempt_id, text in await tx.fetch(sql, **parameters) if lacking else ():
+        with suppress(ValueError, TypeError, KeyError):  # A damaged one is listed all the same.
+            row = lacking[attempt_id]
+            row.report = compact(row.read_report() | {"inputs": json.loads(text)["inputs"]})
 
 
 async def save_detail(tx: Transaction, row: AttemptRow, body: JsonObject) -> None:

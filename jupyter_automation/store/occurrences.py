@@ -3,11 +3,12 @@
 import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from typing import get_args
 
 from ..model.events import Event
 from ..model.json_values import JsonObject
 from ..model.records import Cause, OccurrenceStatus
-from .attempts import AttemptRow, WithLastAttempt
+from .attempts import AttemptRow, WithLastAttempt, add_inputs
 from .transaction import Transaction, one_of
 
 # A pause does not hold what a person asked for, and a backfill gives way to everything else.
@@ -78,6 +79,7 @@ _HERE = "WHERE workspace_id = :workspace"
 _ORDINARY = "cause <> 'backfill' AND one_off_inputs IS NULL AND follow_up IS NULL AND rehearsal = 0"
 _WITH_FILES = f"FROM attempts {_HERE} AND key = :key AND files IS NOT NULL"
 _AWAITS_RETRY = "status = 'queued' AND not_before_ms IS NOT NULL"
+_LATEST_FIRST = "ORDER BY scheduled_at_ms DESC, occurrence_id DESC LIMIT :limit"
 # What another run would overlap.
 _IN_THE_WAY = f"lane <> {BACKFILLED} AND rehearsal = 0 AND NOT ({_AWAITS_RETRY})"
 
@@ -247,6 +249,27 @@ async def page(
     return rows[::-1]
 
 
+async def page_of_all(
+    tx: Transaction, status: OccurrenceStatus | None, before: tuple[int, str], limit: int
+) -> list[OccurrenceRow]:
+    """Of every automation, by slot and then id, descending. Each status is one index range."""
+    ranges = " UNION ALL ".join(
+        f"SELECT * FROM (SELECT scheduled_at_ms, occurrence_id FROM occurrences {_HERE} "
+        f"AND status = '{each}' AND position > 0 "
+        f"AND (scheduled_at_ms, occurrence_id) < (:slot, :id) {_LATEST_FIRST}) AS of_{each}"
+        for each in get_args(OccurrenceStatus)
+        if status in (None, each)
+    )
+    rows = await _table.select(
+        tx,
+        f"WHERE occurrence_id IN (SELECT occurrence_id FROM ({ranges}) AS found {_LATEST_FIRST})",
+        slot=before[0],
+        id=before[1],
+        limit=limit,
+    )
+    return sorted(rows, key=lambda row: (row.scheduled_at_ms, row.occurrence_id), reverse=True)
+
+
 async def id_ending_in(tx: Transaction, key: str, end: str) -> str | None:
     found: str | None = await tx.value(
         f"SELECT MAX(occurrence_id) FROM occurrences {_HERE} "
@@ -284,6 +307,7 @@ async def newest_of_each(tx: Transaction, keys: Iterable[str]) -> dict[str, Occu
         """,
         **parameters,
     )
+    await add_inputs(tx, (row.last for row in rows))
     return {row.key: row for row in rows}
 
 

@@ -76,7 +76,7 @@ def test_an_empty_history_has_the_same_columns(here, definition):
     empty = ja.automation("shown").occurrences(status="skipped")
     full = ja.automation("shown").occurrences().to_pandas()
     assert (repr(empty), len(empty.to_pandas())) == ("No occurrences.", 0)
-    assert {*empty.to_pandas().columns, "outputs.twice"} == {*full.columns}
+    assert {*empty.to_pandas().columns, "outputs.twice", "inputs.n"} == {*full.columns}
 
 
 def test_without_pandas_it_names_the_install(here, definition, monkeypatch):

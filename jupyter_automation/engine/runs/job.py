@@ -106,6 +106,6 @@ async def mark_running(
     attempt.started_at_ms = attempt.lease_renewed_ms = tx.now_ms
     attempt.claim = str(folder.path) if folder else None
     attempt.claim_host = _host(context, attempt.executor) if folder else None
-    attempt.report = compact({"target": target and target.to_wire()})
+    attempt.report = compact({"target": target and target.to_wire(), "inputs": inputs})
     await attempts.save(tx, attempt, {"inputs": inputs})
     await automations.note_start(tx, attempt.key)

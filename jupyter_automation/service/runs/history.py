@@ -1,4 +1,4 @@
-"""`occurrences`: an automation's history, and one occurrence in detail."""
+"""The history of one automation or of all, and one occurrence in detail."""
 
 import json
 
@@ -11,12 +11,27 @@ from ...store.automations import AutomationRow
 from ...store.occurrences import REQUESTED, OccurrenceRow
 from ...store.transaction import Transaction
 from .. import replies
-from ..cursors import read_cursor, write_cursor
+from ..cursors import read_cursor, read_pair, write_cursor
 from ..request import Call, find, find_occurrence
 from .control import wait_for_end
 
 
-async def list_occurrences(call: Call, request: params.Occurrences) -> records.OccurrencePage:
+async def list_occurrences(call: Call, request: params.ListOccurrences) -> records.History:
+    async with call.context.store.read() as tx:
+        listing, before = (tx.workspace_id, "list_occurrences", request.status), (2**62, "")
+        if request.cursor is not None:
+            before = read_pair(listing, request.cursor)
+        rows = await occurrences.page_of_all(tx, request.status, before, request.limit + 1)
+        await attempts.add_inputs(tx, (row.last for row in rows))
+    page = rows[: request.limit]
+    place = page and f"{page[-1].scheduled_at_ms} {page[-1].occurrence_id}"
+    return records.History(
+        occurrences=[replies.occurrence(row) for row in page],
+        next_cursor=write_cursor(listing, place) if place and rows != page else None,
+    )
+
+
+async def of_automation(call: Call, request: params.Occurrences) -> records.OccurrencePage:
     if request.occurrence_id:
         if request.wait_seconds:
             await wait_for_end(call, request.occurrence_id, request.wait_seconds)
@@ -29,6 +44,7 @@ async def list_occurrences(call: Call, request: params.Occurrences) -> records.O
         rows = await occurrences.page(
             tx, request.key, request.status, before_position=before, limit=request.limit + 1
         )
+        await attempts.add_inputs(tx, (row.last for row in rows))
     page = rows[: request.limit]
     return records.OccurrencePage(
         occurrences=[replies.occurrence(row) for row in page],
@@ -39,6 +55,7 @@ async def list_occurrences(call: Call, request: params.Occurrences) -> records.O
 async def _in_detail(call: Call, key: str, occurrence_id: str) -> records.Occurrence:
     async with call.context.store.read() as tx:
         row = await find_occurrence(tx, key, occurrence_id)
+        await attempts.add_inputs(tx, [row.last])
         automation = await find(tx, key, even_removed=True)
         tries = {
             each.attempt_id: replies.attempt(each, await attempts.detail(tx, each))

@@ -138,3 +138,6 @@ CREATE UNIQUE INDEX one_running_an_automation ON occurrences (workspace_id, key)
 CREATE UNIQUE INDEX attempts_in_order ON attempts (occurrence_id, number, step_id, item);
 CREATE INDEX attempts_under_way ON attempts (workspace_id) WHERE status IN ('queued', 'running');
 CREATE INDEX attempts_with_files ON attempts (workspace_id, key, occurrence_id) WHERE files IS NOT NULL;
+-- The condition always holds. It keeps the engine's queries, which lack it, on the indexes above.
+CREATE INDEX occurrences_by_time ON occurrences (workspace_id, status, scheduled_at_ms, occurrence_id)
+    WHERE position > 0;

@@ -194,6 +194,11 @@ export type Finding = {
   remedy: string | null;
 };
 
+export type History = {
+  occurrences: Array<Occurrence>;
+  nextCursor: string | null;
+};
+
 export type IntervalTrigger = {
   type: "interval";
   every: string;
@@ -275,6 +280,7 @@ export type Occurrence = {
   usage: Usage | null;
   target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   progress: Progress | null;
+  inputs: Record<string, unknown>;
   outputs: Record<string, unknown>;
   formatPaths: Record<string, string>;
   peakMemoryBytes: number | null;
@@ -622,11 +628,11 @@ export type Step = {
   usage: Usage | null;
   target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   progress: Progress | null;
+  inputs: Record<string, unknown>;
   outputs: Record<string, unknown>;
   formatPaths: Record<string, string>;
   peakMemoryBytes: number | null;
   prompt: string | null;
-  inputs: Record<string, unknown>;
   traceback: string | null;
   logs: string | null;
   warnings: Array<string>;
@@ -1025,6 +1031,15 @@ export interface Operations {
       waitSeconds?: number;
     };
     result: OccurrencePage;
+  };
+  /** List the history of all automations, latest slot first. */
+  list_occurrences: {
+    params: {
+      limit?: number;
+      cursor?: string | null;
+      status?: "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown" | null;
+    };
+    result: History;
   };
   /** Show an executed notebook's prose and outputs. Its HTML is not sanitised. */
   get_result: {
