@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ class Workspace:
     no_tools: str | None = None  # The same, for tools alone.
     kernel_manager: Any = None  # The server's own, as is the next. None stands for the default.
     contents_manager: Any = None
+    channel_urls: list[str] = field(default_factory=list, repr=False)  # The store's, as last read.
 
     def require_support(self) -> None:
         if self.unsupported:
@@ -59,8 +60,9 @@ class Workspace:
 
     def environment(self) -> dict[str, str]:
         """The server's, less our own secrets and the marks of any run that started the server."""
+        secrets = {*self.secrets, *self.channel_urls}
         return {
             name: value
             for name, value in os.environ.items()
-            if value not in self.secrets and not name.startswith(ENV_PREFIX)
+            if value not in secrets and not name.startswith(ENV_PREFIX)
         }

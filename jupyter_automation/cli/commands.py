@@ -1,8 +1,10 @@
 """Commands that do more than pass their options on."""
 
+import getpass
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
@@ -117,6 +119,23 @@ def _move_workspace(client: Client, from_root: str, **values: Any) -> Record:
     return client.move_workspace(os.path.abspath(from_root) if is_local else from_root, **values)
 
 
+def _set_channel(client: Client, channel_url: str | None, **values: Any) -> Record:
+    if channel_url in (None, "-"):
+        is_in_a_notebook = click.get_current_context().find_root().info_name == "%automation"
+        if is_in_a_notebook or sys.stdin.isatty():
+            with suppress(EOFError):
+                channel_url = getpass.getpass("The channel's URL (not shown): ")
+        else:
+            channel_url = sys.stdin.read()
+    if not (channel_url and channel_url.strip()):
+        raise AutomationError(
+            "invalid_request",
+            "The channel's URL is missing (--url is a Jupyter server's). "
+            "Type it at the prompt, pipe it in, or give it after the name.",
+        )
+    return client.set_channel(url=channel_url, **values)
+
+
 _WAIT = click.Option(["--wait"], is_flag=True, help="Wait for it, with progress.")
 _RANGE = [
     click.Option(
@@ -146,4 +165,11 @@ SPECIAL = {
         replaced=["fields"],
     ),
     "move_workspace": Special(_move_workspace),
+    "set_channel": Special(
+        _set_channel,
+        [click.Argument(["channel_url"], required=False)],
+        replaced=["url"],
+        help="Without CHANNEL_URL it is asked for, or read from standard input, "
+        "which keeps it out of the shell's history.",
+    ),
 }

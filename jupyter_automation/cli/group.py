@@ -6,7 +6,8 @@ from ..model.errors import nearest
 
 _SECTIONS = {
     "Every day": "schedule list get run occurrences get-result update pause resume remove backfill",
-    "When something is wrong": "doctor status retry-occurrence cancel cancel-backfill test-channel",
+    "When something is wrong": "doctor status retry-occurrence cancel cancel-backfill",
+    "Channels": "list-channels set-channel test-channel remove-channel",
     "Servers": "serve mcp due move-workspace copy-store import-jupyter-scheduler",
     "Declarations": "validate preview apply export schema inspect-notebook list-targets",
 }
@@ -18,6 +19,8 @@ _GUESSES = {
     "update": "edit set rename",
     "get": "show info describe",
     "list": "ls",
+    "list-channels": "channels",
+    "set-channel": "add-channel",
     "serve": "start",
     "pause": "stop disable",
     "resume": "enable unpause",

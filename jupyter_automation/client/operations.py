@@ -322,6 +322,22 @@ class Operations(ABC):
         """Show how declarations must change after a rename or move."""
         return self._ask(editing.RenamePreview, "preview_rename", locals())
 
+    def list_channels(self) -> results.ChannelList:
+        """List the notification channels, and the automations that use each."""
+        return self._ask(results.ChannelList, "list_channels", locals())
+
+    def set_channel(
+        self, name: str, *, client_request_id: str | None = None, url: str
+    ) -> results.ChannelSet:
+        """Add a notification channel, or replace its URL."""
+        return self._ask(results.ChannelSet, "set_channel", locals())
+
+    def remove_channel(
+        self, name: str, *, client_request_id: str | None = None
+    ) -> results.ChannelRemoved:
+        """Remove a channel that no automation uses."""
+        return self._ask(results.ChannelRemoved, "remove_channel", locals())
+
     def test_channel(self, channel: str) -> records.ChannelTest:
         """Send a test message to a notification channel."""
         return self._ask(records.ChannelTest, "test_channel", locals())

@@ -28,6 +28,7 @@ class Settings:
     history_limit: int
     receipt_days: int
     link_prefix: str
+    user_channels: bool = True
     agent_tool_enabled: bool = True
     agent_actions: Collection[str] | None = None
     is_under_hub: bool = False

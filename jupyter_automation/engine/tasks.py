@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 
 from ..model.errors import AutomationError
 
@@ -52,6 +52,14 @@ class Tasks:
 
     def under_way(self, kind: str) -> set[str]:
         return {subject for each, subject in self._running if each == kind}
+
+    async def wait_for(self, subjects: Iterable[str]) -> list[str]:
+        """Returns those that had work under way, once it has ended."""
+        wanted = set(subjects)
+        tasks = {task: subject for (_, subject), task in self._running.items() if subject in wanted}
+        if tasks:
+            await asyncio.wait(tasks)
+        return list(tasks.values())
 
     async def finish(self) -> None:
         while self._running:

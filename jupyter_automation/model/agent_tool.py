@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from .json_values import JsonObject
-from .operations import OPERATIONS, Operation
+from .operations import NEVER_AUTOMATED, OPERATIONS, Operation
 
 NAME = "jupyter_automation"
 _FOR_PEOPLE = ("install_tool", "publish_workflow", "import_pack", "move_workspace", "purge")
 _FOR_THE_SCREENS = ("suggest_key", "preview_rename", "get_source", "locate_output")
-DEFAULT_ACTIONS = [name for name in OPERATIONS if name not in _FOR_PEOPLE + _FOR_THE_SCREENS]
+DEFAULT_ACTIONS = [
+    name for name in OPERATIONS if name not in NEVER_AUTOMATED + _FOR_PEOPLE + _FOR_THE_SCREENS
+]
 
 _GUIDE = """\
 Manage the automations of the user's Jupyter workspace: notebooks, workflows, tools and prompts \

@@ -3,15 +3,28 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from . import catalog, dashboard, editing, params, records, results
+from . import catalog, channels, dashboard, editing, params, records, results
 from .base import Record, Sent
 
 API_PATH = "automation/api/v1"
 CALLER_HEADER = "X-Automation-Occurrence"  # The run that a request comes from, if any.
 
 # In the Python client and the CLI: the params that need no name, and those that need no value.
-POSITIONAL = ("key", "occurrence_id", "path", "channel", "from_root", "tool_id", "event", "message")
+POSITIONAL = (
+    "key",
+    "occurrence_id",
+    "path",
+    "channel",
+    "from_root",
+    "tool_id",
+    "event",
+    "message",
+    "name",
+)
 SUPPLIED = ("client_request_id", "expected_activation_id", "expected_content_hash")
+
+# They decide where results are sent, so no agent, workflow or run may call them.
+NEVER_AUTOMATED = ("set_channel", "remove_channel")
 
 Permission = Literal["read", "write", "execute"]
 
@@ -107,6 +120,12 @@ OPERATIONS = {operation.name: operation for operation in [
               "Give a free key for a new automation, named after its target."),
     Operation("preview_rename", "POST preview-rename", "read", editing.PreviewRename,
               editing.RenamePreview, "Show how declarations must change after a rename or move."),
+    Operation("list_channels", "GET channels", "read", params.NoParams, channels.ChannelList,
+              "List the notification channels, and the automations that use each."),
+    Operation("set_channel", "PUT channels/{name}", "execute", channels.SetChannel,
+              channels.ChannelSet, "Add a notification channel, or replace its URL."),
+    Operation("remove_channel", "DELETE channels/{name}", "write", channels.RemoveChannel,
+              channels.ChannelRemoved, "Remove a channel that no automation uses."),
     Operation("test_channel", "POST channels/{channel}/test", "write", params.TestChannel,
               records.ChannelTest, "Send a test message to a notification channel."),
     Operation("move_workspace", "POST workspace/move", "execute", params.MoveWorkspace,

@@ -206,7 +206,7 @@ class InspectNotebook(Sent):
 
 
 class TestChannel(Sent):
-    channel: Name = Field(description="The name of a configured channel.")
+    channel: Name = Field(description="The channel's name.")
 
 
 class MoveWorkspace(Request):

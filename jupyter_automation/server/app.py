@@ -56,10 +56,16 @@ class AutomationApp(ExtensionApp):
         None,
         allow_none=True,
         help="The operations that agents may call. By default, all but `install_tool`, "
-        "`publish_workflow`, `import_pack`, `move_workspace`, `purge` and the editor's own.",
+        "`publish_workflow`, `import_pack`, `move_workspace`, `purge` and the editor's own. "
+        "Never `set_channel` or `remove_channel`.",
     ).tag(config=True)
     channels = Dict(
-        value_trait=Unicode(), key_trait=Unicode(), help="Apprise URLs by name, for `notify`."
+        value_trait=Unicode(),
+        key_trait=Unicode(),
+        help="Apprise URLs by name, for `notify`. Users cannot change these.",
+    ).tag(config=True)
+    user_channels = Bool(
+        True, help="If false, users can set no channels, and those that they have set are not used."
     ).tag(config=True)
     executors = Dict(
         key_trait=Unicode(),

@@ -22,7 +22,7 @@ from ..exchange.outputs import RUNS
 from ..forking.pool import ForkPool
 from ..hub.protocol import SERVICE_VARIABLE
 from ..model.errors import AutomationError, suggestion
-from ..model.operations import OPERATIONS
+from ..model.operations import NEVER_AUTOMATED, OPERATIONS
 from ..service.steps import ServedEngine
 from ..store import automations
 from ..store.opening import open_store, secrets_of
@@ -41,6 +41,8 @@ def assemble(app: "AutomationApp", clock: Callable[[], int]) -> Engine:
     home, root, owner = Path(server.data_dir, "automation"), workspace_root(server), _owner()
     for name in {*(app.agent_actions or ())} - OPERATIONS.keys():
         app.log.warning("agent_actions: There is no %r. %s", name, suggestion(name, OPERATIONS))
+    for name in {*(app.agent_actions or ())} & {*NEVER_AUTOMATED}:
+        app.log.warning("agent_actions: No agent may %s. Leave it out.", name)
     opens_files = "lab/tree" if "jupyterlab" in server.extension_manager.extensions else "files"
     settings = Settings(
         owner=owner,
@@ -49,6 +51,7 @@ def assemble(app: "AutomationApp", clock: Callable[[], int]) -> Engine:
         internal_timer=app.internal_timer,
         max_concurrent_runs=app.max_concurrent_runs,
         channels=app.channels,
+        user_channels=app.user_channels,
         notify_interval_seconds=app.notify_interval_seconds,
         history_limit=app.history_limit,
         receipt_days=app.receipt_days,

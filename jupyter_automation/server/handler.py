@@ -117,8 +117,8 @@ class ApiHandler(APIHandler):
             )
             return bool(await ensure_async(allowed))
 
-        asker = Asker(user.username, "jupyter" if self.current_user else "local")
         caller = self.request.headers.get(CALLER_HEADER)
+        asker = Asker(user.username, "jupyter" if self.current_user else "local", bool(caller))
         with engine.lending(caller if arguments.get("waitSeconds") else None):
             if self._route.startswith("agent/"):
                 data = await agent.dispatch_for_agent(

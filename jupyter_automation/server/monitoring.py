@@ -24,6 +24,7 @@ _SUBJECTS = {
     "revisionId": "Its revision afterwards.",
     "occurrenceId": "The occurrence that was queued, retried or cancelled.",
     "acknowledgeOccurrenceId": "The unknown outcome that was acknowledged.",
+    "name": "The channel.",
     "toolId": "The user tool.",
     "version": "The workflow's version.",
     "revision": "The tool's revision.",

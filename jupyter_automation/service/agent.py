@@ -7,7 +7,7 @@ from ..model.agent_replies import bounded
 from ..model.agent_tool import DEFAULT_ACTIONS
 from ..model.errors import AutomationError, quoted, suggestion
 from ..model.json_values import JsonObject
-from ..model.operations import OPERATIONS
+from ..model.operations import NEVER_AUTOMATED, OPERATIONS
 from ..store import occurrences
 from .dispatch import dispatch
 from .request import Actor, Asker
@@ -15,7 +15,8 @@ from .request import Actor, Asker
 
 def allowed_actions(settings: Settings) -> list[str]:
     chosen = DEFAULT_ACTIONS if settings.agent_actions is None else settings.agent_actions
-    return [name for name in OPERATIONS if name in chosen and settings.agent_tool_enabled]
+    possible = [name for name in OPERATIONS if name not in NEVER_AUTOMATED]
+    return [name for name in possible if name in chosen and settings.agent_tool_enabled]
 
 
 async def dispatch_for_agent(

@@ -11,7 +11,7 @@ from ..model.base import Record
 from ..model.diagnostics import explain, refusal
 from ..model.errors import AutomationError, quoted, suggestion
 from ..model.json_values import JsonObject
-from ..model.operations import OPERATIONS
+from ..model.operations import NEVER_AUTOMATED, OPERATIONS
 from .automations import (
     apply,
     free_key,
@@ -26,7 +26,7 @@ from .automations import (
 from .library import packs, publish
 from .request import Actor, Asker, Call
 from .runs import backfill, control, emit, history, output, source
-from .system import doctor, files, status
+from .system import channels, doctor, files, status
 
 Handler = Callable[[Call, Any], Awaitable[Record]]
 
@@ -43,7 +43,8 @@ _NAMED_AS_THEIR_OPERATIONS: list[Handler] = [
     publish.retire_workflow, publish.install_tool, publish.list_tools, publish.describe_tool,
     publish.retire_tool, packs.import_pack, packs.list_packs, packs.enable_pack, packs.disable_pack,
     output.get_result, source.get_source, source.locate_output,
-    files.list_targets, status.status, status.test_channel, doctor.doctor,
+    files.list_targets, status.status, doctor.doctor,
+    channels.list_channels, channels.set_channel, channels.remove_channel, channels.test_channel,
 ]
 # fmt: on
 HANDLERS = {each.__name__: each for each in _NAMED_AS_THEIR_OPERATIONS}
@@ -60,6 +61,10 @@ async def dispatch(
         )
     operation = OPERATIONS[action]
     asker = asker or Asker(engine.context.settings.owner, "local")
+    if action in NEVER_AUTOMATED and (asker.is_in_a_run or asker.via in ("agent", "workflow")):
+        raise AutomationError(
+            "forbidden", f"No agent, workflow or run may {action}. Ask the user to do it."
+        )
     try:
         json.dumps(arguments, ensure_ascii=False).encode()
         call = Call(engine, actor, operation, operation.params.model_validate(arguments), asker)

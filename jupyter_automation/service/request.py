@@ -34,6 +34,7 @@ class Asker(NamedTuple):
 
     user: str
     via: Literal["jupyter", "local", "agent", "workflow"]
+    is_in_a_run: bool = False
 
 
 class _AlreadyAnswered(Exception):
@@ -90,11 +91,7 @@ class Call:
         async with self.context.store.read() as tx:
             receipt = await receipts.get(tx, self._request_id)
         if receipt and receipt.fingerprint != self._fingerprint:
-            raise AutomationError(
-                "request_conflict",
-                "This clientRequestId was used with other arguments. "
-                "Send the same ones to retry, or a new id for a new request.",
-            )
+            raise reused_request_id()
         return self.operation.result.model_validate(json.loads(receipt.reply)) if receipt else None
 
     @property
@@ -108,6 +105,14 @@ class Call:
         return sha256(
             json.dumps([self.operation.name, arguments], sort_keys=True).encode()
         ).hexdigest()
+
+
+def reused_request_id() -> AutomationError:
+    return AutomationError(
+        "request_conflict",
+        "This clientRequestId was used with other arguments. "
+        "Send the same ones to retry, or a new id for a new request.",
+    )
 
 
 def once(

@@ -54,8 +54,8 @@ async def _copy(reading: Transaction, writing: Transaction) -> dict[str, int]:
         if await workspaces.is_in_use(Transaction(writing.connection, ids[old_id], 0)):
             raise AutomationError(
                 "source_conflict",
-                f"The target already holds automations or releases of {owner} in {root}, so "
-                "nothing was copied. Use an empty schema.",
+                f"The target already holds automations, releases or channels of {owner} in {root}, "
+                "so nothing was copied. Use an empty schema.",
             )
     counts = {"workspaces": len(ids)}
     tables = await reading.fetch(  # In the order of creation, which foreign keys follow.

@@ -72,6 +72,10 @@ class Store(ABC, Generic[LinkT]):
     async def faults(self) -> list[str]:
         """What a thorough check finds wrong, each with its remedy."""
 
+    def exposure(self) -> str | None:
+        """Who else is known to be able to read it, with the remedy."""
+        return None
+
     def now_ms(self) -> int:
         return self._clock()
 

@@ -1,6 +1,8 @@
 """The SQLite driver. It uses the rollback journal, since WAL is not safe on an NFS home."""
 
+import logging
 import os
+import shlex
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
@@ -14,6 +16,9 @@ from ..model.errors import AutomationError
 from . import schema
 from .driver import Busy, Store
 from .transaction import Parameters
+
+# Its debug log has every statement's values, and so the channels' URLs.
+logging.getLogger("aiosqlite").setLevel(logging.INFO)
 
 
 class _FileFault(Exception):
@@ -99,6 +104,17 @@ class SqliteStore(Store[_Connection]):
         remedy = "Stop the server, and restore it from a backup."
         return [f"{self.path} is damaged: {line}. {remedy}" for line in found if line != "ok"]
 
+    def exposure(self) -> str | None:
+        with suppress(OSError):
+            path = self.path.resolve()
+            is_reachable = all(folder.stat().st_mode & 0o011 for folder in path.parents)
+            if os.name == "posix" and is_reachable and path.stat().st_mode & 0o044:
+                return (
+                    "Other users may read the store, and so the channels' URLs. "
+                    f"Run: chmod 600 {shlex.quote(str(self.path))}"
+                )
+        return None
+
     async def _connect(self) -> _Connection:
         if self._workspace_id and not os.path.exists(self.path):
             copy = _rescued(self.path)
@@ -127,6 +143,7 @@ class SqliteStore(Store[_Connection]):
         schema.refuse_newer(version)
         for pragma in ("journal_mode = TRUNCATE", "synchronous = FULL", "foreign_keys = ON"):
             await connection.fetch(f"PRAGMA {pragma}")
+        await connection.fetch("PRAGMA secure_delete = ON")  # A removed URL leaves the file too.
         if 0 < version < len(schema.MIGRATIONS):
             await self._back_up(connection, version)
         await connection.fetch("BEGIN EXCLUSIVE")

@@ -19,6 +19,7 @@ _TABLES = (
     "releases",
     "packs",
     "seen_files",
+    "channels",
 )
 
 

@@ -46,6 +46,8 @@ def params_for(operation, automation=SOME_AUTOMATION, occurrence_id=SOME_ULID, *
         "fromPath": "old.ipynb",
         "toPath": "job.ipynb",
         "channel": "none",
+        "name": "sample",
+        "url": "json://127.0.0.1/never-sent-to",
         "fromRoot": "/no/such/workspace",
         "message": "And then?",
         "fromMs": 0,

@@ -75,6 +75,8 @@ def test_each_route_takes_and_answers_what_the_document_says(server, document, r
     params = params_for(operation, subject, occurrence_id)
     if operation.name == "purge":
         server.call("remove", key=key, expectedActivationId=params["expectedActivationId"])
+    if operation.name == "remove_channel":
+        server.call("set_channel", **params_for(OPERATIONS["set_channel"]))
     described = document["paths"][f"/{operation.path}"][operation.method.lower()]
     in_address = {each["name"] for each in described["parameters"]}
     if body := {name: value for name, value in params.items() if name not in in_address}:

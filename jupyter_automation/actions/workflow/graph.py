@@ -6,7 +6,7 @@ from graphlib import CycleError
 from ...model.diagnostics import Diagnostic, error
 from ...model.errors import quoted, suggestion
 from ...model.manifests import Step, Workflow
-from ...model.operations import OPERATIONS
+from ...model.operations import NEVER_AUTOMATED, OPERATIONS
 from ...model.references import ORIGIN_FIELDS, parts_of, references_in
 from ..schemas import mismatches, schema_fault
 
@@ -87,6 +87,12 @@ def _operation_faults(step: Step) -> Iterator[tuple[str, str]]:
     if step.operation not in OPERATIONS:
         remedy = suggestion(step.operation, OPERATIONS)
         yield "operation", f"There is no operation {quoted(step.operation)}. {remedy}"
+        return
+    if step.operation in NEVER_AUTOMATED:
+        yield (
+            "operation",
+            f"No workflow may {step.operation}. Do it yourself, and remove this step.",
+        )
         return
     fields = OPERATIONS[step.operation].params.model_fields
     params = {f.alias or n: f for n, f in fields.items() if n != "client_request_id"}

@@ -9,6 +9,7 @@ from ...store import outbox
 from ...store.outbox import Message
 from ..context import Context
 from . import delivery
+from .channels import known_channels
 
 MAX_ATTEMPTS = 30
 MAX_SENDING = 20
@@ -38,8 +39,9 @@ async def _deliver(context: Context, message: Message) -> None:
     if message.output_path:
         body += f"\n\n{context.settings.link_prefix}{quote(message.output_path)}"
     attachment = context.workspace.root / message.attachment if message.attachment else None
+    channels = await known_channels(context)
     sending = delivery.send(
-        context.settings.channels, message.channel, message.title, body, attachment, message.event
+        channels, message.channel, message.title, body, attachment, message.event
     )
     try:
         message.error, message.warning = await asyncio.wait_for(sending, SENDING_MS / 1000 - 10)

@@ -16,6 +16,7 @@ from ...store.transaction import Transaction
 from ...timing.misfire import Span
 from .. import metrics, targets
 from ..context import Context
+from ..notifications.channels import read_channels
 from ..triggers import schedules
 from ..workflows import progress
 from . import finish
@@ -30,6 +31,7 @@ async def claim(context: Context, queued: OccurrenceRow) -> AttemptRow | None:
             return None
         state = await automations.document(tx, queued.key, "state")
         earlier_ms = await _earlier_success_ms(tx, row, queued)
+        await read_channels(context, tx)  # So that no variable gives the run a channel's URL.
     given = targets.RunInputs(
         queued.scheduled_at_ms,
         json.loads(queued.one_off_inputs or "{}"),

@@ -23,6 +23,7 @@ from ...store.occurrences import OccurrenceRow
 from ...store.transaction import Transaction
 from .. import targets
 from ..context import Context
+from ..notifications.channels import read_channels
 from ..runs import results
 from ..runs.job import JobOrder, mark_running, offer, room_on
 from . import progress
@@ -73,6 +74,7 @@ async def _context_of(tx: Transaction, attempt: AttemptRow) -> StepContext | Non
 
 async def claim(context: Context, queued: AttemptRow) -> AttemptRow | None:
     async with context.store.read() as tx:
+        await read_channels(context, tx)  # So that no variable gives the step a channel's URL.
         now, owner = await _context_of(tx, queued), await automations.get(tx, queued.key)
         if now is None or owner is None:
             return None

@@ -8,7 +8,16 @@ from ...engine.runs import finish
 from ...engine.triggers.schedules import record_slots
 from ...model import params, records
 from ...model.errors import AutomationError, quoted, suggestion
-from ...store import attempts, automations, occurrences, packs, releases, seen_files, workspaces
+from ...store import (
+    attempts,
+    automations,
+    channels,
+    occurrences,
+    packs,
+    releases,
+    seen_files,
+    workspaces,
+)
 from ...store.automations import AutomationRow
 from ...store.transaction import Transaction
 from .. import replies
@@ -119,6 +128,8 @@ async def move_workspace(call: Call, request: params.MoveWorkspace) -> records.M
                 f"fromRoot: You have no other workspace there. {suggestion(root, known)}",
             )
         keys = await automations.keys(old)
+        for name, _ in (await channels.urls(old)).items() & (await channels.urls(tx)).items():
+            await channels.delete(old, name)  # The same in both, so no clash.
         if clashes := sorted(await _names(old) & await _names(tx)):
             raise AutomationError(
                 "source_conflict",
@@ -137,6 +148,7 @@ async def move_workspace(call: Call, request: params.MoveWorkspace) -> records.M
 async def _names(tx: Transaction) -> set[str]:
     return {
         *await automations.keys(tx),
+        *(f"the channel {name}" for name in await channels.urls(tx)),
         *(f"the pack {pack.key}" for pack in await packs.page(tx)),
         *(f"the workflow {name}" for name in await releases.names(tx, "workflow")),
         *(f"the tool {name}" for name in await releases.names(tx, "tool")),

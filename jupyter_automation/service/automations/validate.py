@@ -13,7 +13,7 @@ from ...actions.notebook.check import inspect_notebook as inspect
 from ...actions.notebook.preflight import foresee
 from ...actions.resolution import Resolution, refused
 from ...actions.tool.fields import ToolAction
-from ...engine.notifications.channels import INSTALL, unknown_channel
+from ...engine.notifications.channels import INSTALL, known_channels, unknown_channel
 from ...engine.targets import RunInputs, resolve_rule
 from ...engine.triggers.watched_files import fields_of, obstacles, would_match
 from ...exchange.threads import in_own_thread
@@ -107,7 +107,7 @@ async def check_rule(
         if not Path(await asyncio.to_thread(os.path.realpath, cwd)).is_relative_to(root):
             message = f"{quoted(cwd)} is outside the workspace. Choose a folder in {root}."
             return refused("forbidden", "cwd", message)
-    now_ms, channels = call.context.clock(), call.context.settings.channels
+    now_ms, channels = call.context.clock(), await known_channels(call.context)
     inputs = RunInputs.to_any_run(rule, now_ms).inputs(rule, now_ms, None)
     prompt = None if prompt_text is None else {"message": prompt_text}
     resolution = await resolve_rule(call.context, rule, inputs, unsaved, prompt)

@@ -14,17 +14,19 @@ from ...actions.workspace import Workspace
 from ...engine import targets
 from ...engine.context import Context
 from ...engine.executors.base import SHARED_ATTEMPTS, Executor
-from ...engine.notifications import channels
+from ...engine.notifications.channels import Channels
 from ...engine.triggers import schedules
 from ...exchange.folder import AttemptFolder
 from ...exchange.outputs import RUNS
 from ...forking.commands import environment_of, python_of
 from ...model import params, records
+from ...model.channels import ChannelList
 from ...model.errors import AutomationError, cause_and_remedy
 from ...model.records import Finding
 from ...store import automations, occurrences, outbox
 from ...timing.slots import DAY_MS
 from ..request import Call
+from .channels import REMOVED, describe, list_channels, some_of
 from .status import UPGRADED, status
 
 LOW_DISK_BYTES = 500 * 1024 * 1024
@@ -42,7 +44,12 @@ async def doctor(call: Call, request: params.NoParams) -> records.Checkup:
     except AutomationError as error:  # The engine's troubles all follow from this one.
         findings.append(_finding("store", "error", error.message))
     kernels = _kernels(context.workspace, may_execute=await call.may_execute())
-    findings += await asyncio.to_thread(lambda: [*kernels, *_channels(context), *_disk(context)])
+    try:
+        listed = await list_channels(call, request)
+    except AutomationError:  # The store has its finding already.
+        listed = await asyncio.to_thread(describe, Channels(context.settings, {}), {}, [])
+    channels = _channels(context, listed)
+    findings += await asyncio.to_thread(lambda: [*kernels, *channels, *_disk(context)])
     for executor in context.executors.values():
         findings += await asyncio.to_thread(_executor, context, executor, await call.may_execute())
     return records.Checkup(healthy=all(f.level != "error" for f in findings), findings=findings)
@@ -112,6 +119,10 @@ async def _stored(context: Context) -> AsyncIterator[Finding]:
         message = f"A message to {channel} did not arrive whole: {warning}"
         yield _finding("channels", "warning", message, "Leave out attach, or use another channel.")
     for channel, error in {m.channel: m.error for m in troubled if m.error}.items():
+        if error == REMOVED:
+            message = f"The channel {channel} was removed with messages unsent."
+            yield _finding("channels", "warning", message, "See the occurrences for their news.")
+            continue
         message = f"Messages to {channel} are not getting through: {error}"
         yield _finding(
             "channels", "error", message, f"Run: jupyter automation test-channel {channel}"
@@ -147,15 +158,21 @@ def _kernels(workspace: Workspace, *, may_execute: bool) -> Iterator[Finding]:
             yield _finding("kernels", "ok", f"The kernel {name} is installed.")
 
 
-def _channels(context: Context) -> Iterator[Finding]:
-    known = context.settings.channels
-    problems = {name: channels.channel_problem(known, name) for name in known}
-    for problem in dict.fromkeys(filter(None, problems.values())):
-        yield _finding("channels", "error", problem)
-    for name in (name for name in known if not problems[name]):
+def _channels(context: Context, listed: ChannelList) -> Iterator[Finding]:
+    for problem in dict.fromkeys(each.problem for each in listed.channels if not each.service):
+        yield _finding("channels", "error", problem or "")
+    for name in (each.name for each in listed.channels if each.service):
         yield _finding("channels", "ok", f"The channel {name} has a valid URL.")
-    if not known:
-        yield _finding("channels", "ok", "No channel is configured.")
+    for each in listed.unavailable:
+        if each.used_by:
+            message = f"Messages about {some_of(each.used_by)} cannot be sent. {each.reason}"
+            yield _finding("channels", "error", message)
+        else:
+            yield _finding("channels", "warning", each.reason)
+    if context.workspace.channel_urls and (exposure := context.store.exposure()):
+        yield _finding("channels", "warning", exposure)
+    if not listed.channels:
+        yield _finding("channels", "ok", "There is no channel.")
 
 
 def _executor(context: Context, executor: Executor, may_execute: bool) -> list[Finding]:

@@ -1,4 +1,4 @@
-"""`status` and `test_channel`."""
+"""`status`."""
 
 import asyncio
 import shlex
@@ -8,7 +8,7 @@ from contextlib import suppress
 from ... import installation, runtime_files
 from ..._version import __version__
 from ...engine.context import Context
-from ...engine.notifications import channels, delivery
+from ...engine.notifications.channels import read_channels
 from ...model import params, records
 from ...model.errors import AutomationError
 from ...model.json_values import JsonObject
@@ -28,11 +28,13 @@ async def status(call: Call, request: params.NoParams) -> records.Status:
     engine, settings = call.engine, call.context.settings
     problems = [*engine.problems, *await asyncio.to_thread(_surroundings, call.context)]
     running, queued, others = None, None, []
+    channels = sorted(settings.channels)
     try:
         async with call.context.store.read(STORE_PATIENCE_SECONDS) as tx:
             running = await occurrences.count(tx, "running")
             queued = await occurrences.count(tx, "queued")
             others = await workspaces.others_with_schedules(tx)
+            channels = sorted(await read_channels(call.context, tx))
         await call.context.store.check_writable(STORE_PATIENCE_SECONDS)
     except AutomationError as error:
         problems = [error.message, *(each for each in problems if error.message not in each)]
@@ -52,7 +54,7 @@ async def status(call: Call, request: params.NoParams) -> records.Status:
             "version": __version__,
             "owner": settings.owner,
             "workspace": str(call.context.workspace.root),
-            "channels": sorted(settings.channels),
+            "channels": channels,
             "executors": sorted(call.context.executors),
             "unserved_workspaces": await asyncio.to_thread(_unserved, others) if others else [],
             **await asyncio.to_thread(_lifetime, call.context),
@@ -92,14 +94,3 @@ def _unserved(others: list[tuple[str, int]]) -> list[records.UnservedWorkspace]:
         for root, count in others
         if root not in served
     ]
-
-
-async def test_channel(call: Call, request: params.TestChannel) -> records.ChannelTest:
-    known, name = call.context.settings.channels, request.channel
-    if problem := channels.unknown_channel(known, name):
-        raise AutomationError("not_found", problem)
-    if problem := await asyncio.to_thread(channels.channel_problem, known, name):
-        raise AutomationError("dependency_unavailable", problem)
-    body = f"The channel {name} works for the automations in {call.context.workspace.root}."
-    failure, _ = await delivery.send(known, name, "Test message from jupyter-automation", body)
-    return records.ChannelTest(channel=name, delivered=failure is None, error=failure)

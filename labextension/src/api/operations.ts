@@ -122,6 +122,35 @@ export type Change = {
   diff: string | null;
 };
 
+export type Channel = {
+  name: string;
+  service: string | null;
+  isMail: boolean;
+  isConfigured: boolean;
+  usedBy: Array<string>;
+  unsentMessages: number;
+  problem: string | null;
+};
+
+export type ChannelList = {
+  channels: Array<Channel>;
+  unavailable: Array<UnavailableChannel>;
+  maySet: boolean;
+};
+
+export type ChannelRemoved = {
+  name: string;
+  droppedMessages: number;
+};
+
+export type ChannelSet = {
+  name: string;
+  service: string;
+  isMail: boolean;
+  replaced: boolean;
+  warnings: Array<string>;
+};
+
 export type ChannelTest = {
   channel: string;
   delivered: boolean;
@@ -724,6 +753,13 @@ export type ToolTarget = {
   hash: string;
 };
 
+export type UnavailableChannel = {
+  name: string;
+  reason: string;
+  isStored: boolean;
+  usedBy: Array<string>;
+};
+
 export type UnservedWorkspace = {
   root: string;
   schedules: number;
@@ -1137,6 +1173,28 @@ export interface Operations {
     };
     result: RenamePreview;
   };
+  /** List the notification channels, and the automations that use each. */
+  list_channels: {
+    params: Record<string, never>;
+    result: ChannelList;
+  };
+  /** Add a notification channel, or replace its URL. */
+  set_channel: {
+    params: {
+      clientRequestId: string;
+      name: string;
+      url: string;
+    };
+    result: ChannelSet;
+  };
+  /** Remove a channel that no automation uses. */
+  remove_channel: {
+    params: {
+      clientRequestId: string;
+      name: string;
+    };
+    result: ChannelRemoved;
+  };
   /** Send a test message to a notification channel. */
   test_channel: {
     params: {
@@ -1261,7 +1319,7 @@ export interface Operations {
 export const API_PATH = "automation/api/v1";
 
 /** The operations that take a request id. */
-export const CHANGES: ReadonlyArray<keyof Operations> = ["apply", "update", "pause", "resume", "remove", "purge", "checkpoint", "run", "cancel", "retry_occurrence", "continue_conversation", "backfill", "cancel_backfill", "emit", "move_workspace", "publish_workflow", "retire_workflow", "install_tool", "retire_tool", "import_pack", "enable_pack", "disable_pack"];
+export const CHANGES: ReadonlyArray<keyof Operations> = ["apply", "update", "pause", "resume", "remove", "purge", "checkpoint", "run", "cancel", "retry_occurrence", "continue_conversation", "backfill", "cancel_backfill", "emit", "set_channel", "remove_channel", "move_workspace", "publish_workflow", "retire_workflow", "install_tool", "retire_tool", "import_pack", "enable_pack", "disable_pack"];
 
 export const RUNS_FOLDER = "automations/runs" as const;
 

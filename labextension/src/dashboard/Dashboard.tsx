@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useRemembered } from "../api/hooks";
+import { Channels } from "../channels/Channels";
 import { Editor } from "../editor/Editor";
 import { Library } from "../library/Library";
 import { Button, Switcher } from "../ui/controls";
@@ -75,6 +76,7 @@ export function Dashboard({ route, search, onSearch, ...props }: Props) {
         <Upcoming onOpen={(key) => onRoute({ view: "occurrences", key })} />
       )}
       {route.view === "library" && <Library />}
+      {route.view === "channels" && <Channels />}
       {route.view === "new" && (
         <>
           <h2>New automation</h2>

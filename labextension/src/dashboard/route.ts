@@ -21,7 +21,12 @@ export interface AutomationRoute extends HistoryPlace {
   key: string;
 }
 
-export const HOME_TABS = { list: "Automations", agenda: "Upcoming", library: "Library" };
+export const HOME_TABS = {
+  list: "Automations",
+  agenda: "Upcoming",
+  library: "Library",
+  channels: "Channels",
+};
 
 /** The views that list automations, and what the way back to each is called. */
 export const LISTS = {
