@@ -11,6 +11,7 @@ from ._version import __version__
 if TYPE_CHECKING:
     from .client.api import Client, connect
     from .client.backfills import Backfill
+    from .client.comparing import Comparison
     from .client.exporting import export_pack
     from .client.handles import Automation
     from .client.history import occurrences
@@ -27,6 +28,7 @@ __all__ = [
     "AutomationError",
     "Backfill",
     "Client",
+    "Comparison",
     "Occurrence",
     "RunContext",
     "__version__",
@@ -45,6 +47,7 @@ __all__ = [
 _NAMES = {
     ".client.api": ("Client", "connect"),
     ".client.backfills": ("Backfill",),
+    ".client.comparing": ("Comparison",),
     ".client.exporting": ("export_pack",),
     ".client.handles": ("Automation",),
     ".client.history": ("occurrences",),

@@ -156,6 +156,9 @@ SPECIAL = {
     ),
     "run": Special(_run, [input_option(), _WAIT]),
     "occurrences": Special(_occurrences, help="With no KEY, list that of all automations."),
+    "compare": Special(
+        Client.compare, help="By default, compare the latest with the success before it."
+    ),
     "retry_occurrence": Special(_retry, [_WAIT]),
     "continue_conversation": Special(_continue, [_WAIT]),
     "backfill": Special(_backfill, [*_RANGE, _WAIT], replaced=["from_ms", "to_ms"]),

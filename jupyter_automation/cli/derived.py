@@ -75,8 +75,10 @@ def _whole_id(client: Client, key: str, given: str) -> str:
 
 def _parameter(operation: Operation, name: str, schema: JsonObject) -> click.Parameter:
     field, kind = operation.params.model_fields[name], schema.get("anyOf", [schema])[0]
+    if name == "other_occurrence_id":
+        return click.Argument([name], required=False)
     if name in POSITIONAL and (field.is_required() or name == "occurrence_id"):
-        if (operation.name, name) == ("get_result", "occurrence_id"):
+        if operation.name in ("get_result", "compare") and name == "occurrence_id":
             return click.Argument([name], required=False, default=LATEST)
         if (operation.name, name) == ("occurrences", "key"):
             return click.Argument([name], required=False)
@@ -116,8 +118,8 @@ def command_for(operation: Operation, special: Special | None) -> click.Command:
             values.update(
                 {n: read_mapping(values[n], f"--{n}") for n in objects if values[n] is not None}
             )
-            if given := values.get("occurrence_id"):
-                values["occurrence_id"] = _whole_id(client, values["key"], given)
+            for name in filter(values.get, ("occurrence_id", "other_occurrence_id")):
+                values[name] = _whole_id(client, values["key"], values[name])
             return special.perform(client, **values) if special else send(client, operation, values)
 
         answer(operation.name, perform, as_json, url, token)

@@ -6,7 +6,7 @@ from ..model.errors import nearest
 
 _SECTIONS = {
     "Every day": "schedule list get run occurrences get-result update pause resume remove backfill",
-    "When something is wrong": "doctor status retry-occurrence cancel cancel-backfill",
+    "When something is wrong": "doctor status compare retry-occurrence cancel cancel-backfill",
     "Channels": "list-channels set-channel test-channel remove-channel",
     "Servers": "serve mcp due move-workspace copy-store import-jupyter-scheduler",
     "Declarations": "validate preview apply export schema inspect-notebook list-targets",
@@ -15,6 +15,7 @@ _LIBRARY = ("workflow", "tool", "pack")
 _GUESSES = {
     "schedule": "add create new",
     "occurrences": "history logs log runs",
+    "compare": "diff",
     "remove": "delete rm",
     "update": "edit set rename",
     "get": "show info describe",

@@ -238,13 +238,8 @@ def _(occurrence: records.Occurrence) -> Table[Any]:
             " ".join(filter(None, [f"{each.channel}: {each.status}", each.error, each.warning]))
             for each in detail.notifications
         )
-        if detail.compared_with:
-            changed = "\n".join(
-                filter(None, (t for c in detail.changes for t in (c.summary, c.diff)))
-            )
-            fields["since_last_success"] = (
-                changed or "Cells, inputs, kernel and packages are the same."
-            )
+        changed = filter(None, (text for c in detail.changes for text in (c.summary, c.diff)))
+        fields["since_last_success"] = "\n".join([*changed, *detail.change_notes])
         fields["late_result"] = detail.late_result and detail.late_result.summary
         fields["traceback"] = detail.traceback
         if occurrence.status != "succeeded" and not detail.traceback:

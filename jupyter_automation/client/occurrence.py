@@ -12,6 +12,7 @@ from ..model.json_values import JsonObject
 from ..run_context import current
 from . import results
 from .api import Client
+from .comparing import Comparison
 from .displays import duration_of, moment, saved_files, status_in_words, steps_table
 from .progress import Standing
 from .table import Table
@@ -67,6 +68,12 @@ class Occurrence(results.Shown, records.Occurrence):
     def result(self, step: str | None = None) -> results.Result:
         """The prose and outputs of its executed notebook, or of a step's, to show in a cell."""
         return self._server().get_result(self.key, self.occurrence_id, step=step)
+
+    def compare(self, other: "Occurrence | str | None" = None) -> Comparison:
+        """What differs from another occurrence, or its id: by default, the success before it."""
+        other_id = other.occurrence_id if isinstance(other, records.Occurrence) else other
+        found = self._server().compare(self.key, self.occurrence_id, other_occurrence_id=other_id)
+        return Comparison._of(found, self._server())
 
     def file(self, kind: Literal["notebook", "html", "report", "log"] = "notebook") -> Path:
         """The absolute path of a file that it made, on the server's machine."""

@@ -256,6 +256,12 @@ class Operations(ABC):
         """Show an executed notebook's prose and outputs. Its HTML is not sanitised."""
         return self._ask(results.Result, "get_result", locals())
 
+    def compare(
+        self, key: str, occurrence_id: str, *, other_occurrence_id: str | None = None
+    ) -> results.Comparison:
+        """Show what differs between two runs, what is the same, and what is unknown."""
+        return self._ask(results.Comparison, "compare", locals())
+
     def get_source(
         self, key: str, occurrence_id: str, *, step: str | None = None, attempt: int | None = None
     ) -> results.RunSource:

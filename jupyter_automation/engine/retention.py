@@ -14,7 +14,7 @@ from ..model.declaration import Keep
 from ..model.durations import duration_ms
 from ..model.json_values import compact
 from ..model.records import Attempt
-from ..store import attempts, automations, occurrences, outbox, receipts
+from ..store import attempts, automations, occurrences, outbox, receipts, snapshots
 from ..store.attempts import AttemptRow
 from ..store.occurrences import OccurrenceRow
 from ..timing.slots import DAY_MS
@@ -107,6 +107,8 @@ async def prune_everything(context: Context) -> None:
         async with context.store.write() as tx:
             if row := await automations.get(tx, key):
                 await automations.drop_unused_revisions(tx, row)
+                if row.last_position > context.settings.history_limit:
+                    await snapshots.drop_unused(tx, key)
 
 
 async def sweep_attempts(context: Context) -> None:

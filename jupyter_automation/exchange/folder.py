@@ -28,6 +28,7 @@ class AttemptFolder:
         self.path = Path(path)
         self.log_path = self.path / "worker.log"
         self.outputs_path = self.path / "outputs.jsonl"
+        self.modules_path = self.path / "modules.jsonl"
 
     def offer(self, job: Job) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)

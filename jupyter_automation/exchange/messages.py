@@ -109,6 +109,10 @@ class Snapshot(TypedDict, total=False):
     packages: dict[str, str]
     settings: dict[str, str]  # These two by the kind of `Change`.
     texts: dict[str, str]
+    # By path from the root: a digest for each version that was loaded. None if it is not known.
+    modules: dict[str, list[str | None]]
+    sources: dict[str, str]  # The text of those modules as first loaded, as far as it fits.
+    modules_gap: Literal["unsupported", "cut_short", "too_many"]  # Why there may be others.
 
 
 class SavedFile(TypedDict):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from . import catalog, channels, dashboard, editing, params, records, results
+from . import catalog, channels, comparison, dashboard, editing, params, records, results
 from .base import Record, Sent
 
 API_PATH = "automation/api/v1"
@@ -97,6 +97,9 @@ OPERATIONS = {operation.name: operation for operation in [
     Operation("get_result", "GET automations/{key}/occurrences/{occurrenceId}/result", "read",
               results.GetResult, results.Result,
               "Show an executed notebook's prose and outputs. Its HTML is not sanitised."),
+    Operation("compare", "GET automations/{key}/occurrences/{occurrenceId}/compare", "read",
+              comparison.Compare, comparison.Comparison,
+              "Show what differs between two runs, what is the same, and what is unknown."),
     Operation("get_source", "GET automations/{key}/occurrences/{occurrenceId}/source", "read",
               results.GetSource, results.RunSource,
               "Show which file to edit before a retry, and whether a retry would run the edit."),

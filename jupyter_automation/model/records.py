@@ -86,6 +86,8 @@ class Change(Record):
     name: str
     summary: str
     diff: str | None = None
+    path: str | None = None  # Of a package that is one of the workspace's modules.
+    steps: list[str] = []
 
 
 class Standing(Record):
@@ -154,6 +156,7 @@ class OccurrenceDetail(RunDetail):
     steps: list[Step] = []
     compared_with: str | None = None
     changes: list[Change] = []
+    change_notes: list[str] = []  # What is the same, and what is unknown.
     notifications: list[Notification] = []
     late_result: Attempt | None = None
     skipped_events: list[SkippedEvent] = []

@@ -25,7 +25,7 @@ from .automations import (
 )
 from .library import packs, publish
 from .request import Actor, Asker, Call
-from .runs import backfill, control, emit, history, output, source
+from .runs import backfill, compare, control, emit, history, output, source
 from .system import channels, doctor, files, status
 
 Handler = Callable[[Call, Any], Awaitable[Record]]
@@ -37,7 +37,7 @@ _NAMED_AS_THEIR_OPERATIONS: list[Handler] = [
     lifecycle.pause, lifecycle.resume, lifecycle.remove, lifecycle.purge, lifecycle.move_workspace,
     control.run, control.cancel, control.retry_occurrence, control.continue_conversation,
     control.due, backfill.backfill, backfill.cancel_backfill, emit.emit,
-    history.list_occurrences,
+    history.list_occurrences, compare.compare,
     free_key.suggest_key, renames.preview_rename,
     publish.publish_workflow, publish.list_workflows, publish.describe_workflow,
     publish.retire_workflow, publish.install_tool, publish.list_tools, publish.describe_tool,

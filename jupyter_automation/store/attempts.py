@@ -41,6 +41,7 @@ class AttemptRow:
     executor_job_id: str | None = None
     state_version: int | None = None  # The one that it began with.
     fingerprint: str | None = None  # Of what a step ran with, so that a retry can keep its result.
+    snapshot: str | None = None  # The digest of what it depended on.
     files: str | None = None  # JSON: the SHA-256 of each output file. None once they are pruned.
     report: str | None = None  # JSON: the part of its result that lists show.
 

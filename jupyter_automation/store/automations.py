@@ -220,6 +220,7 @@ async def purge(tx: Transaction, key: str) -> None:
         "occurrences",
         "revisions",
         "seen_files",
+        "snapshots",
         "automation_documents",
         "automations",
     ):

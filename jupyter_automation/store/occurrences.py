@@ -135,6 +135,18 @@ async def success_before(tx: Transaction, key: str, position: int) -> Occurrence
     return rows[0] if rows else None
 
 
+async def last_success(tx: Transaction, key: str, before: int = 2**62) -> OccurrenceRow | None:
+    """Whatever its cause and inputs, but no rehearsal, and no reply in a conversation."""
+    rows = await _table.select(
+        tx,
+        f"{_HERE} AND status = 'succeeded' AND key = :key AND position < :before "
+        "AND follow_up IS NULL AND rehearsal = 0 ORDER BY position DESC LIMIT 1",
+        key=key,
+        before=before,
+    )
+    return rows[0] if rows else None
+
+
 async def startable(
     tx: Transaction, limit: int, executor: str | None = None, known: Collection[str] = ()
 ) -> list[OccurrenceRow]:

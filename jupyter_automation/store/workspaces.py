@@ -20,6 +20,7 @@ _TABLES = (
     "packs",
     "seen_files",
     "channels",
+    "snapshots",
 )
 
 

@@ -26,6 +26,7 @@ START_SECONDS = 120
 EXIT_SECONDS = 30
 MAX_LOG_BYTES = 16 * 1024
 _IN_KERNEL = Path(__file__).with_name("in_kernel.py").read_text(encoding="utf-8")
+_MODULES = Path(__file__).with_name("hooks").joinpath("modules.py").read_text(encoding="utf-8")
 _HOOKS = {
     file.suffix: file.read_text(encoding="utf-8")
     for file in Path(__file__).with_name("hooks").glob("before_cells.*")
@@ -105,10 +106,11 @@ class Kernel:
         if self.is_ipython and self.start_kind == "cold":
             self._send("import gc", "gc.freeze()")  # As a fork is, which makes its exit quicker.
 
-    def add_hooks(self, is_strict: bool) -> None:
-        """Has it tell us of the exits and failures that Jupyter's protocol leaves out."""
+    def add_hooks(self, is_strict: bool, root: str, journal: Path) -> None:
+        """Has it tell us of the exits, failures and imports that Jupyter's protocol leaves out."""
         if self.is_ipython:
-            self._send(_HOOKS[".py"], f"add_hooks(shell, {is_strict})")
+            watch = f"exec({_MODULES!r}) or watch_modules(shell, {root!r}, {str(journal)!r})"
+            self._send(_HOOKS[".py"], f"add_hooks(shell, {is_strict}) or {watch}")
         elif self.is_bash:
             self.client.execute(_HOOKS[".sh"], silent=True)
         elif self.info.get("implementation") == "IRkernel":

@@ -16,6 +16,7 @@ from ...exchange.messages import Job, Processes, Result
 from ...worker import endings, leftovers
 from ...worker.kernel import EXIT_SECONDS, Kernel, KernelGone
 from ...worker.live_output import LiveOutput
+from ...worker.modules import read_modules
 from ...worker.questions import QuestionWatch, unanswered
 from ...worker.redaction import Redactor
 from ...worker.running import Stopper, run_variables
@@ -68,6 +69,8 @@ class NotebookRun:
             await self._kernel.kill()
         if ending["status"] != "cancelled" and not self._facts["snapshot"]["packages"]:
             self._facts["snapshot"]["packages"] = self._kernel.packages_of_environment()
+        if self._has_begun:
+            self._facts["snapshot"].update(read_modules(self._folder.modules_path))
         result: Result = {**self._facts, **ending, "logs": endings.plain(self._kernel.log)}
         result["warnings"] += [
             f"The output of cell {self._position(index)} was over the limit; its end was kept."
@@ -115,7 +118,7 @@ class NotebookRun:
         self._runner.km, self._runner.kc = self._kernel.manager, self._kernel.client
         self._runner.nb.metadata["language_info"] = self._kernel.info.get("language_info", {})
         self._facts["kernel_start"] = self._kernel.start_kind
-        self._kernel.add_hooks(self._is_strict)
+        self._kernel.add_hooks(self._is_strict, self._job["root"], self._folder.modules_path)
 
     async def _run_to_the_end(self) -> Result:
         try:

@@ -2,7 +2,7 @@
 
 from ...exchange.messages import Result
 from ...model.json_values import JsonObject, compact
-from ...store import attempts, automations, occurrences
+from ...store import attempts, automations, occurrences, snapshots
 from ...store.attempts import AttemptRow
 from ...store.automations import AutomationRow
 from ...store.occurrences import OccurrenceRow
@@ -38,6 +38,8 @@ async def close(tx: Transaction, attempt: AttemptRow, result: Result) -> JsonObj
     attempt.report = compact(attempt.read_report() | report)
     if result.get("files") or result.get("output_path"):
         attempt.files = compact(attempt.read_files() | result.get("files", {}))
+    if snapshot := result.get("snapshot"):
+        attempt.snapshot = await snapshots.save(tx, attempt.key, dict(snapshot))
     rest = {k: v for k, v in result.items() if k not in _IN_REPORT | _NOT_KEPT}
     return {"inputs": {}, **await attempts.detail(tx, attempt), "warnings": [], **rest}
 

@@ -1,5 +1,6 @@
 """What an ending means for an automation that is still in the same activation."""
 
+import asyncio
 from contextlib import suppress
 
 from ...exchange.messages import Result
@@ -14,7 +15,7 @@ from ...store.transaction import Transaction
 from ..context import Settings
 from ..notifications import compose
 from ..triggers.schedules import record_slots
-from . import compare, recency, retries
+from . import compare, facts, recency, retries
 
 MAX_NEWS_CHARACTERS = 4000
 MAX_WARNINGS = 5
@@ -38,9 +39,9 @@ class HealthUpdate:
 
     async def of(self, result: Result) -> None:
         row, occurrence = self._row, self._occurrence
-        snapshot = self._snapshot(result)
         if occurrence.status in FAILURES:
-            await self._compare_with_last_success(snapshot)
+            with suppress(ValueError, LookupError):  # A damaged success must not hide a failure.
+                await self._compare_with_last_success()
         if occurrence.rehearsal:
             return
         is_a_slot = occurrence.status != "skipped" and not occurrence.one_off_inputs
@@ -53,7 +54,7 @@ class HealthUpdate:
         if result.get("pause"):
             await self._pause("The notebook paused its own automation.", is_news=False)
         if occurrence.status == "succeeded":
-            await self._succeed(result, snapshot)
+            await self._succeed(result)
         elif occurrence.status in FAILURES and not retries.queue_by_policy(
             occurrence, self._policy.retry, self._tx.now_ms
         ):
@@ -64,15 +65,7 @@ class HealthUpdate:
         await self._fail(needs_attention=False)
         await automations.save(self._tx, self._row)
 
-    def _snapshot(self, result: Result) -> JsonObject:
-        target = self._occurrence.read_report().get("target") or {}
-        return {
-            **result.get("snapshot", {}),
-            "inputs": self._detail["inputs"],
-            "release": target.get("version") or target.get("revision"),
-        }
-
-    async def _succeed(self, result: Result, snapshot: JsonObject) -> None:
+    async def _succeed(self, result: Result) -> None:
         row, occurrence = self._row, self._occurrence
         if "state" in result:
             if why := self._why_state_stays():
@@ -83,8 +76,6 @@ class HealthUpdate:
         if occurrence.is_ordinary:
             row.last_success_ms = max(row.last_success_ms or 0, occurrence.scheduled_at_ms)
         self._note_newest()
-        snapshot |= {"occurrence_id": occurrence.occurrence_id}
-        await automations.save_document(self._tx, row.key, "last_success", snapshot)
         text = result.get("news", "")
         news = "" if text == occurrence.summary else text[:MAX_NEWS_CHARACTERS]
         if row.failures and recency.may_recover(row, occurrence):
@@ -109,11 +100,16 @@ class HealthUpdate:
         if self._occurrence.is_ordinary:
             self._row.newest_position = max(self._row.newest_position, self._occurrence.position)
 
-    async def _compare_with_last_success(self, snapshot: JsonObject) -> None:
-        before = await automations.document(self._tx, self._row.key, "last_success")
-        if before and (snapshot.keys() & {"cells", "texts"} or snapshot["release"]):
-            self._detail["compared_with"] = before["occurrence_id"]
-            self._detail["changes"] = [each.to_wire() for each in compare.compare(before, snapshot)]
+    async def _compare_with_last_success(self) -> None:
+        if self._occurrence.current.started_at_ms is None:
+            return
+        if success := await occurrences.last_success(self._tx, self._row.key):
+            before = await facts.of(self._tx, success, "the last success")
+            after = await facts.of(self._tx, self._occurrence, "this run", self._detail)
+            found = await asyncio.to_thread(compare.compare, before, after, compare.CAUSES)
+            self._detail["compared_with"] = success.occurrence_id
+            self._detail["changes"] = [each.to_wire() for each in compare.as_changes(found)]
+            self._detail["change_notes"] = found.notes
 
     async def _fail(self, needs_attention: bool) -> None:
         row, occurrence, policy = self._row, self._occurrence, self._policy

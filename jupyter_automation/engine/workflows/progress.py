@@ -87,7 +87,6 @@ async def end_step(
     tx: Transaction, settings: Settings, occurrence: OccurrenceRow, step: AttemptRow, result: Result
 ) -> None:
     detail = await finish.close(tx, step, result)
-    detail["packages"] = result.get("snapshot", {}).get("packages", {})
     if "state" in result:  # Only its changes, since steps beside it may make others.
         before, after = await automations.document(tx, step.key, "state"), result["state"]
         detail["state_set"] = {k: v for k, v in after.items() if before.get(k, ...) != v}

@@ -33,7 +33,6 @@ async def result_of(tx: Transaction, attempt: AttemptRow, steps: list[AttemptRow
         "saved_files": [],
         "pause": any(results[s.step_id].get("pause") for s in steps if s.number == attempt.number),
         "needs_attention": any(s.kind in RISKY and s.status == "outcome_unknown" for s in steps),
-        "snapshot": {"cells": [], "kernel": "", "packages": shown.get("packages", {})},
     }
     state = await automations.document(tx, attempt.key, "state")
     for step in steps:

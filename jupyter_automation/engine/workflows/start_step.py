@@ -116,9 +116,11 @@ async def operate(context: Context, operations: Operations, attempt: AttemptRow)
         if (now := await _context_of(tx, attempt)) is None:
             return
         if attempt.status == "queued":
+            inputs = {}
             with suppress(AutomationError):  # The step then fails, below.
-                attempt.fingerprint = progress.fingerprint(now.frozen, now.step, now.inputs())
-            await mark_running(tx, context, attempt, None, None, {})
+                inputs = now.inputs()
+                attempt.fingerprint = progress.fingerprint(now.frozen, now.step, inputs)
+            await mark_running(tx, context, attempt, None, None, inputs)
     try:
         result = await perform_once(operations, now.occurrence, now.step, now.inputs())
     except AutomationError as failure:

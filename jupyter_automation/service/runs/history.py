@@ -15,6 +15,9 @@ from ..cursors import read_cursor, read_pair, write_cursor
 from ..request import Call, find, find_occurrence
 from .control import wait_for_end
 
+# Of a failure in the first schema.
+_NOT_COMPARED = "It is unknown whether workspace modules differ: neither run recorded them."
+
 
 async def list_occurrences(call: Call, request: params.ListOccurrences) -> records.History:
     async with call.context.store.read() as tx:
@@ -86,6 +89,8 @@ async def _in_detail(call: Call, key: str, occurrence_id: str) -> records.Occurr
         "held": _why_held(automation, row),
         "actions": _actions(automation, row),
     }
+    if "compared_with" in detail:
+        detail.setdefault("change_notes", [_NOT_COMPARED])
     return replies.occurrence(row, detail)
 
 

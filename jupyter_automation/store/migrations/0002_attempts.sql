@@ -76,6 +76,7 @@ CREATE TABLE attempts (
     executor_job_id TEXT,
     state_version BIGINT,
     fingerprint TEXT,
+    snapshot TEXT,
     files TEXT,
     report TEXT,
     detail TEXT  -- Last, so that a page of history need not read past it.
@@ -103,7 +104,7 @@ INSERT INTO attempts SELECT
     workspace_id, o.occurrence_id || '.' || attempt, o.occurrence_id, key, attempt, queued_at_ms,
     '', 0, NULL, status, reason, summary, false_starts, started_at_ms, finished_at_ms,
     cancel_requested_ms, claim, claim_host, lease_renewed_ms, NULL, executor, NULL, state_version,
-    NULL, files, report, body
+    NULL, NULL, files, report, body
 FROM old_occurrences o LEFT JOIN occurrence_details d ON d.occurrence_id = o.occurrence_id
 WHERE report IS NOT NULL;
 
@@ -112,7 +113,7 @@ INSERT INTO attempts SELECT
     s.workspace_id, s.occurrence_id || '.' || s.attempt || '.' || step_id, s.occurrence_id, s.key,
     s.attempt, s.queued_at_ms, step_id, 0, kind, s.status, s.reason, s.summary, s.false_starts,
     s.started_at_ms, s.finished_at_ms, s.cancel_requested_ms, s.claim, s.claim_host,
-    s.lease_renewed_ms, NULL, s.executor, NULL, state_version, fingerprint,
+    s.lease_renewed_ms, NULL, s.executor, NULL, state_version, fingerprint, NULL,
     CASE WHEN files IS NOT NULL THEN '{}' END, result, NULL
 FROM old_steps s JOIN old_occurrences o ON o.occurrence_id = s.occurrence_id;
 
@@ -141,3 +142,11 @@ CREATE INDEX attempts_with_files ON attempts (workspace_id, key, occurrence_id) 
 -- The condition always holds. It keeps the engine's queries, which lack it, on the indexes above.
 CREATE INDEX occurrences_by_time ON occurrences (workspace_id, status, scheduled_at_ms, occurrence_id)
     WHERE position > 0;
+
+CREATE TABLE snapshots (
+    workspace_id TEXT NOT NULL,
+    key TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (workspace_id, key, digest)
+);

@@ -110,6 +110,15 @@ export type Cancelled = {
   cancelled: number;
 };
 
+export type CellTime = {
+  step: string | null;
+  cell: number | null;
+  otherCell: number | null;
+  firstLine: string | null;
+  durationMs: number | null;
+  otherDurationMs: number | null;
+};
+
 export type CellTiming = {
   cell: number;
   durationMs: number;
@@ -120,6 +129,8 @@ export type Change = {
   name: string;
   summary: string;
   diff: string | null;
+  path: string | null;
+  steps: Array<string>;
 };
 
 export type Channel = {
@@ -168,6 +179,23 @@ export type ClockChange = {
   shiftMinutes: number;
 };
 
+export type Comparison = {
+  target: Array<Difference> | null;
+  inputs: Array<Difference> | null;
+  cells: Array<Difference> | null;
+  modules: Array<Difference> | null;
+  packages: Array<Difference> | null;
+  outputs: Array<Difference> | null;
+  commit: Difference | null;
+  unknown: Array<Unknown>;
+  notes: Array<string>;
+  cellTimes: Array<CellTime>;
+  steps: Array<StepPair>;
+  suggestedStep: string | null;
+  occurrence: Occurrence;
+  other: Occurrence;
+};
+
 export type CronTrigger = {
   type: "cron";
   expression: string;
@@ -192,6 +220,16 @@ export type Diagnostic = {
   message: string;
   line: number | null;
   file: string | null;
+};
+
+export type Difference = {
+  name: string;
+  summary: string;
+  change: "added" | "removed" | "changed";
+  before: unknown;
+  after: unknown;
+  diff: string | null;
+  steps: Array<string>;
 };
 
 export type Due = {
@@ -348,6 +386,7 @@ export type OccurrenceDetail = {
   steps: Array<Step>;
   comparedWith: string | null;
   changes: Array<Change>;
+  changeNotes: Array<string>;
   notifications: Array<Notification>;
   lateResult: Attempt | null;
   skippedEvents: Array<SkippedEvent>;
@@ -674,6 +713,14 @@ export type Step = {
   status: "waiting" | "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
 };
 
+export type StepPair = {
+  id: string;
+  status: "waiting" | "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown" | null;
+  otherStatus: "waiting" | "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown" | null;
+  durationMs: number | null;
+  otherDurationMs: number | null;
+};
+
 export type SuggestedKey = {
   key: string;
 };
@@ -758,6 +805,12 @@ export type UnavailableChannel = {
   reason: string;
   isStored: boolean;
   usedBy: Array<string>;
+};
+
+export type Unknown = {
+  aspect: "target" | "inputs" | "cells" | "modules" | "packages" | "outputs";
+  why: string;
+  steps: Array<string>;
 };
 
 export type UnservedWorkspace = {
@@ -1087,6 +1140,15 @@ export interface Operations {
       live?: boolean;
     };
     result: Result;
+  };
+  /** Show what differs between two runs, what is the same, and what is unknown. */
+  compare: {
+    params: {
+      key: string;
+      occurrenceId: string;
+      otherOccurrenceId?: string | null;
+    };
+    result: Comparison;
   };
   /** Show which file to edit before a retry, and whether a retry would run the edit. */
   get_source: {
