@@ -409,7 +409,8 @@ async def test_the_answer_is_the_news_and_a_failure_shows_what_changed(
     notify = [{"when": "succeeded", "channel": "team"}]
     await rig.call("apply", definition=prompting(notify=notify), prompt="Before")
     answer = {"text": "Two faults\n\nThe load was late."}
-    await rig.finish(await rig.start(), summary="Two faults", prompt="Before", outputs=answer)
+    told = {"summary": "Two faults", "news": answer["text"], "outputs": answer}
+    await rig.finish(await rig.start(), prompt="Before", **told)
     ((body,),) = rig.sql("SELECT body FROM notifications")
     assert body.endswith(answer["text"])
 
@@ -418,3 +419,6 @@ async def test_the_answer_is_the_news_and_a_failure_shows_what_changed(
     await rig.finish(worker, "failed", prompt=worker.job["action"]["text"])
     (change,) = (await rig.detail((await rig.history())[-1]))["detail"]["changes"]
     assert (change["kind"], change["diff"].splitlines()[1:]) == ("prompt", ["-Before", "+After"])
+    found = await rig.call("compare", key="job", occurrenceId=worker.job["occurrence_id"])
+    assert [each["summary"] for each in found["target"]] == ["the prompt was edited"]
+    assert (found["outputs"][0]["before"], found["cells"]) == (answer["text"], None)

@@ -74,3 +74,15 @@ async def test_quit_or_a_question_ends_the_run_there(with_r, call, status, summa
     ended = await with_r.run_cells(source, "cat('never')", kernel="ir", timeoutSeconds=25)
     assert (ended["status"], ended["summary"][: len(summary)]) == (status, summary)
     assert printed(with_r.root / ended["outputPath"]).strip() == "before"
+
+
+async def test_its_modules_and_packages_are_unknown(with_r):
+    with_r.notebook("stopifnot(!file.exists('fail'))", kernel="ir")
+    await with_r.apply()
+    await with_r.run()
+    (with_r.root / "fail").touch()
+    assert (await with_r.run())["detail"]["changeNotes"] == [
+        "The kernel, inputs and code cells are the same.",
+        "It is unknown whether workspace modules differ: the kernel cannot tell what it imports.",
+        "It is unknown whether packages differ: neither run recorded them.",
+    ]

@@ -184,7 +184,7 @@ def test_the_authorizer_is_asked_about_each_operation(server, permission):
 def test_whoever_may_not_read_files_learns_nothing_of_notebooks(server):
     deny(server, ["read", "contents"])
     publishing = ("publish_workflow", "install_tool", "import_pack")
-    for name in ("inspect_notebook", "validate", "preview", "apply", *publishing):
+    for name in ("inspect_notebook", "validate", "preview", "apply", "compare", *publishing):
         response = by_call(server.http, OPERATIONS[name], params_for(OPERATIONS[name]))
         assert refusal(response) == FORBIDDEN
 

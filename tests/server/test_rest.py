@@ -70,6 +70,8 @@ def test_each_route_takes_and_answers_what_the_document_says(server, document, r
     elif operation.name == "continue_conversation":
         subject = server.call("apply", definition=prompting(key), prompt="Hello")
         occurrence_id = server.run(key)["occurrenceId"]
+    elif operation.name == "compare":
+        occurrence_id = server.run("ran")["occurrenceId"]
     elif changes_it:
         subject = server.apply(key, cron("0 0 29 2 *"))
     params = params_for(operation, subject, occurrence_id)

@@ -17,9 +17,14 @@ function pace({ occurrence, other }: Comparison): number {
 
 export function Compare(props: { ids: { key: string; occurrenceId: string }; onClose(): void }) {
   const { ids } = props;
+  const [opener] = useState(() => document.activeElement as HTMLElement | null);
   const [otherId, setOtherId] = useState("");
   const query = useQuery("compare", { ...ids, otherOccurrenceId: otherId || null }, pace);
   const found = query.isCurrent && !query.error ? query.data : undefined;
+  function close() {
+    props.onClose();
+    requestAnimationFrame(() => opener?.focus()); // Once it is shown again.
+  }
   return (
     <section
       ref={useFocus<HTMLElement>()}
@@ -28,7 +33,7 @@ export function Compare(props: { ids: { key: string; occurrenceId: string }; onC
       tabIndex={-1}
     >
       <div class="ja-row">
-        <Button icon="left" onClick={props.onClose}>
+        <Button icon="left" onClick={close}>
           History
         </Button>
         <OtherRun ids={ids} value={otherId} onChange={setOtherId} />

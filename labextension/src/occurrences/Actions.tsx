@@ -4,7 +4,7 @@ import { useHost, useTask } from "../api/hooks";
 import { isSame, type JsonObject } from "../api/json";
 import { valueAt } from "../editor/document";
 import { Button, Notice, Problem } from "../ui/controls";
-import { isFailure } from "../ui/status";
+import { isFailure, isUnfinished } from "../ui/status";
 import { type Detailed, FileButtons } from "./Execution";
 import { EditSource } from "./Source";
 import { isSlot } from "./words";
@@ -21,6 +21,7 @@ export function Actions(props: {
   /** The button that has the focus is about to go. */
   onLeave(): void;
   onShowNew(occurrenceId: string): void;
+  onCompare(): void;
 }) {
   const { occurrence } = props;
   const { key, occurrenceId, actions, cancelRequested, event, inputs, oneOffInputs } = occurrence;
@@ -100,6 +101,7 @@ export function Actions(props: {
             {verb} with these inputs
           </Button>
         )}
+        {target && !isUnfinished(occurrence) && <Button onClick={props.onCompare}>Compare</Button>}
         {actions.includes("cancel") && (
           <Button icon="barred" disabled={task.isBusy || cancelRequested} onClick={cancel}>
             {cancelRequested ? "Cancelling…" : "Cancel"}

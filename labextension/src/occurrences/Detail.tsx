@@ -1,8 +1,8 @@
 import { useRef } from "preact/hooks";
 import { CALM_MS, LIVE_MS, SLOW_MS, useQuery } from "../api/hooks";
-import type { Occurrence, OccurrencePage } from "../api/operations";
+import type { OccurrencePage } from "../api/operations";
+import { Changes } from "../compare/Differences";
 import { Loading, Notice } from "../ui/controls";
-import { UnifiedDiff } from "../ui/Diff";
 import { instant, relative } from "../ui/format";
 import { Folded, Part, Values } from "../ui/parts";
 import { isUnfinished, RunStatus } from "../ui/status";
@@ -14,21 +14,15 @@ import { SkippedEvents } from "./SkippedEvents";
 import { Steps } from "./Steps";
 import { causeText, whenText } from "./words";
 
-const COMPARED: Record<NonNullable<Occurrence["target"]>["type"], string> = {
-  notebook: "Cells, inputs, kernel and packages",
-  workflow: "Version and inputs",
-  tool: "Revision and inputs",
-  prompt: "Prompt, model and inputs",
-};
-
 interface Props {
   ids: { key: string; occurrenceId: string };
   /** Shows an occurrence that was started from this one. */
   onShowNew(occurrenceId: string): void;
+  onCompare(): void;
 }
 
 /** `onUse` tells that someone is at work in it, so that no newer occurrence takes its place. */
-export function Detail({ ids, onShowNew, onUse }: Props & { onUse(): void }) {
+export function Detail({ ids, onShowNew, onCompare, onUse }: Props & { onUse(): void }) {
   // It outlasts what it shows, and so can hold the focus when a button goes.
   const pane = useRef<HTMLElement>(null);
   const holdFocus = () => pane.current?.focus({ preventScroll: true });
@@ -44,6 +38,7 @@ export function Detail({ ids, onShowNew, onUse }: Props & { onUse(): void }) {
         key={ids.occurrenceId}
         ids={ids}
         onLeave={holdFocus}
+        onCompare={onCompare}
         onShowNew={(occurrenceId) => {
           holdFocus();
           onShowNew(occurrenceId);
@@ -63,13 +58,17 @@ function pace({ occurrences: [one] }: OccurrencePage): number {
   return one?.status === "succeeded" && !isSending ? SLOW_MS : CALM_MS;
 }
 
-function Shown({ ids, onShowNew, onLeave }: Props & { onLeave(): void }) {
+function Shown({ ids, onShowNew, onCompare, onLeave }: Props & { onLeave(): void }) {
   const query = useQuery("occurrences", ids, pace);
   const found = query.data?.occurrences[0];
   if (!found?.detail) return <Loading error={query.error} />;
   const occurrence: Detailed = { ...found, ...found.detail };
   const { event, attempt, held, steps, lateResult, notifications, skipped } = occurrence;
-  const changes = occurrence.comparedWith && <Changes occurrence={occurrence} />;
+  const changes = occurrence.comparedWith && (
+    <Part title="Since the last success">
+      <Changes changes={occurrence.changes} notes={occurrence.changeNotes} />
+    </Part>
+  );
   const hasSkippedEvents = skipped && occurrence.cause === "event";
 
   return (
@@ -90,7 +89,7 @@ function Shown({ ids, onShowNew, onLeave }: Props & { onLeave(): void }) {
           {occurrence.executor && `, on ${occurrence.executor}`}
         </p>
       </div>
-      <Actions {...{ occurrence, onLeave, onShowNew }} />
+      <Actions {...{ occurrence, onLeave, onShowNew, onCompare }} />
       {occurrence.retryAtMs === null ? (
         <Summary executed={occurrence} />
       ) : (
@@ -163,19 +162,5 @@ function AwaitedRetry({ occurrence, atMs }: { occurrence: Detailed; atMs: number
         </p>
       )}
     </>
-  );
-}
-
-function Changes({ occurrence: { changes, target } }: { occurrence: Detailed }) {
-  return (
-    <Part title="Since the last success">
-      {!changes.length && <p>{COMPARED[target?.type ?? "notebook"]} are the same.</p>}
-      {changes.map((change) => (
-        <div key={change.summary}>
-          <p>{change.summary}</p>
-          {change.diff && <UnifiedDiff text={change.diff} />}
-        </div>
-      ))}
-    </Part>
   );
 }

@@ -1,7 +1,8 @@
-import { useRef } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { CALM_MS, LIVE_MS, useQuery } from "../api/hooks";
 import type { Occurrence, OccurrencePage } from "../api/operations";
 import { pagesOf, useLeaveEmptyPage } from "../api/pages";
+import { Compare } from "../compare/Compare";
 import type { HistoryPlace } from "../dashboard/route";
 import { Loading, Options, Pager, Problem } from "../ui/controls";
 import { duration } from "../ui/format";
@@ -38,6 +39,7 @@ export function Occurrences(props: {
   );
   useLeaveEmptyPage(pages, page, page.data?.occurrences);
   const unchosen = useRef<Occurrence | undefined>(undefined);
+  const [compared, setCompared] = useState("");
   if (!page.data || !history.data) return <Loading error={page.error ?? history.error} />;
   const rows = page.data.occurrences;
   // Another page or filter starts afresh.
@@ -54,6 +56,9 @@ export function Occurrences(props: {
   return (
     <div class="ja-stack">
       <Problem error={page.error} />
+      {shown === compared && (
+        <Compare ids={{ key, occurrenceId: shown }} onClose={() => setCompared("")} />
+      )}
       <div class="ja-columns ja-history">
         <div class="ja-stack">
           <div class="ja-row">
@@ -89,6 +94,10 @@ export function Occurrences(props: {
         {shown && (
           <Detail
             ids={{ key, occurrenceId: shown }}
+            onCompare={() => {
+              choose(shown);
+              setCompared(shown);
+            }}
             onUse={() => choose(shown)}
             onShowNew={(occurrenceId) => onPlace({ occurrenceId })}
           />
