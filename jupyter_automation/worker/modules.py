@@ -11,8 +11,8 @@ from ..exchange.messages import Snapshot
 MAX_VERSIONS = 2
 _SECRET_NAME = r"(?:secret|passw(?:or)?d|token|(?:api|access|private)_?key)(?![a-z])\w{0,40}"
 _ASSIGNED = r"""["']?\]? {0,9}(?:: {0,9}\w{1,9} {0,9})?[=:][\s(]{0,40}[rbuf]{0,2}"""
-_TEXT = r"""(?P<quote>"{3}|'{3}|["'])(?:\\.|.)*?(?:(?P=quote)|\Z)"""
-_SECRET = rf"(?is)({_SECRET_NAME}{_ASSIGNED}){_TEXT}"
+_TEXT = r"""(?:("{3}|'{3})[\s\S]*?\2|(["'])(?:\\.|[^\\\n])*?\3)"""
+_SECRET = rf"(?i)({_SECRET_NAME}{_ASSIGNED}){_TEXT}"
 _IN_URL = r"(://[^\s/:@]{0,200}:)[^\s/]{1,200}@"
 
 

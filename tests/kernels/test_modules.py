@@ -192,7 +192,7 @@ async def test_secrets_in_modules_are_not_stored(live, monkeypatch):
         return (
             f"DB_PASSWORD: str = 'hunter{n}'\nurl = 'postgresql://ada:hunter{n}@db/sales'\n"
             f"keys = {{'api_key': \"hunter{n}\"}}\nPRIVATE_KEY = '''\nhunter{n}\n'''\n"
-            "pasted = 'from-the-environment'\ntokenizer = 'plain'\n"
+            "pasted = 'from-the-environment'\nask = str('Password: ')\ntokenizer = 'plain'\n"
         )
 
     monkeypatch.setenv("A_VARIABLE", "from-the-environment")

@@ -58,7 +58,11 @@ function OtherRun(props: {
     <>
       <label class="ja-row ja-other-run">
         Compare with
-        <select value={props.value} onChange={(event) => props.onChange(event.currentTarget.value)}>
+        <select
+          aria-label="Compare with"
+          value={props.value}
+          onChange={(event) => props.onChange(event.currentTarget.value)}
+        >
           <option value="">The success before it</option>
           {runs
             .filter((each) => each.occurrenceId !== occurrenceId && each.target)
