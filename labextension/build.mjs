@@ -1,6 +1,7 @@
-// Builds the two faces of one UI: the widgets' module and the JupyterLab extension.
+// Builds the two faces of one UI (the widgets' module and the JupyterLab extension), and what
+// reports carry with them.
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const shared = { bundle: true, format: "esm", target: "es2022", logLevel: "warning" };
@@ -29,14 +30,38 @@ execFileSync(
   { stdio: "inherit" },
 );
 
-// The libraries inside the bundles ask that their licences travel with them.
-const libraries = Object.keys(metafile.inputs).flatMap(
-  (path) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
-);
-const notices = [...new Set(libraries)].sort().map((folder) => {
-  const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-  return `${folder.replace("node_modules/", "")}\n\n${readFileSync(`${folder}/${licence}`)}`;
+const reports = "../jupyter_automation/reports/static";
+const forReports = await build({
+  ...shared,
+  format: "iife",
+  metafile: true,
+  entryPoints: ["src/report/charts.ts", "src/report/vega.ts"].concat(
+    ["page", "mail", "math"].map((name) => `style/report/${name}.css`),
+  ),
+  entryNames: "[name]",
+  loader: { ".woff2": "dataurl" },
+  outdir: reports,
+  minify: true,
 });
-for (const folder of ["widgets/static", "labextension/static"]) {
-  writeFileSync(`../jupyter_automation/${folder}/LICENSES.txt`, notices.join("\n\n"));
+const plotly = "node_modules/plotly.js-dist-min/plotly.min.js";
+copyFileSync(plotly, `${reports}/plotly.js`);
+
+// The libraries inside the bundles ask that their licences travel with them.
+function notices(inputs) {
+  const folders = inputs.flatMap((path) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
+  const texts = [...new Set(folders)].sort().map((folder) => {
+    const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+    return `${folder.replace("node_modules/", "")}\n\n${readFileSync(`${folder}/${licence}`)}`;
+  });
+  return texts.join("\n\n");
 }
+for (const folder of ["widgets/static", "labextension/static"]) {
+  writeFileSync(
+    `../jupyter_automation/${folder}/LICENSES.txt`,
+    notices(Object.keys(metafile.inputs)),
+  );
+}
+writeFileSync(
+  `${reports}/LICENSES.txt`,
+  notices([plotly, ...Object.keys(forReports.metafile.inputs)]),
+);

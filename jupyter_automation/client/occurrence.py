@@ -75,7 +75,7 @@ class Occurrence(results.Shown, records.Occurrence):
         found = self._server().compare(self.key, self.occurrence_id, other_occurrence_id=other_id)
         return Comparison._of(found, self._server())
 
-    def file(self, kind: Literal["notebook", "html", "report", "log"] = "notebook") -> Path:
+    def file(self, kind: Literal["notebook", "html", "report", "pdf", "log"] = "notebook") -> Path:
         """The absolute path of a file that it made, on the server's machine."""
         made = {"notebook": self.output_path, **self.format_paths}
         if not (path := made.get(kind)):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..actions.workspace import Workspace
+from ..exchange.messages import DEFAULT_RENDERING, Rendering
 from ..store.driver import Store
 from .alarm import Alarm
 from .executors.base import Executor
@@ -33,6 +34,7 @@ class Settings:
     agent_actions: Collection[str] | None = None
     is_under_hub: bool = False
     is_woken: bool = False  # By the hub's wake-up service.
+    rendering: Rendering = field(default_factory=DEFAULT_RENDERING.copy)
     host: str = field(default_factory=socket.gethostname)
 
 

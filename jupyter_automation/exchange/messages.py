@@ -49,6 +49,14 @@ class SavesNotebook(ActionJob):
     formats: list[str]
 
 
+class Rendering(TypedDict):
+    chromium: list[str]  # Its command. Empty to look for one.
+    seconds: int
+
+
+DEFAULT_RENDERING: Rendering = {"chromium": [], "seconds": 120}
+
+
 class Job(TypedDict):
     key: str
     activation_id: str
@@ -70,6 +78,8 @@ class Job(TypedDict):
     is_strict: NotRequired[bool]
     is_rehearsal: NotRequired[bool]
     leaves_latest: NotRequired[bool]
+    title: NotRequired[str]
+    rendering: NotRequired[Rendering]
 
 
 class ProcessId(TypedDict):

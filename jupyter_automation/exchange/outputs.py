@@ -10,7 +10,8 @@ from .files import write_atomically
 from .messages import Job
 
 RUNS = "automations/runs"
-SUFFIXES = {"notebook": ".ipynb", "html": ".html", "report": ".report.html"}
+SUFFIXES = {"notebook": ".ipynb", "html": ".html", "report": ".report.html", "pdf": ".pdf"}
+FOR_READERS = ("report", "pdf")
 
 
 def file_name_of(key: str) -> str:
@@ -48,13 +49,15 @@ def hide_from_git(root: Path) -> None:
         write_atomically(ignore, b"*\n")
 
 
-def publish_latest(job: Job, contents: dict[str, bytes]) -> None:
+def publish_latest(job: Job, contents: dict[str, bytes], *, is_success: bool = False) -> None:
     """Copies, not links: Jupyter saves in place, which would change the original too."""
     root, stem = Path(job["root"]), job["output_stem"]
     if job.get("leaves_latest") or (job.get("is_backfill") and _has_later_slot(root / stem)):
         return
     for kind, suffix in SUFFIXES.items():
         latest = str(PurePosixPath(stem).with_name(f"latest{suffix}"))
+        if kind in FOR_READERS and not is_success:
+            continue
         if kind in contents:
             write_output(root, latest, contents[kind])
         else:

@@ -8,6 +8,7 @@ from .operations import NEVER_AUTOMATED, OPERATIONS, Operation
 NAME = "jupyter_automation"
 _FOR_PEOPLE = ("install_tool", "publish_workflow", "import_pack", "move_workspace", "purge")
 _FOR_THE_SCREENS = ("suggest_key", "preview_rename", "get_source", "locate_output")
+_FOR_THE_SCREENS += ("get_renderer", "preview_message")
 DEFAULT_ACTIONS = [
     name for name in OPERATIONS if name not in NEVER_AUTOMATED + _FOR_PEOPLE + _FOR_THE_SCREENS
 ]
@@ -39,7 +40,7 @@ absolutePath, which a notebook in any folder can open, path and name)
 {type: "event", event: "custom.NAME" | "task.created", match?: {FIELD: "value"}}
 action is one of:
 {type: "notebook.run", path, kernel?, env?, secretInputs?: {INPUT: "VARIABLE"}, \
-formats?: ["html", "report"], strict?, executor?}
+formats?: ["html", "report", "pdf"], strict?, executor?}
 {type: "workflow.start", workflow: {key, version?}, strict?, executor?}
 {type: "user_tool.run", toolId, toolAction, revision?, cwd: an absolute path in the workspace, \
 whose root status gives}
@@ -54,7 +55,9 @@ and scheduleInputs?: {INPUT: "scheduledAt" | "scheduledDate" | "previousSchedule
 policy: {overlap?: "skip" | "queue", misfire?: "once" | "skip", retry?: {attempts, delay: "5m"}, \
 onUnknownOutcome?: "pause" | "continue", pauseAfterFailures?, keep?: {count?, age?: "90d"}}
 notify: [{when: any of ["failed", "succeeded", "recovered", "missed", "blocked"], channel, \
-attach?: "notebook" | "html" | "report"}]"""
+causes?: any of ["schedule", "event", "manual", "backfill"], to?: [mail addresses], \
+subject?: text with ${title}, ${status}, ${scheduledDate}, ${inputs.NAME} or ${outputs.NAME}, \
+body?: "summary" | "report", attach?: ["notebook" | a format | a glob in output_dir]}]"""
 
 
 def definition(actions: Sequence[str]) -> JsonObject:

@@ -27,6 +27,7 @@ from .fields import (
     sorted_set,
 )
 from .json_values import JsonObject, compact
+from .notify import Notify
 from .zones import normalise_zone
 
 DEFAULT_KEEP_COUNT = 100
@@ -108,17 +109,6 @@ class Policy(Section):
     on_unknown_outcome: Literal["pause", "continue"] | None = None
     pause_after_failures: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     keep: Keep | None = None
-
-
-class Notify(Section):
-    when: Annotated[
-        list[NotifyEvent],
-        Field(min_length=1),
-        or_one(NotifyEvent),
-        AfterValidator(sorted_set),
-    ]
-    channel: Name
-    attach: Literal["notebook", "html", "report"] | None = None
 
 
 class Resource(Section):

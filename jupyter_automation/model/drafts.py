@@ -13,6 +13,7 @@ from .diagnostics import Diagnostic, capped, error, errors_in, explain, warning
 from .errors import AutomationError, quoted
 from .event_faults import event_faults
 from .json_values import MAX_DECLARATION_BYTES, JsonObject, check_limits
+from .notify import notify_faults
 from .yaml_text import Document, read_yaml
 
 _SCHEDULE_FIELDS = tuple(f"automation.trigger.{n}" for n in ("expression", "timezone", "every"))
@@ -112,14 +113,10 @@ def _contradictions(rule: Rule, written_trigger: JsonObject) -> Iterator[Diagnos
                     f"automation.action.{section}.{name}",
                     f"{quoted(name)} is also in {given_in[name]}. Give each input once.",
                 )
-    formats = getattr(action, "formats", ["html", "report"])
+    shown = [name for name, section in given_in.items() if section != "secretInputs"]
     for index, notify in enumerate(rule.notify):
-        if notify.attach not in (None, "notebook", *formats):
-            yield error(
-                "invalid_definition",
-                f"automation.notify.{index}.attach",
-                f"No {notify.attach} is made. Save that too, by adding it to the action's formats.",
-            )
+        place = f"automation.notify.{index}"
+        yield from notify_faults(notify, place, getattr(action, "formats", None), shown)
 
 
 def patched(section: Any, patch: JsonObject, path: tuple[str, ...] = ()) -> JsonObject:

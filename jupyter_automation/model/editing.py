@@ -5,6 +5,7 @@ from pydantic import Field
 from .base import Record, Sent
 from .fields import WorkspacePath
 from .json_values import JsonObject
+from .params import Validate
 from .records import Guards
 
 
@@ -36,3 +37,17 @@ class Renaming(Guards):
 
 class RenamePreview(Record):
     automations: list[Renaming]
+
+
+class PreviewMessage(Validate):
+    index: int = Field(0, ge=0, description="Which entry of `notify`, from 0.")
+
+
+class MessagePreview(Record):
+    subject: str
+    to: list[str] = Field(description="Empty if they are the channel's own.")
+    text: str
+    html: str | None = Field(description="The body, if it is a report. Its pictures are inline.")
+    attachments: list[str]
+    warnings: list[str]
+    occurrence_id: str | None = Field(description="The run shown. Else the notebook as saved is.")

@@ -97,8 +97,9 @@ Duration = Annotated[
 ScheduleField = Literal[
     "scheduledAt", "scheduledDate", "previousScheduledAt", "lastSucceededScheduledAt"
 ]
+Cause = Literal["schedule", "event", "manual", "backfill"]
 NotifyEvent = Literal["failed", "succeeded", "recovered", "missed", "blocked"]
-Format = Literal["html", "report"]
+Format = Literal["html", "report", "pdf"]
 Formats = Annotated[list[Format], or_one(Format), AfterValidator(sorted_set)]
 Timeout = Annotated[int, Field(ge=1, le=365 * 86_400)]
 Version = Annotated[str, BeforeValidator(_check_version)]

@@ -6,10 +6,10 @@ from ..action_types import union_of
 from .action import TargetFields
 from .base import Record
 from .diagnostics import Diagnostic
+from .fields import Cause
 from .json_values import JsonObject
 
 EffectiveStatus = Literal["removed", "source_disabled", "paused", "dependency_blocked", "active"]
-Cause = Literal["schedule", "event", "manual", "backfill"]
 OccurrenceStatus = Literal[
     "queued",
     "running",

@@ -1,7 +1,7 @@
-"""`${…}` in a workflow's step inputs. Only the manifest is read for them, never a value."""
+"""`${…}` in a step's inputs or a subject. Only what was declared is read for them, never a value."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum
 from typing import Any
 
@@ -54,14 +54,18 @@ def _fill(value: Any, scope: JsonObject) -> Any:
     if isinstance(value, list):
         return [_fill(each, scope) for each in value]
     if _is_whole(value):
-        return _look_up(value, scope)
+        return look_up(value, scope)
     if not isinstance(value, str):
         return value
-    found = {text: _look_up(text, scope) for _, text in references_in({"": value})}
+    found = {text: look_up(text, scope) for _, text in references_in({"": value})}
     if is_later(found):
         return Later.TEXT
     texts = {text: each if isinstance(each, str) else compact(each) for text, each in found.items()}
-    return _REFERENCE.sub(lambda match: texts.get(match[0], "${"), value)
+    return fill_text(value, texts.__getitem__)
+
+
+def fill_text(text: str, value_of: Callable[[str], str]) -> str:
+    return _REFERENCE.sub(lambda match: "${" if match[1] is None else value_of(match[0]), text)
 
 
 def _is_whole(value: Any) -> bool:
@@ -69,7 +73,7 @@ def _is_whole(value: Any) -> bool:
     return match is not None and match[1] is not None
 
 
-def _look_up(reference: str, scope: JsonObject) -> Any:
+def look_up(reference: str, scope: JsonObject) -> Any:
     value: Any = scope
     for part in parts_of(reference):
         if isinstance(value, Later):

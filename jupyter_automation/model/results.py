@@ -1,4 +1,4 @@
-"""What `get_result`, `get_source` and `locate_output` take and answer."""
+"""What the operations on an executed notebook take and answer."""
 
 from typing import Literal
 
@@ -10,6 +10,9 @@ from .params import Keyed, Ulid
 from .records import RunError
 
 
+RendererName = Literal["bokeh", "charts", "math", "plotly", "vega"]
+
+
 class OfAttempt(Keyed):
     occurrence_id: Ulid = Field(description="The occurrence to show.")
     step: Name | None = Field(None, description="Of a workflow, the step to show.")
@@ -18,6 +21,10 @@ class OfAttempt(Keyed):
 
 class GetResult(OfAttempt):
     live: bool = Field(False, description="While it runs, show the end of its output so far.")
+
+
+class GetRenderer(OfAttempt):
+    renderer: RendererName = Field(description="One of a result's `renderers`.")
 
 
 class GetSource(OfAttempt):
@@ -42,6 +49,12 @@ class Result(Record):
     failing_source: str | None = None
     error: RunError | None = None
     edited: bool = Field(default=False, description="The notebook was changed after the run.")
+    renderers: list[RendererName] = Field(default=[], description="What its charts and formulas need.")
+
+
+class Renderer(Record):
+    script: str
+    style: str
 
 
 class SourceCell(Record):

@@ -77,6 +77,14 @@ class AutomationApp(ExtensionApp):
     public_url = Unicode(
         help="The server's address as readers of notifications reach it, with any base URL."
     ).tag(config=True)
+    chromium = List(
+        Unicode(),
+        help="The command that starts Chromium or Chrome, for PDFs and pictures of charts. "
+        "By default, it is looked for.",
+    ).tag(config=True)
+    render_seconds = Integer(
+        120, min=1, help="How long the drawing of a run's formats, or of one mail, may take."
+    ).tag(config=True)
     history_limit = Integer(10_000, min=1, help="Occurrences kept for each automation.").tag(
         config=True
     )

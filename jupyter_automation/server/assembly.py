@@ -59,6 +59,7 @@ def assemble(app: "AutomationApp", clock: Callable[[], int]) -> Engine:
         agent_actions=app.agent_actions,
         is_under_hub="JUPYTERHUB_API_URL" in os.environ,
         is_woken=bool(os.environ.get(SERVICE_VARIABLE)),
+        rendering={"chromium": list(app.chromium), "seconds": app.render_seconds},
         link_prefix=f"{(app.public_url or server.connection_url).rstrip('/')}/{opens_files}/",
     )
     workspace = Workspace(

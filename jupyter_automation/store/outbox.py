@@ -1,9 +1,24 @@
 """Notifications: written with the result that causes them, and delivered afterwards."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Literal
 
 from .transaction import Table, Transaction
+
+
+@dataclass
+class Letter:
+    """What a message has besides its text."""
+
+    to: list[str] = field(default_factory=list)  # In place of the channel's recipients.
+    reached: list[str] = field(default_factory=list)  # Those of them that have it.
+    files: dict[str, str] = field(default_factory=dict)  # Paths, by the names that readers see.
+    report: str | None = None  # The executed notebook that is to be its body.
+    title: str = ""  # These two head the report.
+    date: str = ""
+    notes: list[str] = field(default_factory=list)  # What it lacks, for readers and its owner.
 
 
 @dataclass
@@ -16,7 +31,7 @@ class Message:
     title: str
     body: str
     output_path: str | None
-    attachment: str | None
+    attachment: str | None  # Only 0.1.0 wrote one. Now files are in the letter.
     merged_count: int  # Earlier messages that this one stands for.
     release_ms: int
     next_attempt_ms: int
@@ -25,6 +40,15 @@ class Message:
     error: str | None = None
     warning: str | None = None  # It was sent, but not whole.
     likeness: str = ""  # Its topic, a colon, and what it shares with its repeats.
+    letter: str | None = None
+
+    def read_letter(self) -> Letter:
+        if self.attachment and not self.letter:
+            return Letter(files={PurePosixPath(self.attachment).name: self.attachment})
+        return Letter(**json.loads(self.letter or "{}"))
+
+    def write_letter(self, letter: Letter) -> None:
+        self.letter = json.dumps(vars(letter))
 
 
 _table = Table("notifications", Message, "notification_id")
@@ -88,7 +112,7 @@ async def unsent_occurrence_ids(tx: Transaction, key: str) -> list[str]:
     """Those whose files a message still has to attach."""
     rows = await tx.fetch(
         f"SELECT occurrence_id FROM notifications {_HERE} AND key = :key "
-        "AND status = 'pending' AND attachment IS NOT NULL",
+        "AND status = 'pending' AND COALESCE(attachment, letter) IS NOT NULL",
         key=key,
     )
     return [occurrence_id for (occurrence_id,) in rows]

@@ -15,6 +15,7 @@ MIB = 1024 * 1024
 MAX_CELL_TEXT = 2 * MIB
 MAX_CELL_TOTAL = 32 * MIB
 MAX_CELL_OUTPUTS = 5000
+_SHOWING = ("display_data", "update_display_data", "execute_result")
 CUT_MARK = "[jupyter-automation cut this cell's earlier output: it was over the limit]\n"
 
 
@@ -71,6 +72,9 @@ class CellRunner(NotebookClient):
         if msg["msg_type"] == "error":  # An exception may render its traceback as anything.
             lines = content.get("traceback") or []
             content["traceback"] = list(map(str, lines if isinstance(lines, list) else [lines]))
+        for mime, value in content.get("data", {}).items() if msg["msg_type"] in _SHOWING else ():
+            if mime.endswith(".json") and not isinstance(value, str):  # Altair's. The format wants text.
+                content["data"][mime] = json.dumps(value)
         output = None
         self.report.hear(msg, is_in_widget)
         try:

@@ -59,6 +59,7 @@ def wind_up(shell: Any, is_terminating: bool) -> dict[str, Any]:
         "is_childless": _has_started_nothing(),
         "peak_memory_bytes": _peak_memory_bytes(),
         "packages": packages(),
+        "bokeh_folder": next(iter(getattr(sys.modules.get("bokeh"), "__path__", [])), None),
     }
 
 

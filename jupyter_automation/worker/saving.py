@@ -1,17 +1,18 @@
 """Saves the executed notebook: by time while it runs, then for good, with its other formats."""
 
 import json
-import subprocess
-import sys
 import time
 from contextlib import suppress
 from hashlib import sha256
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ..exchange.messages import Job, Result, SavesNotebook
+from ..exchange.messages import DEFAULT_RENDERING, Job, Result, SavesNotebook
 from ..exchange.outputs import SUFFIXES, publish_latest, write_output
+from ..reports.keepsakes import add_keepsakes
+from ..reports.orders import Heading, Order, have_drawn
 from . import endings
+from .redaction import Redactor
 from .running import Stopper
 
 SAVE_EVERY_SECONDS = 1.0
@@ -31,6 +32,7 @@ class Saver:
         self._job, self._action, self._notebook = job, action, notebook
         self._root = Path(job["root"])
         self._next_save = 0.0
+        self.bokeh_folder: str | None = None  # Of the kernel's, if it has used Bokeh.
 
     @property
     def is_due(self) -> bool:
@@ -48,9 +50,9 @@ class Saver:
         try:
             self._save_final(result, stopper)
         except _Stopped as stop:
-            problem = "the export to HTML was stopped, so only the notebook was saved"
+            problem = "the export was stopped, so only the notebook was saved"
             ending: Result = stop.args[0]
-            ending["summary"] += ", during the export to HTML"
+            ending["summary"] += ", during the export"
         except Exception as error:
             self._own_last_progress(result)
             problem = f"the output could not be saved: {type(error).__name__}: {error}"
@@ -71,36 +73,47 @@ class Saver:
             write_output(self._root, self._path(kind), content, durable=True)
             contents[kind], files[self._path(kind)] = content, sha256(content).hexdigest()
 
+        add_keepsakes(self._notebook, self._root, self._action["path"], self.bokeh_folder)
         save("notebook", self._as_bytes())
         result["output_path"] = self._path("notebook")
         if result["status"] == "skipped":
             return
+        is_success = False
         try:
-            if self._action["formats"]:
-                for kind, html in self._export(stopper).items():
-                    save(kind, html.encode(errors="replace"))
-                    format_paths[kind] = self._path(kind)
+            for kind, content in self._export(result, stopper).items():
+                save(kind, content)
+                format_paths[kind] = self._path(kind)
+            is_success = result["status"] == "succeeded"
         finally:
-            publish_latest(self._job, contents)
+            publish_latest(self._job, contents, is_success=is_success)
 
-    def _export(self, stopper: Stopper) -> dict[str, str]:
-        """In a process of its own, since nothing else can be stopped wherever it is."""
-        saved, source = self._root / self._path("notebook"), self._root / self._action["path"]
-        module = "jupyter_automation.worker.export"
-        command = [sys.executable, "-P", "-m", module, str(saved), str(source)]
-        command += self._action["formats"]
+    def _export(self, result: Result, stopper: Stopper) -> dict[str, bytes]:
+        job, kinds = self._job, self._action["formats"]
+        if not kinds:
+            return {}
+        title = job.get("title") or PurePosixPath(self._action["path"]).stem
+        heading: Heading = {"title": title, "date": job["scheduled_at"][:10]}
+        if result["status"] != "succeeded":
+            heading["ending"] = Redactor(self._action["secret_variables"])(result["summary"])
+        order: Order = {
+            "kinds": kinds,
+            "root": job["root"],
+            "notebook": self._path("notebook"),
+            "heading": heading,
+            "rendering": job.get("rendering", DEFAULT_RENDERING),
+        }
         # A run that was stopped already gets a little time, since its HTML is wanted too.
         spared_until = time.monotonic() + LATE_EXPORT_SECONDS * bool(stopper.reason())
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as export:
-            while time.monotonic() < spared_until or not (why := stopper.reason()):
-                with suppress(subprocess.TimeoutExpired):
-                    pages, log = export.communicate(timeout=0.1)
-                    if export.returncode:
-                        lines = log.decode(errors="replace").strip().splitlines()
-                        raise ExportError(lines[-1] if lines else f"status {export.returncode}")
-                    return dict(json.loads(pages))
-            export.kill()
-        raise _Stopped(endings.stopped(why, self._job["timeout_seconds"], None))
+        drawn = have_drawn(order, lambda: time.monotonic() > spared_until and stopper.reason())
+        if drawn.failure and (why := stopper.reason()):
+            raise _Stopped(endings.stopped(why, job["timeout_seconds"], None))
+        result["warnings"] += drawn.warnings
+        if "pdf" in kinds and "pdf" not in drawn.files and "report" in drawn.files:
+            result["warnings"].append(f"The report was saved as HTML, not as a PDF. {drawn.failure}")
+            kinds = ["report" if kind == "pdf" else kind for kind in kinds]
+        if not drawn.files.keys() >= {*kinds}:
+            raise ExportError(drawn.failure)
+        return {kind: drawn.files[kind] for kind in kinds}
 
     def _own_last_progress(self, result: Result) -> None:
         with suppress(OSError):

@@ -208,6 +208,7 @@ class NotebookRun:
             report = await self._kernel.wind_up(is_terminating=is_terminating)
         self._note_memory(report.get("peak_memory_bytes", 0))
         self._facts["snapshot"]["packages"] = report.get("packages", {})
+        self._saver.bokeh_folder = report.get("bokeh_folder")
         warnings = self._facts["warnings"]
         if threads := report.get("threads"):
             warnings.append(f"Threads were still running at the end: {threads}.")

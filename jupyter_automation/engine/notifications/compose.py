@@ -6,8 +6,9 @@ from hashlib import sha256
 
 from ulid import ULID
 
-from ...model.declaration import Notify, Rule
 from ...model.fields import NotifyEvent
+from ...model.json_values import JsonObject
+from ...model.notify import Notify
 from ...store import outbox
 from ...store.automations import AutomationRow
 from ...store.occurrences import OccurrenceRow
@@ -16,14 +17,9 @@ from ...store.transaction import Transaction
 from ...timing.slots import local_time
 from ..context import Settings
 from ..runs import recency
+from . import letters
+from .letters import News
 
-_HEADLINES = {
-    "failed": "failed",
-    "succeeded": "succeeded",
-    "recovered": "has recovered",
-    "missed": "missed a run",
-    "blocked": "is blocked",
-}
 # A held message gives way to later news on its topic, so the last one sent is always current.
 _TOPICS = {"failed": "health", "recovered": "health", "missed": "missed", "blocked": "blocked"}
 # Counts, times, ids and temporary names do not make an error another one.
@@ -38,57 +34,53 @@ async def announce(
     events: Sequence[NotifyEvent],
     occurrence: OccurrenceRow | None,
     remarks: str = "",
+    detail: JsonObject | None = None,
 ) -> None:
-    """Each channel gets one message, for the first of `events` that it asked for."""
+    """Each channel and list of recipients gets one message, for the first event it asked for."""
     try:
         rule = row.rule
     except ValueError:
         return
-    told: set[str] = set()
+    told: set[tuple[str, ...]] = set()
     for event in events:
+        # Being blocked is news of the automation, whichever run led to it.
+        cause = occurrence.cause if occurrence and event != "blocked" else None
         for notify in rule.notify:
-            if event in notify.when and notify.channel not in told:
-                told.add(notify.channel)
-                message = _compose(rule, notify, event, occurrence, remarks, tx.now_ms)
+            readers = (notify.channel, *sorted(notify.to or []))
+            is_wanted = event in notify.when and cause in (None, *(notify.causes or [cause]))
+            if is_wanted and readers not in told:
+                told.add(readers)
+                news = News(rule, event, local_time(tx.now_ms, rule.timezone))
+                if occurrence:
+                    news = News.of(rule, event, occurrence, detail or {})
+                message = message_of(notify, news, remarks, tx.now_ms)
+                message.occurrence_id = occurrence.occurrence_id if occurrence else None
                 if event in _TOPICS:
                     message.likeness = _likeness(row, event, occurrence, remarks)
                     await _hold_if_repeated(tx, message, settings.notify_interval_seconds * 1000)
                 await outbox.insert(tx, message)
 
 
-def _compose(
-    rule: Rule,
-    notify: Notify,
-    event: NotifyEvent,
-    occurrence: OccurrenceRow | None,
-    remarks: str,
-    now_ms: int,
-) -> Message:
-    report = occurrence.read_report() if occurrence else {}
-    lines = [f"Automation: {rule.key}"]
-    if occurrence:
-        slot = local_time(occurrence.scheduled_at_ms, rule.timezone)
-        lines += [
-            f"Scheduled for: {slot:%Y-%m-%d %H:%M} {rule.timezone}",
-            f"Occurrence: {occurrence.occurrence_id} ({occurrence.status})",
-            "",
-            occurrence.summary,
-        ]
-    files = {"notebook": report.get("output_path"), **report.get("format_paths", {})}
-    return Message(
+def message_of(notify: Notify, news: News, remarks: str, now_ms: int) -> Message:
+    subject, text, letter = letters.write(notify, news, remarks)
+    linked = news.run.get("output_path") or getattr(news.rule.action, "path", None)
+    message = Message(
         notification_id=str(ULID()),
-        key=rule.key,
-        occurrence_id=occurrence.occurrence_id if occurrence else None,
+        key=news.rule.key,
+        occurrence_id=None,
         channel=notify.channel,
-        event=event,
-        title=f"{' '.join((rule.title or rule.key).split())} {_HEADLINES[event]}",
-        body="\n".join([*lines, "", remarks] if remarks else lines),
-        output_path=files["notebook"] or getattr(rule.action, "path", None),
-        attachment=files.get(notify.attach or ""),
+        event=news.event,
+        title=subject,
+        body=text,
+        output_path=None if notify.body and news.is_good else linked,  # Readers have no login.
+        attachment=None,
         merged_count=0,
         release_ms=now_ms,
         next_attempt_ms=now_ms,
     )
+    if letter.to or letter.files or letter.report or letter.notes:
+        message.write_letter(letter)
+    return message
 
 
 def _likeness(
@@ -109,6 +101,8 @@ async def _hold_if_repeated(tx: Transaction, message: Message, interval_ms: int)
     for earlier in await outbox.released_since(
         tx, message.key, message.channel, tx.now_ms - interval_ms
     ):
+        if earlier.read_letter().to != message.read_letter().to:
+            continue
         is_held = earlier.status == "pending" and earlier.release_ms > tx.now_ms
         if is_held and earlier.likeness.partition(":")[0] == topic:
             message.merged_count += earlier.merged_count + 1

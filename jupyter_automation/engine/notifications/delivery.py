@@ -1,13 +1,14 @@
-"""Hands one message to one channel."""
+"""Hands a parcel to a channel, through Apprise."""
 
-from collections.abc import Mapping
-from pathlib import Path
+import mimetypes
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ...exchange.threads import in_own_thread
-from .channels import open_channel, without_secrets
+from ...store.outbox import Letter
+from .channels import is_mail, open_channel, without_secrets
+from .parcels import Parcel
 
-MAX_ATTACHMENT_BYTES = 20 * 1024 * 1024
 # Chat services colour a message by this.
 _TONES = {
     **dict.fromkeys(["failed", "blocked"], "failure"),
@@ -24,40 +25,72 @@ class Sent(NamedTuple):
 async def send(
     channels: Mapping[str, str],
     name: str,
-    title: str,
-    body: str,
-    attachment: Path | None = None,
+    pack: Callable[[Any], Parcel],
+    letter: Letter | None = None,
     event: str = "",
 ) -> Sent:
+    """`pack` is given the channel's service. Whoever gets it is added to `letter.reached`."""
+
+    def hand_over() -> Sent:
+        notifier = open_channel(channels, name)
+        parcel = pack(notifier[0])
+        if letter and letter.to and is_mail(notifier[0]):
+            return _send_to_each(notifier, channels[name], parcel, letter, event)
+        if letter and letter.to:
+            parcel.warnings.append(f"The channel {name} is not mail, so `to` was passed over.")
+        return _send(notifier, parcel, event)
+
     try:
-        texts = await in_own_thread(
-            lambda: _send(open_channel(channels, name), title, body, attachment, event)
-        )
+        texts = await in_own_thread(hand_over)
     except LookupError as problem:
         texts = Sent(str(problem))
     except Exception as error:
-        texts = Sent(f"Apprise failed with {type(error).__name__}.")
+        texts = Sent(f"It could not be sent: {type(error).__name__}.")
     return Sent(*(text and without_secrets(text, channels.get(name, "")) for text in texts))
 
 
-def _send(notifier: Any, title: str, body: str, attachment: Path | None, event: str) -> Sent:
-    left_out = attachment and _why_not_attached(notifier[0], attachment)
+def _send_to_each(notifier: Any, url: str, parcel: Parcel, letter: Letter, event: str) -> Sent:
+    """One by one, so that a wrong address does not make the others get it again and again."""
+    from apprise import Apprise
+    from apprise.plugins import url_to_dict  # type: ignore[attr-defined]
+
+    errors, warning = [], None
+    for address in [each for each in letter.to if each not in letter.reached]:
+        only = Apprise.instantiate(url_to_dict(url) | {"targets": [address], "cc": [], "bcc": []})
+        for name in ("targets", "cc", "bcc"):  # Each service keeps them in a form of its own.
+            setattr(notifier[0], name, getattr(only, name, []))
+        sent = _send(notifier, parcel, event)
+        if sent.error:
+            errors.append(f"{address}: {sent.error}")
+        else:
+            letter.reached.append(address)
+            warning = sent.warning
+    return Sent(" ".join(errors)[:1000] or None, warning)
+
+
+def _send(notifier: Any, parcel: Parcel, event: str) -> Sent:
+    from apprise.attachment.memory import AttachMemory
+
+    from .mail_parts import regroup_mail_parts
+
+    def attachment(name: str, content: bytes) -> AttachMemory:
+        mime, compression = mimetypes.guess_type(name)
+        # Apprise would move any image into a body that has pictures.
+        is_hidden = parcel.pictures and name in parcel.files and f"{mime}".startswith("image/")
+        return AttachMemory(content, name, None if compression or is_hidden else mime)
+
+    if parcel.pictures:
+        regroup_mail_parts()
+    if parcel.html:
+        notifier[0].inline = bool(parcel.pictures)
     result = notifier.notify(
-        title=title,
-        body=f"{body}\n\n{left_out}" if left_out else body,
-        body_format="text",
+        title=parcel.subject,
+        body=parcel.html or parcel.text,
+        body_format="html" if parcel.html else "text",
         notify_type=_TONES.get(event, "info"),
-        attach=attachment.as_uri() if attachment and not left_out else None,
+        attach=[attachment(*each) for each in (parcel.pictures | parcel.files).items()] or None,
     )
     complaints = " ".join(entry.message for entry in result.logs())[:500]
     if not result:
         return Sent(error=complaints or "The channel refused it.")
-    return Sent(warning=left_out or complaints or None)
-
-
-def _why_not_attached(service: Any, file: Path) -> str | None:
-    if not service.attachment_support:
-        return f"{file.name} is not attached: {service.service_name} takes no files."
-    if not file.is_file() or file.stat().st_size > MAX_ATTACHMENT_BYTES:
-        return f"{file.name} is too large to attach, or has gone."
-    return None
+    return Sent(warning=" ".join(filter(None, [*parcel.warnings, complaints]))[:1000] or None)

@@ -3,12 +3,11 @@
 import asyncio
 import logging
 from functools import partial
-from urllib.parse import quote
 
 from ...store import outbox
 from ...store.outbox import Message
 from ..context import Context
-from . import delivery
+from . import delivery, parcels
 from .channels import known_channels
 
 MAX_ATTEMPTS = 30
@@ -26,27 +25,29 @@ async def send_what_is_due(context: Context) -> None:
         messages = await outbox.deliverable(tx, room)
         for message in messages:
             message.attempts += 1
-            message.next_attempt_ms = tx.now_ms + SENDING_MS
+            message.next_attempt_ms = tx.now_ms + _sending_ms(context, message)
         await outbox.save(tx, *messages)
     for message in messages:
         context.tasks.begin(_SENDING, partial(_deliver, context, message), message.notification_id)
 
 
+def _sending_ms(context: Context, message: Message) -> int:
+    letter = message.read_letter()
+    drawing_seconds = parcels.QUEUE_SECONDS + context.settings.rendering["seconds"]
+    return SENDING_MS + 1000 * (drawing_seconds * bool(letter.report) + 10 * len(letter.to))
+
+
 async def _deliver(context: Context, message: Message) -> None:
-    body = message.body
-    if count := message.merged_count:
-        body += f"\n\nThis also stands for {count} earlier message{'s' * (count > 1)}, held back."
-    if message.output_path:
-        body += f"\n\n{context.settings.link_prefix}{quote(message.output_path)}"
-    attachment = context.workspace.root / message.attachment if message.attachment else None
-    channels = await known_channels(context)
-    sending = delivery.send(
-        channels, message.channel, message.title, body, attachment, message.event
-    )
+    letter, pack = message.read_letter(), partial(parcels.pack, context, message)
+    known = await known_channels(context)
+    sending = delivery.send(known, message.channel, pack, letter, message.event)
     try:
-        message.error, message.warning = await asyncio.wait_for(sending, SENDING_MS / 1000 - 10)
+        seconds = _sending_ms(context, message) / 1000 - 10
+        message.error, message.warning = await asyncio.wait_for(sending, seconds)
     except TimeoutError:
         message.error = "The channel did not answer."
+    if letter.reached:
+        message.write_letter(letter)
     if message.error and message.attempts in (1, MAX_ATTEMPTS):
         log.warning(
             "A message about %s did not reach %s: %s", message.key, message.channel, message.error

@@ -80,10 +80,10 @@ class HealthUpdate:
         news = "" if text == occurrence.summary else text[:MAX_NEWS_CHARACTERS]
         if row.failures and recency.may_recover(row, occurrence):
             before = f"Failures before this: {row.failures}."
-            await self._announce(["recovered", "succeeded"], before, news)
+            await self._announce(["recovered", "succeeded"], before, news=news)
             row.failures, row.failures_at_resume, row.failing_inputs = 0, 0, None
         else:
-            await self._announce(["succeeded"], news)
+            await self._announce(["succeeded"], news=news)
 
     def _why_state_stays(self) -> str | None:
         if self._occurrence.one_off_inputs:
@@ -141,9 +141,10 @@ class HealthUpdate:
         if is_news:
             await self._announce(["blocked"], why)
 
-    async def _announce(self, events: list[NotifyEvent], *remarks: str) -> None:
+    async def _announce(self, events: list[NotifyEvent], *remarks: str, news: str = "") -> None:
         warnings = [f"Warning: {each}" for each in self._detail["warnings"]]
         if (more := len(warnings) - MAX_WARNINGS) > 0:
             warnings[MAX_WARNINGS:] = [f"And {more} more."]
-        text = "\n\n".join(filter(None, [*remarks, "\n".join(warnings)]))
-        await compose.announce(self._tx, self._settings, self._row, events, self._occurrence, text)
+        text = "\n\n".join(filter(None, [*remarks, news, "\n".join(warnings)]))
+        detail = self._detail | {"news": news}
+        await compose.announce(self._tx, self._settings, self._row, events, self._occurrence, text, detail)

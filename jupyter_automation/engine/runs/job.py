@@ -9,6 +9,7 @@ from ulid import ULID
 from ...exchange.folder import AttemptFolder
 from ...exchange.messages import ActionJob, Job
 from ...exchange.outputs import output_stem
+from ...model.declaration import Rule
 from ...model.json_values import JsonObject, compact
 from ...model.records import Target
 from ...store import attempts, automations
@@ -18,6 +19,7 @@ from ...store.occurrences import OccurrenceRow
 from ...store.transaction import Transaction
 from ...timing.slots import local_time
 from ..context import Context
+from ..notifications.letters import title_of
 from . import recency
 from .statuses import move
 
@@ -27,7 +29,7 @@ class JobOrder:
     automation: AutomationRow
     occurrence: OccurrenceRow
     attempt: AttemptRow
-    timezone: str
+    rule: Rule
     state: JsonObject
     action: ActionJob
     inputs: JsonObject
@@ -52,7 +54,7 @@ async def offer(context: Context, workspace_id: str, order: JobOrder) -> Attempt
 
 def _job(context: Context, order: JobOrder) -> Job:
     occurrence, step = order.occurrence, order.attempt.step_id
-    slot = local_time(occurrence.scheduled_at_ms, order.timezone)
+    slot = local_time(occurrence.scheduled_at_ms, order.rule.timezone)
     stem = output_stem(occurrence.key, slot, occurrence.occurrence_id, occurrence.attempt, step)
     folder, _, name = stem.rpartition("/")
     job: Job = {
@@ -73,6 +75,8 @@ def _job(context: Context, order: JobOrder) -> Job:
         "inputs": order.inputs,
         "is_strict": order.is_strict,
         "is_rehearsal": bool(occurrence.rehearsal),
+        "title": title_of(order.rule),
+        "rendering": context.settings.rendering,
         "leaves_latest": not recency.may_replace_latest(order.automation, occurrence),
     }
     if own_limit := order.action.get("timeout_seconds"):

@@ -54,7 +54,7 @@ async def claim(context: Context, queued: OccurrenceRow) -> AttemptRow | None:
         timeout = rule.action.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
         is_strict, job = getattr(rule.action, "strict", False), resolution.jobs[0]
         order = JobOrder(
-            row, queued, attempt, rule.timezone, state, job, inputs, timeout, is_strict
+            row, queued, attempt, rule, state, job, inputs, timeout, is_strict
         )
         folder = await offer(context, tx.workspace_id, order)
     async with context.store.write() as tx:

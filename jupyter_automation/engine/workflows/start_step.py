@@ -98,8 +98,8 @@ async def claim(context: Context, queued: AttemptRow) -> AttemptRow | None:
     fingerprint = progress.fingerprint(now.frozen, step, inputs)
     attempt = replace(queued, state_version=owner.state_version, fingerprint=fingerprint)
     timeout, job = min(now.seconds_left, step.limit_seconds or now.seconds_left), found.jobs[0]
-    is_strict, zone = step.strict or getattr(now.rule.action, "strict", False), now.rule.timezone
-    order = JobOrder(owner, now.occurrence, attempt, zone, state, job, inputs, timeout, is_strict)
+    is_strict, rule = step.strict or getattr(now.rule.action, "strict", False), now.rule
+    order = JobOrder(owner, now.occurrence, attempt, rule, state, job, inputs, timeout, is_strict)
     folder = await offer(context, tx.workspace_id, order)
     async with context.store.write() as tx:
         is_unchanged = await attempts.get(tx, queued.attempt_id) == queued

@@ -16,6 +16,7 @@ from ...actions.tool.fields import ToolAction
 from ...engine.notifications.channels import INSTALL, known_channels, unknown_channel
 from ...engine.targets import RunInputs, resolve_rule
 from ...engine.triggers.watched_files import fields_of, obstacles, would_match
+from ...exchange.messages import Rendering
 from ...exchange.threads import in_own_thread
 from ...model import params, records
 from ...model.declaration import EventTrigger, Rule
@@ -26,6 +27,7 @@ from ...model.event_faults import unmatched
 from ...model.events import FILE_CHANGED, FINISHED
 from ...model.json_values import JsonObject
 from ...model.releases import Frozen
+from ...reports.chromium import ChromiumError, find_chromium
 from ...store import automations
 from ...store.automations import AutomationRow
 from ...timing.slots import calendar_of, local_time, upcoming
@@ -68,6 +70,7 @@ async def _silences(call: Call, rule: Rule) -> list[Diagnostic]:
     found, trigger = [], rule.trigger
     if rule.notify and not await asyncio.to_thread(find_spec, "apprise"):
         found.append(warning("dependency_unavailable", "automation.notify", INSTALL))
+    found += await asyncio.to_thread(_without_chromium, rule, call.context.settings.rendering)
     if isinstance(trigger, EventTrigger) and trigger.event == FINISHED and "key" in trigger.match:
         async with call.context.store.read() as tx:
             try:
@@ -76,6 +79,26 @@ async def _silences(call: Call, rule: Rule) -> list[Diagnostic]:
             except AutomationError as absent:
                 found.append(warning("unknown_key", "automation.trigger.match.key", absent.message))
     return found
+
+
+def _without_chromium(rule: Rule, rendering: Rendering) -> list[Diagnostic]:
+    lacks = {
+        f"automation.notify.{index}.{name}": f"{lack}, and the report will be attached as HTML."
+        for index, notify in enumerate(rule.notify)
+        for name, lack, applies in [
+            ("body", "The mail will have no pictures of interactive charts or formulas", notify.body),
+            ("attach", "No PDF will be made", "pdf" in notify.files and not rule.executor),
+        ]
+        if applies
+    }
+    if "pdf" in getattr(rule.action, "formats", ()) and not rule.executor:
+        lacks["automation.action.formats"] = "The report will be saved as HTML, not as a PDF."
+    try:
+        if lacks:
+            find_chromium(rendering["chromium"])
+    except ChromiumError as absent:
+        return [warning("dependency_unavailable", p, f"{lack} {absent}") for p, lack in lacks.items()]
+    return []
 
 
 def _never_ends_so(followed: AutomationRow, cause: str | None) -> list[Diagnostic]:

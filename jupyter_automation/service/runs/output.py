@@ -2,23 +2,21 @@
 
 import asyncio
 import json
-import re
-from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
-from typing import Any
-from uuid import uuid4
-
-import mistune
+from typing import get_args
 
 from ...actions.workspace import Workspace
 from ...exchange.folder import AttemptFolder
-from ...exchange.markup import DOLLAR
 from ...model import records, results
 from ...model.errors import AutomationError, quoted, suggestion
 from ...model.json_values import JsonObject
 from ...model.results import ResultPart, SourceCell
+from ...reports.cells import bundles_of, drawing_of
+from ...reports.outputs import draw_output
+from ...reports.parts import Bundle, Drawing, text_of
+from ...reports.renderers import renderer
 from ...store import attempts, steps
 from ...store.transaction import Transaction
 from .. import replies
@@ -26,8 +24,6 @@ from ..request import Call, find_occurrence
 
 MAX_RESULT_CHARACTERS = 4 * 2**20
 MAX_MARKDOWN_CHARACTERS = 2**19  # Rendering is slow, so what comes later is shown as text.
-_IMAGE_DATA = re.compile(r";base64,[A-Za-z0-9+/=]++(?:\n[A-Za-z0-9+/=]{60,}+)*+")
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
@@ -66,9 +62,25 @@ async def find_attempt(tx: Transaction, request: results.OfAttempt) -> tuple[Jso
     return replies.attempt(own[-1]) | {"digests": own[-1].read_files()}, step_ids
 
 
+async def get_renderer(call: Call, request: results.GetRenderer) -> results.Renderer:
+    def read() -> results.Renderer:
+        bokeh_folder = None
+        with suppress(*_UNREADABLE):
+            if request.renderer == "bokeh":
+                content = call.context.workspace.locate(executed["output_path"]).read_bytes()
+                bokeh_folder = drawing_of(json.loads(content)).bokeh_folder
+        return results.Renderer(**renderer(request.renderer, bokeh_folder)._asdict())
+
+    await call.require("read", "contents")
+    async with call.context.store.read() as tx:
+        executed, _ = await find_attempt(tx, request)
+    return await asyncio.to_thread(read)
+
+
 def _result_so_far(folder: AttemptFolder) -> results.Result:
     shown = folder.read("output") or {"bundles": [], "is_cut": False}
-    parts = [*_fitting([_richest(bundle) for bundle in shown["bundles"]])]
+    drawing = Drawing(is_live=True, markdown_room=MAX_MARKDOWN_CHARACTERS)
+    parts, _ = _fitting(shown["bundles"], drawing)
     return results.Result(parts=parts, truncated=shown["is_cut"])
 
 
@@ -82,18 +94,20 @@ def _result(workspace: Workspace, executed: JsonObject) -> results.Result:
             why = "a tool makes none"
         raise AutomationError("not_found", f"It has no executed notebook: {why}.")
     try:
-        cells = json.loads(content := workspace.locate(path).read_bytes())["cells"]
-        found = [part for cell in cells for part in _parts(cell)]
+        notebook = json.loads(content := workspace.locate(path).read_bytes())
+        cells, drawing = notebook["cells"], drawing_of(notebook, markdown_room=MAX_MARKDOWN_CHARACTERS)
+        bundles = (bundle for cell in cells for bundle in bundles_of(cell, drawing))
+        parts, is_cut = _fitting(bundles, drawing)
         failing = _failing_cell(cells, error)
-        failing_source = _text(failing["source"]) if failing else None
+        failing_source = text_of(failing["source"]) if failing else None
     except _UNREADABLE:
         raise AutomationError(
             "not_found", f"{path} has gone or is no longer a notebook. Run the automation again."
         ) from None
-    parts = [*_fitting(found)]
     return results.Result(
         parts=parts,
-        truncated=len(parts) < len(found),
+        truncated=is_cut,
+        renderers=[name for name in get_args(results.RendererName) if name in drawing.renderers],
         failing_source=failing_source,
         error=error,
         edited=executed["digests"].get(path) not in (None, sha256(content).hexdigest()),
@@ -107,7 +121,7 @@ def cells_of(workspace: Workspace, executed: JsonObject) -> tuple[list[SourceCel
         cells = json.loads(workspace.locate(executed["output_path"]).read_bytes())["cells"]
         own, failing = _own_cells(cells), _failing_cell(cells, error)
         return (
-            [SourceCell(id=cell.get("id"), source=_text(cell["source"])) for cell in own],
+            [SourceCell(id=cell.get("id"), source=text_of(cell["source"])) for cell in own],
             next((position for position, cell in enumerate(own, 1) if cell is failing), None),
         )
     return [], error.cell if error else None
@@ -117,34 +131,20 @@ def _error_of(executed: JsonObject) -> records.RunError | None:
     return records.RunError.model_validate(executed["error"]) if executed.get("error") else None
 
 
-def _fitting(found: list[ResultPart | str]) -> Iterator[ResultPart]:
-    """Text in `found` is Markdown, which is rendered only if there is room for it."""
-    room, markdown_room = MAX_RESULT_CHARACTERS, MAX_MARKDOWN_CHARACTERS
-    for part in found:
-        if isinstance(part, str):
-            if len(part) > room:
-                continue
-            text = _IMAGE_DATA.sub(";base64,…", part).replace(DOLLAR, "$")
-            if len(text) > markdown_room:
-                part = ResultPart(kind="text", content=text)
+def _fitting(bundles: Iterable[Bundle], drawing: Drawing) -> tuple[list[ResultPart], bool]:
+    """The parts that there is room for, and whether any are left out."""
+    parts, room, is_cut = [], MAX_RESULT_CHARACTERS, False
+    for bundle in bundles:
+        if len(text_of(bundle.get("text/markdown", ""))) > room:
+            is_cut = True  # Without the cost of drawing it.
+            continue
+        for part in draw_output(bundle, drawing):
+            if (size := len(part.content) + len(part.text or "")) <= room:
+                room -= size
+                parts.append(ResultPart(**part._asdict()))
             else:
-                markdown_room -= len(text)
-                part = ResultPart(kind="html", content=_rendered(part), text=text)
-        if (size := len(part.content) + len(part.text or "")) <= room:
-            room -= size
-            yield part
-
-
-def _rendered(markdown: str) -> str:
-    """The images' data goes round mistune, which would read it a character at a time."""
-    mark, images = f";base64,{uuid4().hex}", list[str]()
-
-    def hold(data: re.Match[str]) -> str:
-        images.append(data[0])
-        return f"{mark}{len(images) - 1}x"
-
-    html = str(mistune.html(_IMAGE_DATA.sub(hold, markdown)))
-    return re.sub(rf"{mark}(\d+)x", lambda held: images[int(held[1])], html)
+                is_cut = True
+    return parts, is_cut
 
 
 def _failing_cell(cells: list[JsonObject], error: records.RunError | None) -> JsonObject | None:
@@ -162,33 +162,3 @@ def _failing_cell(cells: list[JsonObject], error: records.RunError | None) -> Js
 
 def _own_cells(cells: list[JsonObject]) -> list[JsonObject]:
     return [c for c in cells if "injected-parameters" not in c["metadata"].get("tags", [])]
-
-
-def _parts(cell: JsonObject) -> Iterator[ResultPart | str]:
-    if cell["cell_type"] == "markdown":
-        yield _richest({"text/markdown": cell["source"]})
-    for output in cell.get("outputs", []):
-        if output["output_type"] == "stream":
-            yield _richest({"text/plain": output["text"]})
-        elif output.get("data"):
-            yield _richest(output["data"])
-
-
-def _richest(data: JsonObject) -> ResultPart | str:
-    for mime in ("image/png", "image/jpeg", "image/gif", "image/svg+xml"):
-        if mime in data:
-            content = _text(data[mime])
-            encoded = b64encode(content.encode()).decode() if "svg" in mime else content
-            return ResultPart(kind="image", content=f"data:{mime};base64,{encoded}")
-    if "text/html" in data:
-        text = _text(data.get("text/plain", "")) or None
-        return ResultPart(kind="html", content=_text(data["text/html"]), text=text)
-    if "text/markdown" in data:
-        return _text(data["text/markdown"])
-    plain = _text(data.get("text/plain", f"[{', '.join(data)}]"))
-    return ResultPart(kind="text", content=_COLOUR_CODE.sub("", plain))
-
-
-def _text(value: Any) -> str:
-    """JupyterLab saves text as a list of lines."""
-    return value if isinstance(value, str) else "".join(value)

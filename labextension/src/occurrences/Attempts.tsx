@@ -37,7 +37,7 @@ function Earlier({ attempt, ids }: { attempt: Attempt; ids: Ids }) {
       {result?.failingSource && <Code>{result.failingSource}</Code>}
       <Traceback text={attempt.traceback} />
       <Problem error={error} />
-      {result?.parts.length ? <ResultFrame result={result} /> : null}
+      {result?.parts.length ? <ResultFrame result={result} ids={ids} /> : null}
     </section>
   );
 }

@@ -13,7 +13,12 @@ import { FailingCell } from "./Source";
 export type Detailed = Occurrence & OccurrenceDetail;
 export type Executed = Step | Detailed;
 
-const FILES: Record<string, string> = { html: "HTML", report: "report", log: "whole log" };
+const FILES: Record<string, string> = {
+  html: "HTML",
+  report: "report",
+  pdf: "PDF",
+  log: "whole log",
+};
 
 export function FileButtons({ executed: { outputPath, formatPaths } }: { executed: Executed }) {
   return (
@@ -108,7 +113,7 @@ function LiveOutput({ ids }: { ids: Params<"get_result"> }) {
   if (!result?.parts.length) return null;
   return (
     <Part title="Live output">
-      <ResultFrame result={result} isLive />
+      <ResultFrame result={result} ids={ids} isLive />
     </Part>
   );
 }
@@ -127,7 +132,7 @@ export function Execution(props: {
   const result = useQuery("get_result", hasResult ? props.ids : null, ONCE);
   const isPrompt = executed.target?.type === "prompt";
   const frame = result.data?.parts.length ? (
-    <ResultFrame result={result.data} showsEnd={isPrompt} />
+    <ResultFrame result={result.data} ids={props.ids} showsEnd={isPrompt} />
   ) : null;
   const failingSource = result.data?.failingSource;
   const isNotebook = executed.target?.type === "notebook";

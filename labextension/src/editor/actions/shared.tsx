@@ -45,7 +45,7 @@ export function StrictField() {
 }
 
 export function FormatsField() {
-  const choices = { html: "HTML", report: "Report (HTML without code)" };
+  const choices = { html: "HTML", report: "Report (HTML without code)", pdf: "PDF" };
   return <CheckboxesField label="Also save as" path={["action", "formats"]} choices={choices} />;
 }
 

@@ -1,0 +1,2 @@
+-- A message's recipients, files and report, as JSON.
+ALTER TABLE notifications ADD COLUMN letter TEXT;

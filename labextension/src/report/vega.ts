@@ -1,0 +1,3 @@
+import vegaEmbed from "vega-embed";
+
+Object.assign(window, { vegaEmbed });
