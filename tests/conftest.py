@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from jupyter_automation.engine.runs import cleanup
 from jupyter_automation.exchange.folder import AttemptFolder
 from jupyter_automation.forking.pool import ForkPool
+from tests.support.mailbox import receiving
 from tests.support.model import ScriptedModel
 from tests.support.postgres import Cluster, programs
 from tests.support.rig import Clock, Rig
@@ -127,6 +128,12 @@ def make_server(tmp_path):
 @pytest.fixture
 def webhook():
     with listening() as listener:
+        yield listener
+
+
+@pytest.fixture
+def mailbox():
+    with receiving() as listener:
         yield listener
 
 

@@ -5,8 +5,9 @@ import json
 import mistune
 import pytest
 from bs4 import BeautifulSoup
-from nbconvert import HTMLExporter
 
+from jupyter_automation.reports import prose
+from jupyter_automation.reports.page import page_of
 from tests.support import answers
 from tests.support.answers import conversation
 from tests.support.notebooks import markdown
@@ -24,8 +25,8 @@ def show(request, rig):
     async def as_page(*texts):
         notebook = conversation(*texts)
         if request.param == "export":
-            html, _ = HTMLExporter(embed_images=True).from_notebook_node(notebook)
-            return BeautifulSoup(html, "html.parser").main
+            page = page_of(notebook, {"title": "", "date": "2027-01-04"}, "", runs_scripts=True)
+            return BeautifulSoup(page.as_html(), "html.parser").main
         parts = (await result_of(rig, notebook))["parts"]
         return BeautifulSoup("".join(part["content"] for part in parts), "html.parser")
 
@@ -36,9 +37,15 @@ async def test_code_and_prices_show_as_written(show):
     page = await show(answers.PLAIN)
     assert [block.text.strip() for block in page("pre")] == answers.CODE
     assert all(each in page.text for each in [*answers.PRICES, *answers.SPANS, "$3 to $4"])
+    assert [each["alttext"] for each in page("math")] == ["x^2< y"]
+
+
+def test_prices_are_no_formulas_to_jupyterlab():
+    html = "".join(mistune.html(cell.source) for cell in conversation(answers.PLAIN).cells)
+    page = BeautifulSoup(html, "html.parser")
     # MathJax looks for a pair of dollars in one run of text, outside code.
-    prose = [text for text in page(string=True) if not text.find_parent(["pre", "code"])]
-    assert [text.split("$")[1] for text in prose if text.count("$") > 1] == ["x^2< y"]
+    texts = [text for text in page(string=True) if not text.find_parent(["pre", "code"])]
+    assert [text.split("$")[1] for text in texts if text.count("$") > 1] == ["x^2< y"]
 
 
 async def test_the_plain_text_of_a_result_has_plain_prices(rig):
@@ -64,8 +71,8 @@ def test_a_secret_is_masked_wherever_escaping_would_respell_it(monkeypatch):
 
 
 async def test_a_result_renders_neither_images_nor_what_it_leaves_out(rig, monkeypatch):
-    rendered, render = [], mistune.html
-    monkeypatch.setattr(mistune, "html", lambda text: rendered.append(text) or render(text))
+    rendered, render = [], prose.to_html
+    monkeypatch.setattr(prose, "to_html", lambda text: rendered.append(text) or render(text))
     addresses = [f"data:image/png;base64,{letter * 10**6}" for letter in "ABCDEFGHIJKLMNOPQRST"]
     cells = [markdown(f"![chart]({each})") for each in addresses]
     result = await result_of(rig, {"cells": [*cells, markdown("# End")]})

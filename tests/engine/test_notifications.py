@@ -25,29 +25,15 @@ async def hooked(make_rig, webhook):
     return rig
 
 
-async def test_mail_has_the_cell_the_error_a_link_and_the_report(make_rig, pool):
-    mails = []
-
-    class Inbox:
-        async def handle_DATA(self, server, session, envelope):
-            mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
-            return "250 OK"
-
-    smtp = Controller(Inbox(), hostname="127.0.0.1", port=free_port(), server_hostname="localhost")
-    smtp.start()
-    try:
-        url = f"mailto://127.0.0.1:{smtp.port}?from=a@example.org&to=b@example.org"
-        rig = make_rig(pool=pool, channels={"mail": url})
-        failed = await rig.run_cells(
-            "print('so far')",
-            "{}['<b>revenue</b>']",
-            title="Sales\nBcc: c@example.org",
-            formats=["report"],
-            notify=[{"when": ["failed"], "channel": "mail", "attach": "report"}],
-        )
-    finally:
-        smtp.stop()
-    (mail,) = mails
+async def test_mail_has_the_cell_the_error_a_link_and_the_report(make_rig, pool, mailbox):
+    failed = await make_rig(pool=pool, channels=mailbox.channels).run_cells(
+        "print('so far')",
+        "{}['<b>revenue</b>']",
+        title="Sales\nBcc: c@example.org",
+        formats=["report"],
+        notify=[{"when": ["failed"], "channel": "mail", "attach": "report"}],
+    )
+    (mail,) = mailbox.mails
     assert (mail["Subject"], mail["Bcc"]) == ("Sales Bcc: c@example.org failed", None)
     text = mail.get_body(["plain"]).get_content()
     assert "cell 2: KeyError: '<b>revenue</b>'" in text

@@ -8,6 +8,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from jupyter_automation.exchange import processes
 from tests.support.notebooks import (
     LOG_START,
     WAIT_FOR_GO,
@@ -136,25 +137,19 @@ async def test_a_cancel_ends_a_cell_at_its_shell_command(live):
 
 
 @pytest.mark.parametrize("status", ["cancelled", "timed_out"])
-async def test_a_stop_holds_during_the_export_to_html(live, status):
+async def test_a_stop_holds_during_the_export(make_rig, pool, tmp_path, status):
+    hanging = ["sh", "-c", f"echo $$ > {tmp_path}/pid; exec sleep 600", "sh"]
+    live = make_rig(pool=pool, rendering={"chromium": hanging, "seconds": 600})
     await live.apply("warm")
     await live.run("warm")
-    os.mkfifo(live.root / "endless.png")  # The export reads each image, and waits at this one.
-    live.notebook(markdown("![](endless.png)"), "print('kept')")
-    await live.apply(formats=["html"], timeoutSeconds=6 if status == "timed_out" else 600)
+    live.notebook("print('kept')")
+    await live.apply(formats=["pdf"], timeoutSeconds=6 if status == "timed_out" else 600)
     occurrence = (await live.call("run", key="job"))["occurrence"]
-
-    def open_for_writing():
-        with suppress(OSError):  # Until it has a reader.
-            return os.open(live.root / "endless.png", os.O_WRONLY | os.O_NONBLOCK)
-
-    if status == "cancelled":
-        with open(await live.until(open_for_writing), "wb"):
-            ended = await cancel(live, occurrence)
-    else:
-        ended = await live.ended(occurrence)
+    pid = await live.until(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text())
+    chromium = psutil.Process(int(pid))
+    ended = await (cancel(live, occurrence) if status == "cancelled" else live.ended(occurrence))
 
     assert (ended["status"], ended["formatPaths"]) == (status, {})
-    assert ended["summary"].endswith("during the export to HTML")
+    assert ended["summary"].endswith("during the export")
     assert printed(live.root / ended["outputPath"]) == "kept\n"
-    assert open_for_writing() is None
+    assert processes.outlasting([chromium], 10) == []

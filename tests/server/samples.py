@@ -48,6 +48,7 @@ def params_for(operation, automation=SOME_AUTOMATION, occurrence_id=SOME_ULID, *
         "channel": "none",
         "name": "sample",
         "url": "json://127.0.0.1/never-sent-to",
+        "renderer": "math",
         "fromRoot": "/no/such/workspace",
         "message": "And then?",
         "fromMs": 0,
