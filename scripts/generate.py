@@ -28,7 +28,7 @@ CHOICES = {get_args(each): f"records.{name}" for name, each in vars(records).ite
 
 def python_type(schema: JsonObject) -> str:
     kind = schema.get("anyOf", [schema])[0]
-    return CHOICES[tuple(kind["enum"])] if "enum" in kind else PYTHON_TYPES[kind["type"]]
+    return CHOICES.get(tuple(kind.get("enum", [None])), PYTHON_TYPES[kind["type"]])
 
 
 def client_method(operation: Operation) -> str:

@@ -7,8 +7,10 @@ from .operations import NEVER_AUTOMATED, OPERATIONS, Operation
 
 NAME = "jupyter_automation"
 _FOR_PEOPLE = ("install_tool", "publish_workflow", "import_pack", "move_workspace", "purge")
-_FOR_THE_SCREENS = ("suggest_key", "preview_rename", "get_source", "locate_output")
-_FOR_THE_SCREENS += ("get_renderer", "preview_message")
+_FOR_THE_SCREENS = (
+    *("suggest_key", "preview_rename", "preview_message"),
+    *("get_source", "get_renderer", "locate_output"),
+)
 DEFAULT_ACTIONS = [
     name for name in OPERATIONS if name not in NEVER_AUTOMATED + _FOR_PEOPLE + _FOR_THE_SCREENS
 ]

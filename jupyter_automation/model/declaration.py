@@ -18,13 +18,10 @@ from .fields import (
     EventName,
     Key,
     Name,
-    NotifyEvent,
     SchemaVersion,
     Section,
     WorkspacePath,
-    or_one,
     shaped,
-    sorted_set,
 )
 from .json_values import JsonObject, compact
 from .notify import Notify

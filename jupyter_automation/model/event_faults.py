@@ -9,7 +9,8 @@ from . import events, globs
 from .declaration import EventTrigger, Rule
 from .diagnostics import Diagnostic, error, warning
 from .errors import AutomationError, quoted, suggestion
-from .records import ENDINGS, Cause
+from .fields import Cause
+from .records import ENDINGS
 
 _GLOB, _MATCH = "automation.trigger.glob", "automation.trigger.match"
 _DATE = r"\d{4}-\d\d-\d\d"

@@ -19,7 +19,9 @@ _ADDRESS = r"[\w.%+'=#&/-]+@[\w-]+(\.[\w-]+)*"
 
 def _check_address(text: str) -> str:
     if not re.fullmatch(_ADDRESS, text):
-        raise ValueError(f"{quoted(text)} is not a mail address. Give one such as team@example.org.")
+        raise ValueError(
+            f"{quoted(text)} is not a mail address. Give one such as team@example.org."
+        )
     return text
 
 
@@ -62,12 +64,18 @@ class Notify(Section):
     ]
     channel: Name
     attach: (
-        Annotated[list[File], Field(max_length=20), or_one(str), AfterValidator(_one_or_more),
-                  PlainSerializer(lambda files: files, list[str] | str)]
+        Annotated[
+            list[File],
+            Field(max_length=20),
+            or_one(str),
+            AfterValidator(_one_or_more),
+            PlainSerializer(lambda files: files, list[str] | str),
+        ]
         | None
     ) = None
     causes: (
-        Annotated[list[Cause], Field(min_length=1), or_one(Cause), AfterValidator(sorted_set)] | None
+        Annotated[list[Cause], Field(min_length=1), or_one(Cause), AfterValidator(sorted_set)]
+        | None
     ) = None
     to: (
         Annotated[
@@ -108,5 +116,7 @@ def notify_faults(
             continue
         else:
             names = ", ".join(f"${{{name}}}" for name in [*known[:8], "outputs.NAME"])
-            message = f"{quoted(reference)} stands for nothing. Use {names}, or $${{ for a plain ${{."
+            message = (
+                f"{quoted(reference)} stands for nothing. Use {names}, or $${{ for a plain ${{."
+            )
         yield error("invalid_definition", f"{place}.subject", message)

@@ -1,4 +1,4 @@
-"""`${…}` in a step's inputs or a subject. Only what was declared is read for them, never a value."""
+"""`${…}` in a step's inputs or a subject. A value that is filled in is not read for more."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -9,7 +9,6 @@ from .fields import Name, WorkspacePath
 from .params import Keyed, Ulid
 from .records import RunError
 
-
 RendererName = Literal["bokeh", "charts", "math", "plotly", "vega"]
 
 
@@ -49,7 +48,9 @@ class Result(Record):
     failing_source: str | None = None
     error: RunError | None = None
     edited: bool = Field(default=False, description="The notebook was changed after the run.")
-    renderers: list[RendererName] = Field(default=[], description="What its charts and formulas need.")
+    renderers: list[RendererName] = Field(
+        default=[], description="What its charts and formulas need."
+    )
 
 
 class Renderer(Record):

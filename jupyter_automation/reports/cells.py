@@ -11,7 +11,8 @@ from .keepsakes import METADATA
 from .outputs import bundle_of, draw_output, plain_text
 from .parts import Bundle, Drawing, Part, text_of
 
-Notebook = Cell = dict[str, Any]
+Notebook = dict[str, Any]
+Cell = dict[str, Any]
 
 
 def drawing_of(notebook: Notebook, **options: Any) -> Drawing:
@@ -87,8 +88,7 @@ def _code(cell: Cell, language: str) -> str:
         lexer = find_lexer_class_by_name(language if cell["cell_type"] == "code" else "text")
     except ClassNotFound:
         lexer = find_lexer_class_by_name("text")
-    formatter = HtmlFormatter(nowrap=True, noclasses=True)
-    formatter.class2style.pop("err", None)  # A magic or a shell command is no error.
+    formatter = HtmlFormatter(nowrap=True, noclasses=True, style="xcode")  # It marks no errors.
     code = highlight(text_of(cell["source"]), lexer(), formatter)
     return f'<pre class="ja-code">{code}</pre>' if code.strip() else ""
 

@@ -85,7 +85,9 @@ class Chromium:
         self.call("Emulation.setDeviceMetricsOverride", **size)
 
     def evaluate(self, script: str) -> Any:
-        reply = self.call("Runtime.evaluate", expression=script, awaitPromise=True, returnByValue=True)
+        reply = self.call(
+            "Runtime.evaluate", expression=script, awaitPromise=True, returnByValue=True
+        )
         if "exceptionDetails" in reply:
             raise ChromiumError(f"Chromium could not draw it: {reply['exceptionDetails']['text']}")
         return reply["result"].get("value")

@@ -40,9 +40,8 @@ def typeset(found: re.Match[str], drawing: Drawing) -> str:
             for name in ("style", "href"):  # These could load something.
                 element.attrib.pop(name, None)
     except Exception:  # It has a class for each way to go wrong.
-        sentence = f"The formula {' '.join(tex.split())[:60]} could not be typeset."
-        drawing.faults.append(sentence)
-        return f'<code title="{escape(sentence)}">{escape(found[0])}</code> <small>(not typeset)</small>'
+        drawing.faults.append(f"The formula {' '.join(tex.split())[:60]} could not be typeset.")
+        return f"<code>{escape(found[0])}</code> <small>(not typeset)</small>"
     drawing.renderers.add("math")
     math.set("alttext", tex.strip())
     return tostring(math, encoding="unicode").replace("&amp;#x", "&#x")

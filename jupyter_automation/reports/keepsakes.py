@@ -38,7 +38,9 @@ def _image_paths(notebook: dict[str, Any]) -> Iterator[str]:
     for cell in notebook["cells"]:
         texts = [cell["source"]] if cell["cell_type"] == "markdown" else []
         for output in cell.get("outputs", []):
-            texts += [output.get("data", {}).get(mime, "") for mime in ("text/html", "text/markdown")]
+            texts += [
+                output.get("data", {}).get(mime, "") for mime in ("text/html", "text/markdown")
+            ]
         for text in map("".join, (each if isinstance(each, list) else [each] for each in texts)):
             if "![" in text or "<img" in text:
                 yield from map(unquote, _IMAGE_PATH.findall(text))

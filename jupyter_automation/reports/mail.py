@@ -31,7 +31,7 @@ class Mail:
         self._is_whole = True
 
     def files(self, chromium: Chromium | None) -> dict[str, bytes]:
-        """The pictures, and last the body: as `mail`, or as `partial_mail` if it lacks something."""
+        """The pictures, then the body: as `mail`, or as `partial_mail` if it lacks something."""
         for element in self._tree.find_all(_NOT_IN_MAIL):
             element.extract()
         if chromium:
@@ -45,7 +45,9 @@ class Mail:
             self._attach(image, has_room=chromium is not None)
         html = self._within_limit()
         pictures = {name: data for name, data in self._pictures.items() if f"cid:{name}" in html}
-        return pictures | {"mail" if self._is_whole else "partial_mail": html.encode(errors="replace")}
+        return pictures | {
+            "mail" if self._is_whole else "partial_mail": html.encode(errors="replace")
+        }
 
     def _photograph(self, elements: list[Tag], chromium: Chromium) -> None:
         if not elements:
@@ -86,7 +88,7 @@ class Mail:
         self._pictures[name], image["src"] = content, f"cid:{name}"
         # Outlook knows no max-width.
         own_width = int.from_bytes(content[16:20]) if kind[1] == "png" else WIDTH
-        width = str(image.get("width", own_width)).removesuffix("px")
+        width = str(image.get("width") or own_width).removesuffix("px")
         if width.isdecimal():
             image["width"] = str(min(int(width), WIDTH))
 
@@ -136,4 +138,6 @@ class Mail:
 
 
 def _name_of(element: Tag) -> str:
-    return str(element.get("aria-label") or element.get("alttext") or element.get("alt") or "Picture")
+    return str(
+        element.get("aria-label") or element.get("alttext") or element.get("alt") or "Picture"
+    )

@@ -52,7 +52,9 @@ def have_drawn(order: Order, is_stopped: Callable[[], object] = lambda: False) -
             with suppress(psutil.Error):
                 processes.kill([*child.children(recursive=True), child])
             child.wait()
-            failure = f"The drawing was stopped after {seconds} s. Raise render_seconds, or show less."
+            failure = (
+                f"The drawing was stopped after {seconds} s. Raise render_seconds, or show less."
+            )
         elif child.returncode:
             lines = (folder / "log").read_text(errors="replace").strip().splitlines()
             failure = lines[-1] if lines else f"The drawing ended with status {child.returncode}."

@@ -18,7 +18,7 @@ _WIDGET = "application/vnd.jupyter.widget-view+json"
 _SIZE = "size"  # No MIME type: the width that an image asks for.
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # What a cell that ends with a call to matplotlib leaves, and any object with no form of its own.
-_LEFTOVER = re.compile(r"(?s).* at 0x[0-9a-fA-F]+>.*|(\W|array)*(<Axes|<Figure|Text\(|<\w+Container).*")
+_LEFTOVER = re.compile(r"(\W|array)*(<[^\n]* at 0x\w+>|<Axes|<Figure|Text\(|<\w+Container)")
 
 
 def bundle_of(output: dict[str, Any], drawing: Drawing) -> Bundle:
@@ -28,7 +28,7 @@ def bundle_of(output: dict[str, Any], drawing: Drawing) -> Bundle:
         return {} if is_hidden else {"text/plain": output["text"]}
     bundle: Bundle = output.get("data", {})
     is_plain = bundle.keys() == {"text/plain"}
-    if drawing.is_for_readers and is_plain and _LEFTOVER.fullmatch(text_of(bundle["text/plain"])):
+    if drawing.is_for_readers and is_plain and _LEFTOVER.match(text_of(bundle["text/plain"])):
         return {}
     sizes = [output.get("metadata", {}).get(mime) for mime in IMAGES]
     size = next((each for each in sizes if isinstance(each, dict) and "width" in each), None)
@@ -74,10 +74,13 @@ def plain_text(text: str) -> str:
 
 
 def _image(mime: str, content: str, width: Any = None) -> Part:
-    address = f"data:{mime};base64,{b64encode(content.encode()).decode() if 'svg' in mime else content}"
+    data = b64encode(content.encode()).decode() if "svg" in mime else content
+    address = f"data:{mime};base64,{data}"
     if not width:
         return Part("image", address)
-    return Part("html", f'<img src="{escape(address)}" width="{escape(str(width))}" alt="">', "[image]")
+    return Part(
+        "html", f'<img src="{escape(address)}" width="{escape(str(width))}" alt="">', "[image]"
+    )
 
 
 def _widget(model_id: str, drawing: Drawing) -> Iterator[Part]:
@@ -104,7 +107,9 @@ def _widget(model_id: str, drawing: Drawing) -> Iterator[Part]:
     elif model.get("model_module") != "@jupyter-widgets/controls":
         yield drawing.left_out("A widget is left out, since it needs a live kernel.")
     elif (value := _value_of(state)) is not None and not name.endswith(("Progress", "Password")):
-        yield Part("text", ": ".join(filter(None, [state.get("description", "").rstrip(":"), value])))
+        yield Part(
+            "text", ": ".join(filter(None, [state.get("description", "").rstrip(":"), value]))
+        )
 
 
 def _value_of(control: dict[str, Any]) -> str | None:

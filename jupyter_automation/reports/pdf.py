@@ -15,7 +15,8 @@ def pdf_of(page: Page, chromium: Chromium) -> tuple[bytes, list[str]]:
     foot = (
         '<div style="display:flex;width:100%;margin:0 16mm 3mm;font:8pt sans-serif;color:#666">'
         f'<span style="flex:1">{escape(page.title[:90])} · {page.day}</span>'
-        '<span>Page <span class="pageNumber"></span> of <span class="totalPages"></span></span></div>'
+        '<span>Page <span class="pageNumber"></span> of <span class="totalPages"></span></span>'
+        "</div>"
     )
     printed = chromium.call(
         "Page.printToPDF",

@@ -19,7 +19,8 @@ _CODE_OR_FORMULA = re.compile(
     formulas.FLAGS | re.MULTILINE,
 )
 to_html = mistune.create_markdown(
-    escape=False, plugins=["strikethrough", "footnotes", "table", "task_lists", "url"]
+    renderer=mistune.HTMLRenderer(False, allow_harmful_protocols=["attachment:", "data:image/"]),
+    plugins=["strikethrough", "footnotes", "table", "task_lists", "url"],
 )
 
 

@@ -28,7 +28,9 @@ def static(name: str) -> str:
 def bokeh_files(kernels_folder: str | None) -> list[Path]:
     """Its script must be of the version that made the chart, so it comes from the kernel's."""
     ours = find_spec("bokeh")
-    for folder in filter(None, [kernels_folder, *((ours and ours.submodule_search_locations) or ())]):
+    for folder in filter(
+        None, [kernels_folder, *((ours and ours.submodule_search_locations) or ())]
+    ):
         names = ("bokeh", "bokeh-gl", "bokeh-widgets", "bokeh-tables")
         files = [Path(folder, "server/static/js", f"{name}.min.js") for name in names]
         if all(file.is_file() for file in files):

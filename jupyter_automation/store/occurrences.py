@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from ..model.events import Event
+from ..model.fields import Cause
 from ..model.json_values import JsonObject
-from ..model.records import Cause, OccurrenceStatus
+from ..model.records import OccurrenceStatus
 from .attempts import AttemptRow, WithLastAttempt, add_inputs
 from .transaction import Transaction, one_of
 

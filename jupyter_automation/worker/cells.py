@@ -73,7 +73,8 @@ class CellRunner(NotebookClient):
             lines = content.get("traceback") or []
             content["traceback"] = list(map(str, lines if isinstance(lines, list) else [lines]))
         for mime, value in content.get("data", {}).items() if msg["msg_type"] in _SHOWING else ():
-            if mime.endswith(".json") and not isinstance(value, str):  # Altair's. The format wants text.
+            # The notebook format takes Altair's charts only as text.
+            if mime.endswith(".json") and not isinstance(value, str):
                 content["data"][mime] = json.dumps(value)
         output = None
         self.report.hear(msg, is_in_widget)

@@ -109,7 +109,9 @@ class Saver:
             raise _Stopped(endings.stopped(why, job["timeout_seconds"], None))
         result["warnings"] += drawn.warnings
         if "pdf" in kinds and "pdf" not in drawn.files and "report" in drawn.files:
-            result["warnings"].append(f"The report was saved as HTML, not as a PDF. {drawn.failure}")
+            result["warnings"].append(
+                f"The report was saved as HTML, not as a PDF. {drawn.failure}"
+            )
             kinds = ["report" if kind == "pdf" else kind for kind in kinds]
         if not drawn.files.keys() >= {*kinds}:
             raise ExportError(drawn.failure)

@@ -64,6 +64,8 @@ def test_html_output_has_no_script_origin_or_network(desk, server):
 
     frame = panel.locator("iframe").element_handle().content_frame()
     frame.wait_for_load_state("load")
+    assert frame.locator(".ja-note").count() == 4  # Of each image and each page.
+    frame.locator(".ja-note").evaluate_all("notes => notes.forEach(note => note.remove())")
     assert frame.locator("body").inner_text().split() == ["Shown", "Shown"]
     assert frame.evaluate("window.origin") == "null"
     assert (

@@ -31,7 +31,9 @@ async def told(rig):
 
 
 async def test_values_in_a_subject_and_a_name_stay_text(rig, mailbox):
-    subject = "${title} ${status} ${scheduledDate}: ${inputs.who} ${outputs.sum} $${x} ${outputs.a.b}"
+    subject = (
+        "${title} ${status} ${scheduledDate}: ${inputs.who} ${outputs.sum} $${x} ${outputs.a.b}"
+    )
     await rig.apply(
         title="../Über\r\nSales",
         inputs={"who": "a\r\nBcc: d@example.org ${title}"},
@@ -111,7 +113,9 @@ async def test_other_recipients_of_one_channel_are_no_repeat(rig, mailbox):
 
 async def test_causes_keep_a_run_by_hand_from_readers(rig, mailbox):
     owner = mail(to="owner@example.org")
-    await rig.apply(trigger=every("1m"), notify=[mail(to="x@example.org", causes="schedule"), owner])
+    await rig.apply(
+        trigger=every("1m"), notify=[mail(to="x@example.org", causes="schedule"), owner]
+    )
     await rig.finish(await rig.start())
     assert mailbox.recipients == [["owner@example.org"]]
     await rig.finish(await rig.begin(MINUTE))

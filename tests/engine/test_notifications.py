@@ -1,13 +1,10 @@
 """Against real SMTP and HTTP listeners on loopback."""
 
 import asyncio
-import email
-import email.policy
 import json
 import sys
 
 import pytest
-from aiosmtpd.controller import Controller
 from apprise.plugins.custom_json import NotifyJSON
 
 from jupyter_automation import AutomationError

@@ -33,7 +33,8 @@ def pages_of(content):
 async def test_a_pdf_has_every_column_whole_charts_and_numbered_pages(live):
     done = await live.run_cells(
         "import pandas as pd\n"
-        "columns = pd.MultiIndex.from_product([['left', 'right'], [f'col{n}x' for n in range(20)]])\n"
+        "names = [f'col{n}x' for n in range(20)]\n"
+        "columns = pd.MultiIndex.from_product([['left', 'right'], names])\n"
         "pd.DataFrame(1234.5, ['label'], columns).style",
         *[CHART] * 4,
         "px.scatter(x=range(2000), y=range(2000), title='Many points')",
@@ -48,10 +49,16 @@ async def test_a_pdf_has_every_column_whole_charts_and_numbered_pages(live):
         assert text.count("By region") == text.count("north")  # Its title and its axis.
     whole = "".join(pages)
     assert [whole.count(f"col{n}x") for n in range(20)] == [2] * 20
-    assert (whole.count("By region"), whole.count("label") > 1, "WebGL" in whole) == (4, True, False)
+    assert (whole.count("By region"), whole.count("label") > 1, "WebGL" in whole) == (
+        4,
+        True,
+        False,
+    )
     for page in pypdfium2.PdfDocument(content):
         text = page.get_textpage()
-        assert max(text.get_charbox(n)[2] for n in range(text.count_chars())) < page.get_width() - 40
+        assert (
+            max(text.get_charbox(n)[2] for n in range(text.count_chars())) < page.get_width() - 40
+        )
 
 
 async def test_latest_for_readers_is_the_newest_success(live):
@@ -72,7 +79,9 @@ async def test_what_a_report_lacks_is_a_warning_and_an_image_outlasts_its_file(l
     live.notebook(markdown("![](logo.png) ![](gone.png)"), path="sub/job.ipynb")
     await live.apply(path="sub/job.ipynb", formats=["html", "report"])
     done = await live.run()
-    assert done["detail"]["warnings"] == ["Cell 1: The image gone.png was not found, or is too large."]
+    assert done["detail"]["warnings"] == [
+        "Cell 1: The image gone.png was not found, or is too large."
+    ]
     (live.root / "sub/logo.png").unlink()
     result = await live.call("get_result", key="job", occurrenceId=done["occurrenceId"])
     assert "data:image/png;base64,bG9nbw==" in result["parts"][0]["content"]
@@ -115,19 +124,25 @@ async def test_without_chromium_validate_says_so_and_the_mail_still_goes(rig_wit
 async def test_a_renderer_that_fails_is_stopped(rig_with, mailbox, tmp_path, script, cause):
     (pids := tmp_path / "pids").touch()
     rig = rig_with("sh", "-c", script.format(pids=pids), "sh", seconds=8)
-    done = await rig.run_cells("print('kept')", markdown("$x$"), formats=["pdf"], notify=[TO_READERS])
+    done = await rig.run_cells(
+        "print('kept')", markdown("$x$"), formats=["pdf"], notify=[TO_READERS]
+    )
     assert (done["status"], printed(rig.root / done["outputPath"])) == ("succeeded", "kept\n")
     assert cause in done["detail"]["warnings"][0]
     assert cause in done["detail"]["notifications"][0]["warning"]
     assert b">kept" in files_of(mailbox.mails[0])["job 2027-01-04.html"]
-    alive = [psutil.Process(int(pid)) for pid in pids.read_text().split() if psutil.pid_exists(int(pid))]
+    alive = [
+        psutil.Process(int(pid)) for pid in pids.read_text().split() if psutil.pid_exists(int(pid))
+    ]
     assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
 
 
 async def test_a_workflow_mails_its_last_notebook_and_any_steps_files(rig_with, mailbox):
     rig = rig_with()
     save = "import jupyter_automation as ja\nrun = ja.current()\n"
-    rig.notebook(f"{save}run.record('rows', 7)\n(run.output_dir / 'a.png').write_text('a')", path="a.ipynb")
+    rig.notebook(
+        f"{save}run.record('rows', 7)\n(run.output_dir / 'a.png').write_text('a')", path="a.ipynb"
+    )
     rig.notebook("import matplotlib.pyplot as plt\nplt.plot([1])\nprint('the end')", path="b.ipynb")
     steps = step("load", notebook="a.ipynb"), step("show", "load", notebook="b.ipynb")
     await rig.call("publish_workflow", path=write_workflow(rig.root, *steps))
@@ -143,7 +158,9 @@ async def test_a_workflow_mails_its_last_notebook_and_any_steps_files(rig_with, 
 
 async def test_a_preview_shows_the_saved_notebook_and_then_the_newest_run(rig_with, mailbox):
     rig = rig_with()
-    rig.notebook(markdown("Prose"), "import jupyter_automation as ja\nja.current().record('n', 2)\n6 * 7")
+    rig.notebook(
+        markdown("Prose"), "import jupyter_automation as ja\nja.current().record('n', 2)\n6 * 7"
+    )
     notify = TO_READERS | {"subject": "${inputs.day}: ${outputs.n}", "attach": "notebook"}
     draft = declaration(notify=[notify], scheduleInputs={"day": "scheduledDate"})
     before = await rig.call("preview_message", definition=draft)

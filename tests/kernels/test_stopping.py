@@ -1,9 +1,7 @@
 """Cancel and timeouts, with real kernels."""
 
 import json
-import os
 import sys
-from contextlib import suppress
 
 import psutil
 import pytest
@@ -13,7 +11,6 @@ from tests.support.notebooks import (
     LOG_START,
     WAIT_FOR_GO,
     install_kernel,
-    markdown,
     printed,
     starts,
 )

@@ -10,7 +10,7 @@ from jupyter_automation.reports.mail import Mail
 from jupyter_automation.reports.page import page_of
 from tests.support.notebooks import code, markdown
 
-PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAAB"  # As far as its size.
 
 
 def showing(*bundles, tags=()):
@@ -27,7 +27,12 @@ def drawn(*cells, root="/srv/work", metadata=None, **options):
 
 
 def test_a_title_is_the_notebooks_own_or_else_the_automations():
-    assert drawn(markdown("# Own\ntext")).tree.get_text().split() == "Own4 January 2027 text".split()
+    assert drawn(markdown("# Own\ntext")).tree.get_text().split() == [
+        "Own4",
+        "January",
+        "2027",
+        "text",
+    ]
     assert drawn(markdown("text")).tree.h1.text == "<Sales>"
 
 
@@ -109,7 +114,10 @@ def test_images_come_along_but_only_from_the_workspace(tmp_path):
     (root / "link.png").symlink_to(tmp_path / "outside.png")
     pasted = markdown("![](attachment:a.png)") | {"attachments": {"a.png": {"image/png": "YQ=="}}}
     cells = [
-        markdown("[x](x.py) ![a](my%20logo.png) ![b][b] ![](link.png) ![](../../outside.png)\n\n[b]: ../up.png"),
+        markdown(
+            "[x](x.py) ![a](my%20logo.png) ![b][b]"
+            " ![](link.png) ![](../../outside.png)\n\n[b]: ../up.png"
+        ),
         showing({"text/html": "<img src='my logo.png?1'>"}),
         pasted,
     ]

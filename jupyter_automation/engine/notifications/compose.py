@@ -47,8 +47,8 @@ async def announce(
         cause = occurrence.cause if occurrence and event != "blocked" else None
         for notify in rule.notify:
             readers = (notify.channel, *sorted(notify.to or []))
-            is_wanted = event in notify.when and cause in (None, *(notify.causes or [cause]))
-            if is_wanted and readers not in told:
+            has_cause = not (cause and notify.causes) or cause in (notify.causes or [])
+            if event in notify.when and has_cause and readers not in told:
                 told.add(readers)
                 news = News(rule, event, local_time(tx.now_ms, rule.timezone))
                 if occurrence:

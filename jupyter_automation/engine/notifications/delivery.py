@@ -38,28 +38,27 @@ async def send(
             return _send_to_each(notifier, channels[name], parcel, letter, event)
         if letter and letter.to:
             parcel.warnings.append(f"The channel {name} is not mail, so `to` was passed over.")
-        return _send(notifier, parcel, event)
+        return _send(notifier, channels[name], parcel, event)
 
     try:
-        texts = await in_own_thread(hand_over)
+        return await in_own_thread(hand_over)
     except LookupError as problem:
-        texts = Sent(str(problem))
+        return Sent(without_secrets(str(problem), channels.get(name, "")))
     except Exception as error:
-        texts = Sent(f"It could not be sent: {type(error).__name__}.")
-    return Sent(*(text and without_secrets(text, channels.get(name, "")) for text in texts))
+        return Sent(f"It could not be sent: {type(error).__name__}.")
 
 
 def _send_to_each(notifier: Any, url: str, parcel: Parcel, letter: Letter, event: str) -> Sent:
     """One by one, so that a wrong address does not make the others get it again and again."""
     from apprise import Apprise
-    from apprise.plugins import url_to_dict  # type: ignore[attr-defined]
+    from apprise.plugins import url_to_dict
 
     errors, warning = [], None
     for address in [each for each in letter.to if each not in letter.reached]:
         only = Apprise.instantiate(url_to_dict(url) | {"targets": [address], "cc": [], "bcc": []})
         for name in ("targets", "cc", "bcc"):  # Each service keeps them in a form of its own.
             setattr(notifier[0], name, getattr(only, name, []))
-        sent = _send(notifier, parcel, event)
+        sent = _send(notifier, url, parcel, event)
         if sent.error:
             errors.append(f"{address}: {sent.error}")
         else:
@@ -68,7 +67,7 @@ def _send_to_each(notifier: Any, url: str, parcel: Parcel, letter: Letter, event
     return Sent(" ".join(errors)[:1000] or None, warning)
 
 
-def _send(notifier: Any, parcel: Parcel, event: str) -> Sent:
+def _send(notifier: Any, url: str, parcel: Parcel, event: str) -> Sent:
     from apprise.attachment.memory import AttachMemory
 
     from .mail_parts import regroup_mail_parts
@@ -90,7 +89,7 @@ def _send(notifier: Any, parcel: Parcel, event: str) -> Sent:
         notify_type=_TONES.get(event, "info"),
         attach=[attachment(*each) for each in (parcel.pictures | parcel.files).items()] or None,
     )
-    complaints = " ".join(entry.message for entry in result.logs())[:500]
+    complaints = without_secrets(" ".join(entry.message for entry in result.logs()), url)[:500]
     if not result:
         return Sent(error=complaints or "The channel refused it.")
     return Sent(warning=" ".join(filter(None, [*parcel.warnings, complaints]))[:1000] or None)

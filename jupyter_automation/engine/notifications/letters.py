@@ -132,7 +132,9 @@ def _attach(wanted: list[str], run: JsonObject, letter: Letter) -> None:
             files = [(_ENDINGS[each], path)] if (path := made.get(each)) else []
         else:
             saved = run.get("saved_files", [])
-            files = [(f" {f['name']}", f["path"]) for f in saved if _fits(each, f["name"], f["path"])]
+            files = [
+                (f" {f['name']}", f["path"]) for f in saved if _fits(each, f["name"], f["path"])
+            ]
         if not files:
             letter.notes.append(f"The run made no {each}, so none is attached.")
         found += files

@@ -29,6 +29,8 @@ def _regrouped(text: str) -> str:
         return text
     files = [part for part in parts if part.get_content_disposition() == "attachment"]
     shown = [part for part in parts if part not in files]
-    mail.set_payload([MIMEMultipart("related", _subparts=shown, type="multipart/alternative"), *files])
+    mail.set_payload(
+        [MIMEMultipart("related", _subparts=shown, type="multipart/alternative"), *files]
+    )
     mail.set_type("multipart/mixed")
     return mail.as_string()

@@ -42,7 +42,8 @@ def pack(context: Context, message: Message, service: Any) -> Parcel:
         except (OSError, AutomationError):
             notes.append(f"{name} is not attached: it cannot be read.")
     if count := message.merged_count:
-        parcel.text += f"\n\nThis also stands for {count} earlier message{'s' * (count > 1)}, held back."
+        earlier = f"{count} earlier message{'s' * (count > 1)}"
+        parcel.text += f"\n\nThis also stands for {earlier}, held back."
     if letter.report and is_mail(service) and service.resolve_format("html") == "html":
         _add_report(parcel, context, letter, service, notes)
     if message.output_path:

@@ -147,4 +147,6 @@ class HealthUpdate:
             warnings[MAX_WARNINGS:] = [f"And {more} more."]
         text = "\n\n".join(filter(None, [*remarks, news, "\n".join(warnings)]))
         detail = self._detail | {"news": news}
-        await compose.announce(self._tx, self._settings, self._row, events, self._occurrence, text, detail)
+        await compose.announce(
+            self._tx, self._settings, self._row, events, self._occurrence, text, detail
+        )

@@ -53,9 +53,7 @@ async def claim(context: Context, queued: OccurrenceRow) -> AttemptRow | None:
     if not resolution.steps:
         timeout = rule.action.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
         is_strict, job = getattr(rule.action, "strict", False), resolution.jobs[0]
-        order = JobOrder(
-            row, queued, attempt, rule, state, job, inputs, timeout, is_strict
-        )
+        order = JobOrder(row, queued, attempt, rule, state, job, inputs, timeout, is_strict)
         folder = await offer(context, tx.workspace_id, order)
     async with context.store.write() as tx:
         if await _may_start(tx, context, row, queued):

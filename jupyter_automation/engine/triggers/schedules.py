@@ -9,8 +9,7 @@ from ulid import ULID
 
 from ... import faults
 from ...model.errors import cause_and_remedy
-from ...model.fields import NotifyEvent
-from ...model.records import Cause
+from ...model.fields import Cause, NotifyEvent
 from ...store import automations, occurrences
 from ...store.automations import AutomationRow
 from ...store.occurrences import BACKFILLED, REQUESTED, TRIGGERED, OccurrenceRow

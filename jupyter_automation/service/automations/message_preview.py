@@ -63,7 +63,9 @@ async def _newest_news(call: Call, rule: Rule, notify: Notify) -> tuple[News, st
     event = next(each for each in liked if each in notify.when)
     async with call.context.store.read() as tx:
         news = News(rule, event, local_time(tx.now_ms, rule.timezone), status=event)
-        ended = await occurrences.page(tx, rule.key, "succeeded" if news.is_good else "failed", limit=1)
+        ended = await occurrences.page(
+            tx, rule.key, "succeeded" if news.is_good else "failed", limit=1
+        )
         if ended and ended[0].last and ended[0].last.files and (news.is_good or event == "failed"):
             detail = await attempts.detail(tx, ended[0].last)
             return News.of(rule, event, ended[0], detail), ended[0].occurrence_id

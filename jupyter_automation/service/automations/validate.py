@@ -82,22 +82,22 @@ async def _silences(call: Call, rule: Rule) -> list[Diagnostic]:
 
 
 def _without_chromium(rule: Rule, rendering: Rendering) -> list[Diagnostic]:
-    lacks = {
-        f"automation.notify.{index}.{name}": f"{lack}, and the report will be attached as HTML."
-        for index, notify in enumerate(rule.notify)
-        for name, lack, applies in [
-            ("body", "The mail will have no pictures of interactive charts or formulas", notify.body),
-            ("attach", "No PDF will be made", "pdf" in notify.files and not rule.executor),
-        ]
-        if applies
-    }
+    lacks, instead = {}, "and the report will be attached as HTML."
+    for index, notify in enumerate(rule.notify):
+        place = f"automation.notify.{index}"
+        if notify.body:
+            lacks[f"{place}.body"] = f"Interactive charts and formulas get no picture, {instead}"
+        if "pdf" in notify.files and not rule.executor:
+            lacks[f"{place}.attach"] = f"No PDF will be made, {instead}"
     if "pdf" in getattr(rule.action, "formats", ()) and not rule.executor:
         lacks["automation.action.formats"] = "The report will be saved as HTML, not as a PDF."
     try:
         if lacks:
             find_chromium(rendering["chromium"])
     except ChromiumError as absent:
-        return [warning("dependency_unavailable", p, f"{lack} {absent}") for p, lack in lacks.items()]
+        return [
+            warning("dependency_unavailable", p, f"{lack} {absent}") for p, lack in lacks.items()
+        ]
     return []
 
 

@@ -95,7 +95,10 @@ def _result(workspace: Workspace, executed: JsonObject) -> results.Result:
         raise AutomationError("not_found", f"It has no executed notebook: {why}.")
     try:
         notebook = json.loads(content := workspace.locate(path).read_bytes())
-        cells, drawing = notebook["cells"], drawing_of(notebook, markdown_room=MAX_MARKDOWN_CHARACTERS)
+        cells, drawing = (
+            notebook["cells"],
+            drawing_of(notebook, markdown_room=MAX_MARKDOWN_CHARACTERS),
+        )
         bundles = (bundle for cell in cells for bundle in bundles_of(cell, drawing))
         parts, is_cut = _fitting(bundles, drawing)
         failing = _failing_cell(cells, error)

@@ -20,6 +20,7 @@ from ...engine.notifications.channels import (
     read_channels,
     unknown_channel,
 )
+from ...engine.notifications.parcels import Parcel
 from ...model import channels as model
 from ...model import params, records
 from ...model.errors import AutomationError, quoted, suggestion
@@ -224,5 +225,6 @@ async def test_channel(call: Call, request: params.TestChannel) -> records.Chann
     except LookupError as fault:
         raise AutomationError("dependency_unavailable", str(fault)) from None
     body = f"The channel {name} works for the automations in {call.context.workspace.root}."
-    failure, _ = await delivery.send(known, name, "Test message from jupyter-automation", body)
+    parcel = Parcel("Test message from jupyter-automation", body)
+    failure, _ = await delivery.send(known, name, lambda _: parcel)
     return records.ChannelTest(channel=name, delivered=failure is None, error=failure)

@@ -1,73 +1,159 @@
+import { useState } from "preact/hooks";
 import { SLOW_MS, useQuery } from "../api/hooks";
-import type { Notify } from "../api/operations";
+import type { Channel, Occurrence } from "../api/operations";
+import { AddChannel } from "../channels/AddChannel";
 import { Button } from "../ui/controls";
 import { ChannelTest } from "./ChannelTest";
-import { textAt } from "./document";
-import { CheckboxesField, named, Section, SelectField, useForm } from "./fields";
+import { listAt, textAt, valueAt } from "./document";
+import {
+  CheckboxesField,
+  Field,
+  Input,
+  named,
+  Section,
+  SelectField,
+  TextField,
+  useForm,
+} from "./fields";
+import { MessagePreview } from "./MessagePreview";
+import { attaching, choosingBody, FILES, TROUBLE } from "./notifications";
 
-const NOTIFY_EVENTS: Record<Notify["when"][number], string> = {
+const EVENTS = {
   failed: "Failed",
   recovered: "Recovered",
   succeeded: "Succeeded",
   missed: "Missed",
   blocked: "Blocked",
 };
+const CAUSES: Record<Occurrence["cause"], string> = {
+  schedule: "The schedule",
+  event: "An event",
+  manual: "Hand",
+  backfill: "A backfill",
+};
 
 export function NotifyFields() {
   const { rule, edit } = useForm();
-  const channels = useQuery("status", {}, SLOW_MS).data?.channels;
+  const known = useQuery("list_channels", {}, SLOW_MS).data;
+  const [isAdding, setAdding] = useState(false);
+  const [wasAdding, setWasAdding] = useState(false);
   const entries: unknown[] = Array.isArray(rule.notify) ? rule.notify : [];
-  const added = { when: ["failed", "blocked", "recovered"], channel: channels?.[0] };
+  const first = known?.channels[0]?.name;
+  const add = (channel?: string) => edit([["notify", entries.length], { when: TROUBLE, channel }]);
+
+  function endAdding(name?: string) {
+    setAdding(false);
+    setWasAdding(true);
+    if (name) add(name);
+  }
+
   return (
     <Section
       title={`Notifications${entries.length ? ` (${entries.length})` : ""}`}
       paths={[["notify"]]}
     >
       {entries.map((_, index) => (
-        <div key={index} class="ja-fields ja-wide ja-card">
-          <SelectField
-            label="Channel"
-            path={["notify", index, "channel"]}
-            choices={named(channels ?? [])}
-          />
-          <SelectField
-            label="Attach"
-            path={["notify", index, "attach"]}
-            choices={{
-              "": "Nothing",
-              notebook: "The notebook",
-              html: "HTML",
-              report: "The report",
-            }}
-          />
-          <CheckboxesField
-            label="Send when"
-            path={["notify", index, "when"]}
-            choices={NOTIFY_EVENTS}
-          />
-          <div class="ja-wide ja-row">
-            <Button icon="bin" onClick={() => edit([["notify", index], undefined])}>
-              Remove notification
-            </Button>
-            <ChannelTest
-              key={textAt(rule, "notify", index, "channel")}
-              channel={textAt(rule, "notify", index, "channel")}
-            />
-          </div>
-        </div>
+        <Entry key={index} index={index} channels={known?.channels ?? []} />
       ))}
-      <div class="ja-wide">
-        {channels?.length ? (
-          <Button icon="plus" onClick={() => edit([["notify", entries.length], added])}>
-            Add notification
-          </Button>
-        ) : (
-          <p class="ja-help">
-            This server has no channels. To be told by mail or chat, name one in{" "}
-            <code>AutomationApp.channels</code> in its configuration.
-          </p>
-        )}
-      </div>
+      {isAdding ? (
+        <div class="ja-wide">
+          <AddChannel onAdded={endAdding} onCancel={() => endAdding()} />
+        </div>
+      ) : (
+        <div class="ja-wide ja-row">
+          {first && (
+            <Button icon="plus" onClick={() => add(first)}>
+              Add notification
+            </Button>
+          )}
+          {known?.maySet && (
+            <Button icon="plus" takesFocus={wasAdding} onClick={() => setAdding(true)}>
+              New channel
+            </Button>
+          )}
+          {known && !first && (
+            <span class="ja-muted">
+              {known.maySet
+                ? "A channel is a way to reach you, such as mail or Slack."
+                : "This server has no channels. Its administrator can add some."}
+            </span>
+          )}
+        </div>
+      )}
     </Section>
+  );
+}
+
+function Entry({ index, channels }: { index: number; channels: Channel[] }) {
+  const { rule, edit } = useForm();
+  const at = (name: string) => ["notify", index, name];
+  const channel = textAt(rule, ...at("channel"));
+  const isMail = channels.some(({ name, isMail }) => name === channel && isMail);
+  const attached = listAt(rule, at("attach"));
+  const own = attached.filter((each) => each in FILES);
+  const globs = attached.filter((each) => !(each in FILES));
+  const has = (name: string) => valueAt(rule, at(name)) !== undefined;
+  return (
+    <div class="ja-fields ja-wide ja-card">
+      <SelectField
+        label="Channel"
+        path={at("channel")}
+        choices={named(channels.map(({ name }) => name))}
+      />
+      <SelectField
+        label="Message"
+        path={at("body")}
+        choices={{ "": "A summary of the run", report: isMail ? "The report" : "Recorded values" }}
+        onChange={(body) => edit(...choosingBody(rule, index, body))}
+      />
+      <CheckboxesField label="Send when" path={at("when")} choices={EVENTS} />
+      {(has("causes") || listAt(rule, at("when")).includes("succeeded")) && (
+        <CheckboxesField label="Only for runs started by" path={at("causes")} choices={CAUSES} />
+      )}
+      {(isMail || has("to")) && (
+        <Field wide label="To" paths={[at("to")]}>
+          {(wiring) => (
+            <Input
+              {...wiring}
+              value={listAt(rule, at("to")).join(", ")}
+              placeholder="The channel’s own recipients"
+              onChange={(text) => edit([at("to"), text.trim() || undefined])}
+            />
+          )}
+        </Field>
+      )}
+      <TextField
+        wide
+        label="Subject"
+        path={at("subject")}
+        placeholder="Optional"
+        help="It may hold ${title}, ${status}, ${scheduledDate}, ${inputs.NAME} and ${outputs.NAME}."
+      />
+      <CheckboxesField
+        label="Attach"
+        path={at("attach")}
+        choices={FILES}
+        onChange={(files) => edit(...attaching(rule, index, files))}
+      />
+      <Field wide label="Attach files from output_dir">
+        {(wiring) => (
+          <Input
+            {...wiring}
+            value={globs.join(", ")}
+            placeholder="Such as *.csv"
+            onChange={(text) =>
+              edit(...attaching(rule, index, [...own, ...text.split(/,(?![^{]*})/)]))
+            }
+          />
+        )}
+      </Field>
+      <div class="ja-wide ja-row">
+        <MessagePreview index={index} />
+        <ChannelTest key={channel} channel={channel} />
+        <Button icon="bin" onClick={() => edit([["notify", index], undefined])}>
+          Remove notification
+        </Button>
+      </div>
+    </div>
   );
 }

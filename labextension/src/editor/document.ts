@@ -82,6 +82,11 @@ export function textAt(value: unknown, ...path: Path): string {
   return found == null || isObject(found) ? "" : String(found);
 }
 
+/** A list of one may be written without brackets. */
+export function listAt(rule: unknown, path: Path): string[] {
+  return [valueAt(rule, path) ?? []].flat().map(String);
+}
+
 export function namesAt(value: unknown, ...path: Path): string[] {
   const found = valueAt(value, path);
   return isObject(found) ? Object.keys(found) : [];

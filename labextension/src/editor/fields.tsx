@@ -5,7 +5,7 @@ import type { JsonObject } from "../api/json";
 import type { Diagnostic } from "../api/operations";
 import { Button, Options, useUniqueId } from "../ui/controls";
 import { Icon } from "../ui/Icon";
-import { defaultsFor, type Edit, type Path, textAt, valueAt } from "./document";
+import { defaultsFor, type Edit, listAt, type Path, textAt } from "./document";
 import { FaultsContext } from "./faults";
 
 interface Form {
@@ -241,7 +241,9 @@ export function Select({
   );
 }
 
-export function SelectField(props: Bound & { choices: Record<string, string> }) {
+export function SelectField(
+  props: Bound & { choices: Record<string, string>; onChange?(value: string): void },
+) {
   const { rule, edit } = useForm();
   const usual = textAt(defaultsFor(rule), ...props.path);
   return (
@@ -251,19 +253,24 @@ export function SelectField(props: Bound & { choices: Record<string, string> }) 
           {...wiring}
           choices={props.choices}
           value={textAt(rule, ...props.path) || usual}
-          onChange={(value) => edit([props.path, value === usual ? undefined : value])}
+          onChange={
+            props.onChange ?? ((value) => edit([props.path, value === usual ? undefined : value]))
+          }
         />
       )}
     </Field>
   );
 }
 
-export function CheckboxesField(props: Bound & { choices: Record<string, string> }) {
+export function CheckboxesField(
+  props: Bound & { choices: Record<string, string>; onChange?(chosen: string[]): void },
+) {
   const { rule, edit } = useForm();
-  const chosen = [valueAt(rule, props.path) ?? []].flat();
+  const chosen = listAt(rule, props.path);
   function toggle(value: string) {
     const next = chosen.includes(value) ? chosen.filter((v) => v !== value) : [...chosen, value];
-    edit([props.path, next.length ? next : undefined]);
+    if (props.onChange) props.onChange(next);
+    else edit([props.path, next.length ? next : undefined]);
   }
   return (
     <fieldset class="ja-field ja-wide">

@@ -21,7 +21,10 @@ export function merged(base: string, mine: string, theirs: string): string {
       yield [path, isNode(node) && !hasAlias(node) ? node : their];
     } else if (path.join() === "trigger,expression") {
       yield [path, mergedCron(versions.map(String))];
-    } else if (["formats", "tools", "when"].includes(String(path.at(-1))) && path[1] !== "inputs") {
+    } else if (
+      ["formats", "tools", "when", "causes", "attach"].includes(String(path.at(-1))) &&
+      path[1] !== "inputs"
+    ) {
       yield [path, mergedChoices(versions.map((each) => [each ?? []].flat()))];
     }
   }
