@@ -92,7 +92,8 @@ def test_the_weekly_kpis_are_scheduled_and_mailed_through_the_panel(lab, server,
     assert [*files] == [f"Weekly KPIs {day}.pdf", f"Weekly KPIs {day} products.csv"]
     assert (len(html.encode()) < 100_000, len(bytes(mail.get_payload(0))) < 10**6) == (True, True)
     text = "".join(
-        p.get_textpage().get_text_range() for p in pypdfium2.PdfDocument([*files.values()][0])
+        p.get_textpage().get_text_range()
+        for p in pypdfium2.PdfDocument(files[f"Weekly KPIs {day}.pdf"])
     )
     assert all(each in text for each in ("Revenue by product", "Units sold this week", "Kettle"))
 
@@ -101,7 +102,7 @@ def test_the_weekly_kpis_are_scheduled_and_mailed_through_the_panel(lab, server,
     offline.set_viewport_size({"width": 375, "height": 800})
     offline.set_content(html)
     widths = offline.locator("img").evaluate_all("all => all.map(each => each.naturalWidth)")
-    assert [width > 500 for width in widths] == [False, True, True, True, True]  # Two are formulas.
+    assert [width > 500 for width in widths] == [False, False, True, True, True]  # Two are formulas.
     assert min(widths) > 0
     assert offline.evaluate("document.documentElement.scrollWidth") == 375
     expect(offline.get_by_role("cell", name="+33.3%")).not_to_have_css(
