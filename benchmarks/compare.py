@@ -15,6 +15,7 @@ PARTS = {
         runs.together,
         runs.from_slot,
         runs.cold,
+        runs.formats,
         pipelines.chain,
         pipelines.backfill,
         pipelines.files,

@@ -1,5 +1,6 @@
 """How long runs take: alone, together, cold, and from their slot."""
 
+import shutil
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,7 @@ from .workloads import LOG_TIME
 SCHEDULER, PAPERMILL, NBCLIENT = "jupyter-scheduler", "papermill", "nbclient"
 REST_SECONDS = 0.6  # So that no contestant pays for the last one's clearing up.
 TOGETHER = 30
+EXAMPLES = Path(__file__).parents[1] / "notebooks"
 _ALONE = [
     ("One cell", "one-cell", 3, {SCHEDULER: 20, NBCLIENT: 5}),
     ("200 trivial cells", "200-cells", 1, {SCHEDULER: 2.5, PAPERMILL: 6}),
@@ -76,6 +78,23 @@ def cold(home: Path, rounds: int) -> Iterator[Row]:
     for work, seconds in medians.items():
         targets = {} if "idle" in work else {NBCLIENT: 1}
         yield Row(work, {US: seconds, NBCLIENT: peer}, targets=targets)
+
+
+def formats(home: Path, rounds: int) -> Iterator[Row]:
+    """Of the example with a styled table, formulas, and charts of three libraries."""
+    with closing(Ours(home)) as ours:
+        shutil.copytree(EXAMPLES, ours.server.root, dirs_exist_ok=True)
+        chosen = {"none": [], "report": ["report"], "pdf": ["pdf"]}
+        for key, kinds in chosen.items():
+            ours.server.apply(key, path="reports/kpis.ipynb", formats=kinds)
+            warm_up = ours.server.run(key)
+            assert ([*warm_up["formatPaths"]], warm_up["warningCount"]) == (kinds, 0), warm_up
+        medians = interleaved({key: _timer(ours, key) for key in chosen}, rounds * 3, REST_SECONDS)
+    for kind, most in (("report", 0.5), ("pdf", 3)):
+        added = medians[kind] - medians["none"]
+        note = f"{added:.2f} s more, target under {most:g}{', **missed**' * (added > most)}"
+        figures = {US: medians[kind], "with no format": medians["none"]}
+        yield Row(f"The weekly KPIs with `{kind}`", figures, note=note)
 
 
 def _burst(contestant: Ours | JupyterScheduler, names: list[str]) -> tuple[float, float, float]:

@@ -35,7 +35,7 @@ const forReports = await build({
   ...shared,
   format: "iife",
   metafile: true,
-  entryPoints: ["src/report/charts.ts", "src/report/vega.ts"].concat(
+  entryPoints: ["src/report/charts.ts", "src/report/mermaid.ts", "src/report/vega.ts"].concat(
     ["page", "mail", "math"].map((name) => `style/report/${name}.css`),
   ),
   entryNames: "[name]",
@@ -51,7 +51,10 @@ function notices(inputs) {
   const folders = inputs.flatMap((path) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
   const texts = [...new Set(folders)].sort().map((folder) => {
     const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-    return `${folder.replace("node_modules/", "")}\n\n${readFileSync(`${folder}/${licence}`)}`;
+    const text = licence
+      ? readFileSync(`${folder}/${licence}`)
+      : JSON.parse(readFileSync(`${folder}/package.json`)).license;
+    return `${folder.replace("node_modules/", "")}\n\n${text}`;
   });
   return texts.join("\n\n");
 }

@@ -9,7 +9,7 @@ from .fields import Name, WorkspacePath
 from .params import Keyed, Ulid
 from .records import RunError
 
-RendererName = Literal["bokeh", "charts", "math", "plotly", "vega"]
+RendererName = Literal["bokeh", "charts", "math", "mermaid", "plotly", "vega"]
 
 
 class OfAttempt(Keyed):

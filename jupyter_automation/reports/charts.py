@@ -1,4 +1,4 @@
-"""Finds a Plotly, Vega or Bokeh chart in an output. The page's own script then draws it."""
+"""Finds a Plotly, Vega, Bokeh or Mermaid chart in an output. Our script then draws it."""
 
 import json
 import re
@@ -15,6 +15,10 @@ _VEGA = re.compile(r"application/vnd\.vega(lite)?\.v\d+[+.]json")
 _BOKEH = "application/vnd.bokehjs_exec.v0+json"
 _MAP = re.compile(r"choropleth.*|.*(geo|map|mapbox)")
 _ONLINE = "A chart loads a map or data from the network, so it may be missing or empty."
+_NEEDS_SCRIPTS = (
+    "It needs scripts, which are off here. "
+    "Open the report in a browser, or press Trust HTML in JupyterLab's viewer."
+)
 # What these libraries display only to load themselves, or as a place to draw in.
 _SET_UP = re.compile(
     r"""class="bk-notebook-logo"|\A\s*<div [^>]*data-root-id=[^>]*></div>\s*\Z"""
@@ -30,6 +34,8 @@ def draw_charts(bundle: Bundle, drawing: Drawing) -> list[Part] | None:
     if mime := next(filter(_VEGA.fullmatch, bundle), None):
         spec = bundle[mime]
         return [_vega_chart(json.loads(spec) if isinstance(spec, str) else spec, drawing)]
+    if "text/vnd.mermaid" in bundle:
+        return [diagram(text_of(bundle["text/vnd.mermaid"]), drawing)]
     if _BOKEH in bundle:
         script = text_of(bundle.get("application/javascript", ""))
         for documents, *_ in _values_after(r"docs_json = ", script):
@@ -52,6 +58,10 @@ def plotly_chart(figure: dict[str, Any], drawing: Drawing) -> Part:
     return _chart("plotly", figure, title, any(map(_MAP.fullmatch, types)), drawing)
 
 
+def diagram(text: str, drawing: Drawing) -> Part:
+    return _chart("mermaid", text, None, False, drawing)
+
+
 def _vega_chart(spec: dict[str, Any], drawing: Drawing) -> Part:
     layout = json.dumps({name: value for name, value in spec.items() if name != "datasets"})
     return _chart("vega", spec, spec.get("title"), '"url": "' in layout, drawing)
@@ -72,7 +82,7 @@ def _chart(renderer: str, chart: Any, title: Any, is_online: bool, drawing: Draw
     title = title.get("text") if isinstance(title, dict) else title
     name = f"Chart: {re.sub('<[^>]*>', ' ', title)}" if isinstance(title, str) else "Chart"
     data = escape(json.dumps(chart, ensure_ascii=False), quote=False).replace("'", "&#39;")
-    stand_in = note(f"{name}. It is drawn where scripts may run, as in a web browser.")
+    stand_in = note(f"{name}. {_NEEDS_SCRIPTS}")
     html = (
         f'<figure class="ja-chart" aria-label="{escape(name)}" data-renderer="{renderer}" '
         f"data-chart='{data}'>{stand_in}</figure>"

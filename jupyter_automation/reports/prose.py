@@ -1,13 +1,14 @@
 """Markdown, as JupyterLab shows it."""
 
 import re
-from html import escape
+from html import escape, unescape
 from uuid import uuid4
 
 import mistune
 
 from ..exchange.markup import DOLLAR
 from . import formulas
+from .charts import diagram
 from .markup import made_whole
 from .parts import Drawing, Part
 
@@ -18,6 +19,7 @@ _CODE_OR_FORMULA = re.compile(
     + formulas.PATTERN,
     formulas.FLAGS | re.MULTILINE,
 )
+_DIAGRAM = re.compile(r'<pre><code class="language-mermaid">([^<]*)</code></pre>')
 to_html = mistune.create_markdown(
     renderer=mistune.HTMLRenderer(False, allow_harmful_protocols=["attachment:", "data:image/"]),
     plugins=["strikethrough", "footnotes", "table", "task_lists", "url"],
@@ -52,5 +54,6 @@ def draw_markdown(markdown: str, drawing: Drawing) -> Part:
         formula = rf"{mark}f(\d+)x"
         html = re.sub(rf"(?s)<code\b.*?</code>|<[^<>]*>|{formula}", put_back, html)
     html = made_whole(html, drawing)
+    html = _DIAGRAM.sub(lambda found: diagram(unescape(found[1]), drawing).content, html)
     html = re.sub(rf";base64,{mark}i(\d+)x", lambda found: images[int(found[1])], html)
     return Part("html", html, text)

@@ -18,6 +18,7 @@ class Letter:
     report: str | None = None  # The executed notebook that is to be its body.
     title: str = ""  # These two head the report.
     date: str = ""
+    warning_count: int = 0  # Of its run.
     notes: list[str] = field(default_factory=list)  # What it lacks, for readers and its owner.
 
 

@@ -29,6 +29,7 @@ CHARTS = [
     "plot.line([1, 2], [3, 4])\n"
     "plot.js_on_change('inner_width', CustomJS(code='window.ran = true'))\n"
     "show(plot)",
+    markdown("```mermaid\ngraph LR\n  load --> show\n```"),
 ]
 
 
@@ -49,6 +50,7 @@ def expect_the_charts(page):
     expect(page.locator(".barlayer .point")).to_have_count(6)
     expect(page.locator(".ja-chart .mark-symbol path")).to_have_count(6)
     expect(page.locator(".bk-Canvas canvas").first).to_be_visible()
+    expect(page.locator(".ja-chart .node")).to_have_text(["load", "show"])
     expect(page.locator(".ja-note, .no-webgl")).to_have_count(0)
 
 
@@ -62,7 +64,7 @@ def test_the_weekly_kpis_are_scheduled_and_mailed_through_the_panel(lab, server,
     button(panel, "New channel").click()
     add_mail_channel(panel, mailbox.port)
     field(panel, "Message").select_option("The report")
-    field(panel, "The schedule").check()
+    field(panel, "Scheduled").check()
     field(panel, "To").fill("finance@example.org")
     field(panel, "Subject").fill("KPIs for ${scheduledDate}: ${outputs.revenue}")
     panel.get_by_role("group", name="Attach").get_by_label("PDF").check()
@@ -70,7 +72,7 @@ def test_the_weekly_kpis_are_scheduled_and_mailed_through_the_panel(lab, server,
     button(panel, "Preview").click()
     preview = region(panel, "Preview of the message")
     expect(preview.frame_locator("iframe").get_by_role("heading").first).to_have_text("Weekly KPIs")
-    preview.scroll_into_view_if_needed()
+    field(panel, "Message").scroll_into_view_if_needed()
     lab.photograph("notification")
     assert lab.serious_faults() == []
     button(panel, "Create").click()
@@ -102,7 +104,13 @@ def test_the_weekly_kpis_are_scheduled_and_mailed_through_the_panel(lab, server,
     offline.set_viewport_size({"width": 375, "height": 800})
     offline.set_content(html)
     widths = offline.locator("img").evaluate_all("all => all.map(each => each.naturalWidth)")
-    assert [width > 500 for width in widths] == [False, False, True, True, True]  # Two are formulas.
+    assert [width > 500 for width in widths] == [
+        False,
+        False,
+        True,
+        True,
+        True,
+    ]  # Two are formulas.
     assert min(widths) > 0
     assert offline.evaluate("document.documentElement.scrollWidth") == 375
     expect(offline.get_by_role("cell", name="+33.3%")).not_to_have_css(

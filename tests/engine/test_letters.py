@@ -68,6 +68,7 @@ async def test_a_value_that_the_run_lacks_never_stops_the_message(rig, mailbox):
         ({"to": "a@example.org\nBcc: b@example.org"}, "not a mail address"),
         ({"to": "${inputs.day}"}, "not a mail address"),
         ({"to": " , "}, "to"),
+        ({"channel": "hook", "to": "a@example.org"}, "is not mail"),
         ({"attach": "reprot"}, "'report'"),
         ({"attach": ["../*.csv"]}, "leaves output_dir"),
         ({"attach": ["/etc/passwd"]}, "leaves output_dir"),
@@ -137,10 +138,20 @@ async def test_a_file_that_is_missing_gone_or_too_large_is_named(rig, mailbox, m
 
 
 async def test_a_channel_that_takes_no_html_gets_the_subject_and_the_values(rig, webhook):
-    await rig.apply(title="KPIs", notify=[mail(channel="hook", body="report", to="x@example.org")])
-    await rig.finish(await rig.start(), output_path="job.ipynb", outputs={"revenue": 12.5})
+    await rig.apply(title="KPIs", notify=[mail(channel="hook", body="report")])
+    result = {"output_path": "job.ipynb", "outputs": {"revenue": 12.5}, "warnings": ["!ls failed"]}
+    await rig.finish(await rig.start(), **result)
     (got,) = webhook.received
-    assert (got["title"], got["message"]) == ("KPIs, 4 January 2027", "revenue: 12.5")
+    assert got["title"] == "KPIs, 4 January 2027"
+    assert got["message"].splitlines() == ["revenue: 12.5", "", "The run had 1 warning."]
+    assert (await told(rig))[0]["warning"] is None
+
+
+async def test_recipients_are_not_dropped_unseen_if_the_channel_changes(rig, mailbox, webhook):
+    await rig.call("set_channel", name="own", url=mailbox.channels["mail"])
+    await rig.apply(notify=[mail(channel="own", to="x@example.org")])
+    await rig.call("set_channel", name="own", url=webhook.channels["hook"])
+    await rig.finish(await rig.start())
     assert "is not mail" in (await told(rig))[0]["warning"]
 
 

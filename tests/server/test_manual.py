@@ -5,7 +5,7 @@ import shutil
 import yaml
 
 import jupyter_automation as ja
-from tests.support.manual import DOCS, follow
+from tests.support.manual import DOCS, examples, follow
 from tests.support.notebooks import printed
 from tests.support.server import eventually
 
@@ -62,3 +62,10 @@ def test_backfill(here, cli):
     assert "1 queued. 3 left out" in again
     days = [printed(here.root / each["outputPath"]) for each in here.history("daily")]
     assert days == [f"Loading 2026-03-0{day}\n" for day in (1, 2, 3, 4)]
+
+
+def test_reports(make_server, mailbox):
+    server = make_server(config=f"c.AutomationApp.channels = {mailbox.channels!r}").start()
+    shutil.copytree(DOCS.parent / "notebooks", server.root, dirs_exist_ok=True)
+    (declared,) = examples("reports", "yaml")
+    assert server.call("validate", definitionYaml=declared)["diagnostics"] == []

@@ -71,8 +71,9 @@ def write(notify: Notify, news: News, remarks: str) -> tuple[str, str, Letter]:
         subject = f"{letter.title}, {day.day} {day:%B %Y}"
         paragraphs = [run.get("news", ""), values]
         letter.report = run.get("output_path")
-        if count := len(run.get("warnings", [])):
-            letter.notes.append(f"The run had {count} warning{'s' * (count > 1)}.")
+        letter.warning_count = len(run.get("warnings", []))
+        if not letter.report:
+            letter.notes.append("The run made no notebook, so there is no report.")
     else:
         subject = f"{rule.title or rule.key} {_HEADLINES[news.event]}"
         paragraphs = ["\n".join([f"Automation: {rule.key}", *news.lines]), remarks, values]

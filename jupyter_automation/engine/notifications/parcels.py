@@ -31,7 +31,8 @@ class Parcel:
 def pack(context: Context, message: Message, service: Any) -> Parcel:
     """Takes seconds, so call it in a thread."""
     letter, parcel = message.read_letter(), Parcel(message.title, message.body)
-    notes = list(letter.notes)
+    notes, count = list(letter.notes), letter.warning_count
+    of_the_run = [f"The run had {count} warning{'s' * (count > 1)}."] * bool(count)
     for name, path in letter.files.items():
         try:
             file = context.workspace.locate(path)
@@ -48,7 +49,10 @@ def pack(context: Context, message: Message, service: Any) -> Parcel:
         _add_report(parcel, context, letter, service, notes)
     if message.output_path:
         parcel.text += f"\n\n{context.settings.link_prefix}{quote(message.output_path)}"
-    parcel.text = "\n\n".join([parcel.text, *notes])
+    parcel.text = "\n\n".join([parcel.text, *of_the_run, *notes])
+    if parcel.html:
+        lines = "".join(f"<p><i>{escape(line)}</i></p>" for line in [*of_the_run, *notes])
+        parcel.html = parcel.html.replace("</div></body>", f"{lines}</div></body>")
     parcel.warnings += notes
     return parcel
 
@@ -86,9 +90,7 @@ def _add_report(
     if report and is_lacking and _has_room(parcel, name, len(report), service, notes):
         parcel.files[name] = report
     if body := whole or partial:
-        lines = "".join(f"<p><i>{escape(note)}</i></p>" for note in notes)
-        parcel.html = body.decode().replace("</div></body>", f"{lines}</div></body>")
-        parcel.pictures, parcel.warnings = files, warnings
+        parcel.html, parcel.pictures, parcel.warnings = body.decode(), files, warnings
     else:
         notes.append("The report could not be put into this message.")
         parcel.warnings.append(str(failure))

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +13,13 @@ from ...actions.notebook.check import inspect_notebook as inspect
 from ...actions.notebook.preflight import foresee
 from ...actions.resolution import Resolution, refused
 from ...actions.tool.fields import ToolAction
-from ...engine.notifications.channels import INSTALL, known_channels, unknown_channel
+from ...engine.notifications.channels import (
+    INSTALL,
+    is_mail,
+    known_channels,
+    open_channel,
+    unknown_channel,
+)
 from ...engine.targets import RunInputs, resolve_rule
 from ...engine.triggers.watched_files import fields_of, obstacles, would_match
 from ...exchange.messages import Rendering
@@ -139,11 +145,23 @@ async def check_rule(
         for index, notify in enumerate(rule.notify)
         if (problem := unknown_channel(channels, notify.channel))
     )
+    if any(notify.to for notify in rule.notify):
+        resolution.diagnostics.extend(await asyncio.to_thread(_misaddressed, rule, channels))
     trigger, root = rule.trigger, call.context.workspace.root
     if isinstance(trigger, EventTrigger) and trigger.event == FILE_CHANGED and trigger.glob:
         look = partial(_watch_faults, root, trigger.glob, trigger.match)
         resolution.diagnostics.extend(await in_own_thread(look))
     return resolution
+
+
+def _misaddressed(rule: Rule, channels: Mapping[str, str]) -> list[Diagnostic]:
+    found = []
+    for index, notify in enumerate(rule.notify):
+        with suppress(LookupError):  # That is told elsewhere.
+            if notify.to and not is_mail(open_channel(channels, notify.channel)[0]):
+                message = f"The channel {notify.channel} is not mail. Remove to, or choose another."
+                found.append(error("invalid_definition", f"automation.notify.{index}.to", message))
+    return found
 
 
 async def _check_with_preflight(call: Call, request: params.Validate) -> Checked:

@@ -26,10 +26,10 @@ const EVENTS = {
   blocked: "Blocked",
 };
 const CAUSES: Record<Occurrence["cause"], string> = {
-  schedule: "The schedule",
-  event: "An event",
-  manual: "Hand",
-  backfill: "A backfill",
+  schedule: "Scheduled",
+  event: "After an event",
+  manual: "On request",
+  backfill: "Backfill",
 };
 
 export function NotifyFields() {
@@ -108,7 +108,7 @@ function Entry({ index, channels }: { index: number; channels: Channel[] }) {
       />
       <CheckboxesField label="Send when" path={at("when")} choices={EVENTS} />
       {(has("causes") || listAt(rule, at("when")).includes("succeeded")) && (
-        <CheckboxesField label="Only for runs started by" path={at("causes")} choices={CAUSES} />
+        <CheckboxesField label="Only for these runs" path={at("causes")} choices={CAUSES} />
       )}
       {(isMail || has("to")) && (
         <Field wide label="To" paths={[at("to")]}>

@@ -5,8 +5,10 @@ type Untyped = any;
 declare const Plotly: Untyped;
 declare const vegaEmbed: Untyped;
 declare const Bokeh: Untyped;
+declare const mermaid: Untyped;
 
 const PATIENCE_MS = 30_000;
+let diagrams = 0;
 
 const RENDERERS: Record<string, (place: HTMLElement, chart: Untyped) => Promise<unknown>> = {
   async plotly(place, figure) {
@@ -25,6 +27,10 @@ const RENDERERS: Record<string, (place: HTMLElement, chart: Untyped) => Promise<
   },
   // With `ast`, a chart's expressions are interpreted, and never become code.
   vega: (place, spec) => vegaEmbed(place, spec, { actions: false, ast: true, renderer: "svg" }),
+  async mermaid(place, text) {
+    place.innerHTML = (await mermaid.render(`diagram-${++diagrams}`, text)).svg;
+    place.style.background = "white";
+  },
   async bokeh(place, doc) {
     await Bokeh.embed.embed_item({ doc, root_id: doc.roots[0].id }, place);
     const shown = Bokeh.documents.at(-1);
