@@ -262,6 +262,18 @@ class Operations(ABC):
         """Show what differs between two runs, what is the same, and what is unknown."""
         return self._ask(results.Comparison, "compare", locals())
 
+    def get_renderer(
+        self,
+        key: str,
+        occurrence_id: str,
+        *,
+        step: str | None = None,
+        attempt: int | None = None,
+        renderer: str,
+    ) -> results.Renderer:
+        """Give the script or the font that draws a result's charts or formulas."""
+        return self._ask(results.Renderer, "get_renderer", locals())
+
     def get_source(
         self, key: str, occurrence_id: str, *, step: str | None = None, attempt: int | None = None
     ) -> results.RunSource:
@@ -343,6 +355,17 @@ class Operations(ABC):
     ) -> results.ChannelRemoved:
         """Remove a channel that no automation uses."""
         return self._ask(results.ChannelRemoved, "remove_channel", locals())
+
+    def preview_message(
+        self,
+        *,
+        definition: JsonObject | None = None,
+        definition_yaml: str | None = None,
+        prompt: str | None = None,
+        index: int | None = None,
+    ) -> editing.MessagePreview:
+        """Show what a declaration's notification would send."""
+        return self._ask(editing.MessagePreview, "preview_message", locals())
 
     def test_channel(self, channel: str) -> records.ChannelTest:
         """Send a test message to a notification channel."""

@@ -290,6 +290,16 @@ export type ManualTrigger = {
   type: "manual";
 };
 
+export type MessagePreview = {
+  subject: string;
+  to: Array<string>;
+  text: string;
+  html: string | null;
+  attachments: Array<string>;
+  warnings: Array<string>;
+  occurrenceId: string | null;
+};
+
 export type Moved = {
   keys: Array<string>;
 };
@@ -303,7 +313,7 @@ export type NotebookAction = {
   eventInputs?: Record<string, string>;
   secretInputs?: Record<string, string>;
   env?: Record<string, string>;
-  formats?: Array<"html" | "report"> | "html" | "report";
+  formats?: Array<"html" | "report" | "pdf"> | "html" | "report" | "pdf";
   strict?: boolean;
   timeoutSeconds?: number;
   executor?: string | null;
@@ -333,7 +343,11 @@ export type Notification = {
 export type Notify = {
   when: Array<"failed" | "succeeded" | "recovered" | "missed" | "blocked"> | "failed" | "succeeded" | "recovered" | "missed" | "blocked";
   channel: string;
-  attach?: "notebook" | "html" | "report" | null;
+  attach?: Array<string> | string | null;
+  causes?: Array<"schedule" | "event" | "manual" | "backfill"> | "schedule" | "event" | "manual" | "backfill" | null;
+  to?: Array<string> | string | null;
+  subject?: string | null;
+  body?: "summary" | "report" | null;
 };
 
 export type Occurrence = {
@@ -515,7 +529,7 @@ export type PromptAction = {
   thinkingLevel?: "off" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max" | null;
   tools?: Array<"read_files" | "read_history" | "run_python" | "jupyter_automation">;
   limits?: Limits;
-  formats?: Array<"html" | "report"> | "html" | "report";
+  formats?: Array<"html" | "report" | "pdf"> | "html" | "report" | "pdf";
   type: "prompt.run";
   inputs?: Record<string, unknown>;
   scheduleInputs?: Record<string, "scheduledAt" | "scheduledDate" | "previousScheduledAt" | "lastSucceededScheduledAt">;
@@ -553,6 +567,11 @@ export type Renaming = {
   patch: Record<string, unknown>;
 };
 
+export type Renderer = {
+  script: string;
+  style: string;
+};
+
 export type Resource = {
   type: string;
   key: string;
@@ -564,6 +583,7 @@ export type Result = {
   failingSource: string | null;
   error: RunError | null;
   edited: boolean;
+  renderers: Array<"bokeh" | "charts" | "math" | "mermaid" | "plotly" | "vega">;
 };
 
 export type ResultPart = {
@@ -1150,6 +1170,17 @@ export interface Operations {
     };
     result: Comparison;
   };
+  /** Give the script or the font that draws a result's charts or formulas. */
+  get_renderer: {
+    params: {
+      key: string;
+      occurrenceId: string;
+      step?: string | null;
+      attempt?: number | null;
+      renderer: "bokeh" | "charts" | "math" | "mermaid" | "plotly" | "vega";
+    };
+    result: Renderer;
+  };
   /** Show which file to edit before a retry, and whether a retry would run the edit. */
   get_source: {
     params: {
@@ -1256,6 +1287,16 @@ export interface Operations {
       name: string;
     };
     result: ChannelRemoved;
+  };
+  /** Show what a declaration's notification would send. */
+  preview_message: {
+    params: {
+      definition?: Record<string, unknown> | null;
+      definitionYaml?: string | null;
+      prompt?: string | null;
+      index?: number;
+    };
+    result: MessagePreview;
   };
   /** Send a test message to a notification channel. */
   test_channel: {

@@ -42,13 +42,14 @@ export function Results({ found }: { found: Comparison }) {
 }
 
 function Result({ run: { key, occurrenceId }, step }: { run: Occurrence; step: string | null }) {
-  const { data: result, error } = useQuery("get_result", { key, occurrenceId, step }, ONCE);
+  const ids = { key, occurrenceId, step };
+  const { data: result, error } = useQuery("get_result", ids, ONCE);
   if (hasCode(error, "not_found")) return <p>{messageOf(error)}</p>;
   if (!result) return <Loading error={error} />;
   return (
     <>
       {result.edited && <p>Its notebook was changed after the run.</p>}
-      {result.parts.length ? <ResultFrame result={result} /> : <p>It showed nothing.</p>}
+      {result.parts.length ? <ResultFrame result={result} ids={ids} /> : <p>It showed nothing.</p>}
     </>
   );
 }
