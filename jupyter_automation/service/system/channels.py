@@ -3,10 +3,12 @@
 import asyncio
 import json
 import os
+import re
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 from typing import Any
+from urllib.parse import unquote
 
 from ...engine.context import Context
 from ...engine.notifications import delivery
@@ -146,12 +148,30 @@ def _service_of(name: str, url: str) -> Any:
         raise AutomationError("invalid_request", str(problem)) from None
     if len(notifier) > 1:
         raise AutomationError("invalid_request", "These are several URLs. Give each a channel.")
-    if getattr(notifier[0], "invalid_targets", None):  # Apprise would pass over them in silence.
-        raise AutomationError(
-            "invalid_request",
-            "One of the recipients is not a valid address. Correct it, and part them with commas.",
-        )
+    if notifier[0].schema.startswith("mailto"):
+        _check_addresses(notifier[0], notifier[0].parse_url(url)["qsd"])
     return notifier[0]
+
+
+def _check_addresses(mail: Any, query: dict[str, str]) -> None:
+    """Apprise passes over a mistyped address, and reads o'neil@ as neil@, who is someone else."""
+
+    def addresses_in(text: str) -> set[str]:
+        without_names = re.sub(r'("[^"]*"|[^,;<>@"]*)\s*<([^<>]*)>', r" \2 ", text)
+        return set(re.findall(r"[^\s,;]+", without_names))
+
+    senders = {each for each in addresses_in(unquote(query.get("from", ""))) if "@" in each}
+    if senders - {mail.from_addr[1]}:
+        cause = "The sender"
+    elif mail.invalid_targets or addresses_in(query.get("to", "")) - {a for _, a in mail.targets}:
+        cause = "One of the recipients"
+    else:
+        return
+    raise AutomationError(
+        "invalid_request",
+        f"{cause} is not an address that Apprise can read. "
+        "Write name@example.org or Name <name@example.org>, with commas between several.",
+    )
 
 
 def _warnings(context: Context, url: str) -> list[str]:
