@@ -7,9 +7,15 @@ def execute(server):
     """Runs a cell in a real kernel in the workspace, and gives what the page would be sent."""
     manager, client = start_new_kernel(env=server.env, cwd=str(server.root), startup_timeout=120)
 
-    def run(source):
+    def run(source, answer=None):
+        def type_secret(request):
+            assert request["content"]["password"]
+            client.input(answer)
+
         sent = []
-        client.execute_interactive(source, output_hook=sent.append, timeout=120)
+        client.execute_interactive(
+            source, output_hook=sent.append, stdin_hook=type_secret, timeout=120
+        )
         return Sent(sent)
 
     run("%load_ext jupyter_automation\nfrom jupyter_automation.widgets import *")

@@ -41,6 +41,13 @@ def test_a_mistake_gets_one_line_and_no_traceback(execute, source, complaint):
     assert sent.printed.startswith("UsageError")
 
 
+def test_a_channels_url_is_asked_for_and_so_stays_out_of_the_notebook(execute, server, webhook):
+    sent = execute("%automation set-channel asked", answer=webhook.channels["hook"])
+    assert ("JSON" in sent.html, "hunter2" in str(sent.contents)) == (True, False)
+    assert server.call("test_channel", channel="asked")["delivered"]
+    assert "asked" in execute("%automation list-channels").html
+
+
 def test_a_cell_is_only_previewed_until_it_is_applied(execute, server):
     preview = execute(cell("", "cell", every("2h")))
     assert preview.widgets == 1
