@@ -136,7 +136,8 @@ async def check_rule(
         if not Path(await asyncio.to_thread(os.path.realpath, cwd)).is_relative_to(root):
             message = f"{quoted(cwd)} is outside the workspace. Choose a folder in {root}."
             return refused("forbidden", "cwd", message)
-    now_ms, channels = call.context.clock(), await known_channels(call.context)
+    now_ms = call.context.clock()
+    channels: Mapping[str, str] = await known_channels(call.context) if rule.notify else {}
     inputs = RunInputs.to_any_run(rule, now_ms).inputs(rule, now_ms, None)
     prompt = None if prompt_text is None else {"message": prompt_text}
     resolution = await resolve_rule(call.context, rule, inputs, unsaved, prompt)
