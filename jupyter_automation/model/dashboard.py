@@ -27,7 +27,7 @@ def _check_day(text: str) -> str:
     try:
         return date.fromisoformat(text).isoformat()
     except ValueError:
-        raise ValueError(f"There is no day {text}. Give one such as 2027-03-28.") from None
+        raise ValueError(f"There is no day {text[:20]}. Give one such as 2027-03-28.") from None
 
 
 class Upcoming(Sent):

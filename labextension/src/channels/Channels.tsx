@@ -22,7 +22,7 @@ export function Channels() {
   const [adding, setAdding] = useState<"not yet" | "now" | "over">("not yet");
   if (!data) return <Loading error={error} />;
   return (
-    <section class="ja-stack ja-narrow" aria-label="Channels">
+    <section class="ja-stack ja-narrow ja-channels" aria-label="Channels">
       <Problem error={error} />
       {!data.channels.length && (
         <p class="ja-muted">
