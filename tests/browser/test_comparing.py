@@ -41,7 +41,7 @@ def test_from_a_failure_to_what_differs_and_both_results(desk, server):
     comparison = region(panel, "Comparison")
     differences = region(comparison, "Differences")
     expect(differences.locator(".ja-added")).to_have_text("+    return 0  # <b>none</b>")
-    expect(differences).to_contain_text("inputs, code cells, packages and outputs are the same")
+    expect(differences).to_contain_text("code cells, packages and recorded outputs are the same")
     expect(shown_in(comparison, "Other run")).to_contain_text("Share 6")
 
     field(comparison, "Compare with").select_option(first["occurrenceId"])

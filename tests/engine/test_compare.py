@@ -52,7 +52,7 @@ async def test_a_run_that_has_not_started_or_ended_is_not_called_the_same(rig):
     worker = await rig.begin()
     assert (await compare(rig, queued))["notes"] == [
         "The kernel, inputs and code cells are the same.",
-        "It is unknown whether workspace modules, packages and outputs differ: "
+        "It is unknown whether workspace modules, packages and recorded outputs differ: "
         "this run has not finished.",
     ]
 

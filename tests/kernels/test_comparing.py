@@ -65,7 +65,7 @@ async def test_workflows_step_by_step(live):
     good = await live.run()
     again = await compare(live, await live.run())
     assert again["notes"] == [
-        "The release, kernel, inputs, code cells, workspace modules, packages and outputs "
+        "The release, kernel, inputs, code cells, workspace modules, packages and recorded outputs "
         "are the same."
     ]
 

@@ -53,7 +53,7 @@ def test_in_the_shell(here, cli, runs):
     good, bad = (each["occurrenceId"] for each in runs)
     printed = cli("compare", "job").stdout
     assert "rates.py was edited\n    @@ -1 +1 @@\n    -rate = 2\n" in printed
-    assert "The kernel, code cells, packages and outputs are the same." in printed
+    assert "The kernel, code cells, packages and recorded outputs are the same." in printed
     turned = cli("compare", "job", good[-8:], "latest", "--json")["data"]
     assert (turned["other"]["occurrenceId"], turned["inputs"][0]["change"]) == (bad, "removed")
     assert "same occurrence" in cli("compare", "job", "latest", bad, exits=2).stderr

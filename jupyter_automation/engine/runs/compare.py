@@ -12,7 +12,7 @@ from .facts import Facts
 MAX_DIFFERENCES = 100  # Of each aspect, and in a failure's detail.
 ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
 CAUSES = [aspect for aspect in ASPECTS if aspect != "outputs"]
-_NOUNS = {"cells": "code cells", "modules": "workspace modules", "target": "targets"}
+_NOUNS = {"cells": "code cells", "modules": "workspace modules", "outputs": "recorded outputs"}
 _KINDS = {"cells": "cell", "modules": "package", "inputs": "input", "packages": "package"}
 
 Found = list[tuple[Aspect, str | None, Finding]]  # With the step, if any.

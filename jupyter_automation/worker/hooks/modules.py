@@ -79,7 +79,8 @@ def watch_modules(shell: Any, root: str, journal: str) -> None:
         """For what was loaded before the first cell, or in another way, as a compiled module is."""
         for module in list(sys.modules.values()):
             try:  # Asked politely, a lazy module would import itself.
-                if os.sep in (path := object.__getattribute__(module, "__dict__")["__file__"]):
+                path = object.__getattribute__(module, "__dict__").get("__file__") or ""
+                if "site-packages" not in path and os.sep in path:
                     note(path, is_late=True)
             except Exception:
                 continue

@@ -8,7 +8,7 @@ const TITLES = {
   cells: "Code cells",
   modules: "Workspace modules",
   packages: "Packages",
-  outputs: "Outputs",
+  outputs: "Recorded outputs",
 };
 
 export function Changes(props: {
