@@ -53,7 +53,7 @@ async def _other(tx: Transaction, row: OccurrenceRow, other_id: str | None) -> O
         return found
     raise AutomationError(
         "not_found",
-        f"{quoted(row.key)} has no success before this occurrence. Choose the other one yourself.",
+        f"{quoted(row.key)} has no success before this occurrence. Choose one to compare it with.",
     )
 
 

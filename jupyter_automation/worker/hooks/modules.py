@@ -80,7 +80,7 @@ def watch_modules(shell: Any, root: str, journal: str) -> None:
         for module in list(sys.modules.values()):
             try:  # Asked politely, a lazy module would import itself.
                 path = object.__getattribute__(module, "__dict__").get("__file__") or ""
-                if "site-packages" not in path and os.sep in path:
+                if os.sep in path:
                     note(path, is_late=True)
             except Exception:
                 continue
