@@ -2,8 +2,9 @@
 
 import os
 import posixpath
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -20,18 +21,16 @@ from ..model.json_values import (
     loads,
     too_big,
 )
+from ..model.keys import MANIFEST_SUFFIXES, is_manifest_name
 from ..model.manifests import Tool, ToolFile, Workflow, WorkflowFile
-from ..model.references import Later
-from ..model.releases import MAX_FROZEN_BYTES, Catalog, Frozen, Kind, Release
+from ..model.releases import MAX_FROZEN_BYTES, SAVED, Frozen, Kind, Release
 from ..model.yaml_text import MAX_TEXT_CHARACTERS, Document, read_yaml
-from .resolution import Request
 from .tool.freezing import freeze_tool, meaning_of
-from .workflow.check import look_ahead
 from .workflow.freezing import freeze_workflow, one_step_workflow
+from .workflow.graph import with_step_names
 from .workspace import Workspace
 
 SectionT = TypeVar("SectionT", bound=Section)
-_MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,8 @@ class File:
             each.model_copy(
                 update={"file": self.path, "line": each.line or self.document.line_of(each.path)}
             )
+            if each.file is None
+            else each
             for each in found
         ]
 
@@ -64,20 +65,16 @@ class File:
             raise refusal(self.placed(explain(failure, model, "invalid_definition"))) from None
 
 
-def read_file(workspace: Workspace, path: str, kind: str) -> File:
-    """`path` may be a folder that holds `<kind>.yaml`."""
+def read_file(workspace: Workspace, path: str, kind: str, text: str | None = None) -> File:
+    """`path` may be a folder that holds `<kind>.yaml`. `text` stands in for what is saved."""
     workspace.require_support()
     try:
         file = workspace.locate(path)
         if file.is_dir():
-            names = [f"{kind}{suffix}" for suffix in _MANIFEST_SUFFIXES]
+            names = [f"{kind}{suffix}" for suffix in MANIFEST_SUFFIXES]
             name = next((each for each in names if (file / each).exists()), names[0])
             file = workspace.locate(path := posixpath.normpath(f"{path}/{name}"))
-        if not file.is_file():
-            raise AutomationError("not_found", "There is no such file. Check the path.")
-        if file.stat().st_size > MAX_TEXT_CHARACTERS:
-            raise too_big("The file", MAX_TEXT_CHARACTERS)
-        text = file.read_text(encoding="utf-8-sig")
+        text = _saved_text(file) if text is None else text
         is_json = path.lower().endswith(".json")  # YAML would not take its escaped emoji.
         document = Document(loads(text, "This"), {}) if is_json else read_yaml(text)
         if document.value is None:
@@ -96,8 +93,22 @@ def read_file(workspace: Workspace, path: str, kind: str) -> File:
     raise refusal([found.model_copy(update={"file": path})])
 
 
+def _saved_text(file: Path) -> str:
+    if not file.is_file():
+        raise AutomationError("not_found", "There is no such file. Check the path.")
+    if file.stat().st_size > MAX_TEXT_CHARACTERS:
+        raise too_big("The file", MAX_TEXT_CHARACTERS)
+    # Jupyter writes in place, with this copy beside it. Half a manifest can be valid YAML.
+    if (copy := file.with_name(f".~{file.name}")).exists():
+        raise AutomationError(
+            "invalid_definition",
+            f"Jupyter has not finished saving it. Save it again, or delete {copy.name}.",
+        )
+    return file.read_text(encoding="utf-8-sig")
+
+
 def is_manifest(workspace: Workspace, path: str) -> bool:
-    return path.lower().endswith(_MANIFEST_SUFFIXES) or os.path.isdir(workspace.root / path)
+    return is_manifest_name(path) or os.path.isdir(workspace.root / path)
 
 
 def read_tool(workspace: Workspace, path: str) -> tuple[File, Frozen]:
@@ -111,8 +122,22 @@ def read_tool(workspace: Workspace, path: str) -> tuple[File, Frozen]:
 
 
 def read_workflow(workspace: Workspace, path: str) -> tuple[File, Frozen]:
+    """To publish it."""
     file = read_file(workspace, path, "workflow")
-    return file, _freeze(workspace, file, file.read_as(WorkflowFile).workflow)
+    workflow = file.read_as(WorkflowFile).workflow
+    message = "Publishing needs this. Add it, or schedule the manifest by its path instead."
+    missing = [name for name in ("key", "version") if getattr(workflow, name) is None]
+    file.accept([error("invalid_definition", f"workflow.{name}", message) for name in missing])
+    return file, _freeze(workspace, file, workflow)
+
+
+def read_as_saved(workspace: Workspace, path: str, text: str | None = None) -> tuple[File, Frozen]:
+    """To run it now."""
+    file = read_file(workspace, path, "workflow", text)
+    frozen = _freeze(workspace, file, file.read_as(WorkflowFile).workflow)
+    digest = sha256(compact([frozen.release.manifest, frozen.files]).encode()).hexdigest()
+    release = replace(frozen.release, kind=SAVED, name=file.path, version=digest)
+    return file, Frozen(release, frozen.files)
 
 
 def read_lone_notebook(
@@ -124,11 +149,13 @@ def read_lone_notebook(
 
 def _freeze(workspace: Workspace, file: File, workflow: Workflow) -> Frozen:
     files, found = freeze_workflow(workflow, file.folder, workspace)
-    file.accept(found)
+    file.accept(with_step_names(found, workflow))
     if len(compact(files).encode()) > MAX_FROZEN_BYTES:
         raise too_big(f"The code of {quoted(file.path)}", MAX_FROZEN_BYTES)
     hashes = {path: source["hash"] for path, source in files.items()}
-    return _frozen("workflow", workflow.key, workflow.version, workflow, file, files, hashes)
+    return _frozen(
+        "workflow", workflow.key or "", workflow.version or "", workflow, file, files, hashes
+    )
 
 
 def _frozen(
@@ -148,18 +175,3 @@ def _frozen(
     content_hash = sha256(compact(meaning, sort_keys=True).encode()).hexdigest()
     text = compact(manifest.model_dump(exclude_none=True))
     return Frozen(Release(str(ULID()), kind, name, version, content_hash, text, file.folder), files)
-
-
-def check_steps(
-    file: File, frozen: Frozen, workspace: Workspace, catalog: Catalog
-) -> list[Diagnostic]:
-    """Each step against its notebook or tool. Returns the warnings."""
-    inputs = dict.fromkeys(frozen.release.workflow.inputs, Later.ANYTHING)
-    found = []
-    for index, (step, ahead) in enumerate(look_ahead(frozen, Request(workspace, catalog, inputs))):
-        for each in ahead.diagnostics:
-            field = each.path.removeprefix("automation.action.")
-            is_own = field.split(".")[0] in ("inputs", "secretInputs", "kernel")
-            place = f"workflow.steps.{index}.{field if is_own else step.kind}"
-            found.append(each.model_copy(update={"path": place}))
-    return file.accept(found)

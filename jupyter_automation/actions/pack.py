@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ..model.declaration import Declaration
-from ..model.diagnostics import Diagnostic, error, refusal
+from ..model.diagnostics import Diagnostic, diagnostics_of, error, refusal
 from ..model.drafts import read_draft
 from ..model.errors import AutomationError
 from ..model.manifests import Pack, PackFile
@@ -47,10 +47,7 @@ def read_pack(workspace: Workspace, path: str) -> PackContents:
                 place = f"pack.{section}.{index}"
                 faults.extend(file.placed([error("invalid_definition", place, str(failure))]))
             except AutomationError as failure:
-                whole = error(failure.code, "", failure.message).to_wire()
-                faults.extend(
-                    map(Diagnostic.model_validate, failure.details.get("diagnostics", [whole]))
-                )
+                faults.extend(diagnostics_of(failure))
         return list(found.values())
 
     releases = [

@@ -7,7 +7,7 @@ from ..exchange.messages import ActionJob, KernelJob
 from ..model.action import ActionFields, TargetFields
 from ..model.diagnostics import Diagnostic, error, errors_in
 from ..model.json_values import JsonObject
-from ..model.releases import Catalog, Frozen
+from ..model.releases import Catalog, Frozen, Wanted
 from .workspace import Workspace
 
 
@@ -28,10 +28,12 @@ class Resolution:
     target: TargetFields | None = None
     jobs: list[ActionJob] = field(default_factory=list)
     steps: Frozen | None = None
+    paths: list[str] = field(default_factory=list)  # That it read, besides the action's own.
+    wanted: list[Wanted] = field(default_factory=list)  # If any, ask again with these too.
 
     @property
     def problem(self) -> str | None:
-        return "\n".join(each.message for each in errors_in(self.diagnostics)[:5]) or None
+        return "\n".join(each.with_file for each in errors_in(self.diagnostics)[:5]) or None
 
     @property
     def kernels(self) -> list[KernelJob]:

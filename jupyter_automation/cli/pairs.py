@@ -8,6 +8,7 @@ import click
 from ..client.api import Client
 from ..model.errors import AutomationError
 from ..model.json_values import JsonObject, loads
+from ..model.keys import is_manifest_name
 from .derived import read_value
 
 
@@ -48,10 +49,13 @@ def read_inputs(client: Client, action: JsonObject, pairs: tuple[str, ...]) -> J
 
 def _textual_inputs(client: Client, action: JsonObject) -> set[str]:
     schemas: JsonObject = {}
-    if "path" in action:
-        parameters = client.call("inspect_notebook", {"path": action["path"]})["parameters"]
+    path = action.get("workflow", action).get("path")
+    if path and ("workflow" in action or is_manifest_name(path)):
+        schemas = client.call("inspect_workflow", {"path": path})["inputs"]
+    elif path:
+        parameters = client.call("inspect_notebook", {"path": path})["parameters"]
         return {each["name"] for each in parameters if each["type"] in ("str", "date", "datetime")}
-    if "workflow" in action:
+    elif "workflow" in action:
         schemas = client.describe_workflow(**action["workflow"]).inputs
     elif "toolId" in action:
         tool = client.describe_tool(action["toolId"], revision=action.get("revision"))

@@ -61,16 +61,34 @@ def _step_in_words(step: JsonObject) -> str:
     if prompt := step.get("prompt"):
         what = f"prompt {prompt['path']} to {prompt['model']}"
     needs = f", after {', '.join(step['needs'])}" if step.get("needs") else ""
-    return f"{step['id']}: {what or step.get('operation')}{needs}"
+    rules = (f", {name} {step[name]}" for name in ("forEach", "runIf", "if") if name in step)
+    return f"{step['id']}: {what or step.get('operation')}{needs}{''.join(rules)}"
+
+
+@table_of.register
+def _(found: catalog.WorkflowInspection) -> Table[Any]:
+    return fields_table(
+        {
+            "path": found.path,
+            "valid": "yes" if found.valid else "no",
+            "inputs": _workflow_inputs(found.inputs),
+            "steps": "\n".join(map(_step_in_words, found.steps)),
+            "diagnostics": "\n".join(f"{each.severity}: {each}" for each in found.diagnostics),
+        }
+    )
+
+
+def _workflow_inputs(schemas: JsonObject) -> str:
+    required = [n for n, s in schemas.items() if not ("default" in s or s.get("optional"))]
+    return "\n".join(_inputs_in_words(schemas, required))
 
 
 @table_of.register
 def _(workflow: catalog.WorkflowDetail) -> Table[Any]:
-    required = [n for n, s in workflow.inputs.items() if not ("default" in s or s.get("optional"))]
     return fields_table(
         {
             **_release_row(workflow),
-            "inputs": "\n".join(_inputs_in_words(workflow.inputs, required)),
+            "inputs": _workflow_inputs(workflow.inputs),
             "steps": "\n".join(map(_step_in_words, workflow.steps)),
             "versions": ", ".join(workflow.versions),
         }

@@ -70,19 +70,19 @@ def table_of(record: Record) -> Table[Any]:
     )
 
 
-def duration_of(run: records.Occurrence | records.Step) -> timedelta | None:
+def duration_of(run: records.Occurrence | records.Part) -> timedelta | None:
     started, finished = run.started_at_ms, run.finished_at_ms
     return timedelta(milliseconds=finished - started) if started and finished else None
 
 
-def skipped_itself(run: records.Occurrence | records.Step) -> bool:
+def skipped_itself(run: records.Occurrence | records.Part) -> bool:
     """Unlike any other that is skipped, it has run."""
     return run.reason == "by_notebook"
 
 
-def status_in_words(run: records.Occurrence | records.Step) -> str:
+def status_in_words(run: records.Occurrence | records.Part) -> str:
     """Such as `succeeded (rehearsal, 2 warnings)`."""
-    count = len(run.warnings) if isinstance(run, records.Step) else run.warning_count
+    count = len(run.warnings) if isinstance(run, records.Part) else run.warning_count
     marks = [
         "by the notebook" * skipped_itself(run),
         "rehearsal" * getattr(run, "rehearsal", False),
@@ -139,23 +139,34 @@ def occurrences_table(
     )
 
 
+def _part_row(part: records.Part) -> Row:
+    return {
+        "status": Worded(part.status, status_in_words(part)),
+        "duration": duration_of(part),
+        "summary": part.summary,
+        "attempt": part.attempt,
+        "output_path": part.output_path,
+        "warning_count": len(part.warnings),
+        **{f"outputs.{name}": value for name, value in part.outputs.items()},
+        **_inputs_of(part),
+    }
+
+
 def steps_table(steps: Sequence[records.Step]) -> Table[records.Step]:
-    rows = [
-        {
-            "step": step.id,
-            "status": Worded(step.status, status_in_words(step)),
-            "duration": duration_of(step),
-            "summary": step.summary,
-            "needs": ", ".join(step.needs),
-            "attempt": step.attempt,
-            "output_path": step.output_path,
-            "warning_count": len(step.warnings),
-            **{f"outputs.{name}": value for name, value in step.outputs.items()},
-            **_inputs_of(step),
-        }
-        for step in steps
-    ]
+    rows = [{"step": s.id, "needs": ", ".join(s.needs), **_part_row(s)} for s in steps]
     return Table(steps, rows, ["step", "status", "duration", "attempt", "summary"], "No steps.")
+
+
+def items_table(items: Sequence[records.Item], note: str = "") -> Table[records.Item]:
+    rows = [{"index": each.index, "item": each.name, **_part_row(each)} for each in items]
+    shown = ["index", "item", "status", "duration", "attempt", "summary"]
+    return Table(items, rows, shown, "No items.", note=note)
+
+
+@table_of.register
+def _(page: records.ItemPage) -> Table[Any]:
+    more = f"There are more. The next cursor is {page.next_cursor}"
+    return items_table(page.items, more if page.next_cursor else "")
 
 
 def backfill_in_words(progress: records.BackfillProgress) -> str:
@@ -168,14 +179,14 @@ def _target_fields(target: records.Target | None, action: JsonObject) -> Row:
         case NotebookTarget():
             return {"notebook": target.path, "kernel": target.kernel}
         case WorkflowTarget():
-            return {"workflow": f"{target.key} {target.version}"}
+            return {"workflow": target.path or f"{target.key} {target.version}"}
         case PromptTarget():
             return {"model": target.model, "prompt": target.path}
         case ToolTarget():
             return {"tool": f"{target.tool_id} {target.revision}, action {target.action}"}
     return {
         "notebook": action.get("path"),
-        "workflow": action.get("workflow", {}).get("key"),
+        "workflow": next(iter(action.get("workflow", {}).values()), None),
         "tool": action.get("toolId"),
         "model": action.get("model"),
     }

@@ -83,9 +83,13 @@ def _releases_used(
         if "toolId" in action:
             yield tool(action["toolId"], action.get("revision"))
         elif "workflow" in action:
-            found = client.describe_workflow(**action["workflow"])
-            yield "workflow", found.key, found.version, found.folder
-            calls = [step["tool"] for step in found.steps if "tool" in step]
+            if path := action["workflow"].get("path"):
+                steps = client.call("inspect_workflow", {"path": path})["steps"]
+            else:
+                found = client.describe_workflow(**action["workflow"])
+                yield "workflow", found.key, found.version, found.folder
+                steps = found.steps
+            calls = [step["tool"] for step in steps if "tool" in step]
             yield from (tool(call["id"], call.get("revision")) for call in calls)
 
 

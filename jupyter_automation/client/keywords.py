@@ -14,6 +14,7 @@ from ..model.drafts import patched
 from ..model.errors import AutomationError, nearest, quoted, suggestion
 from ..model.events import FILE_CHANGED, FINISHED
 from ..model.json_values import JsonObject
+from ..model.keys import is_manifest_name
 from .api import Client
 
 P = ParamSpec("P")
@@ -67,6 +68,8 @@ def fields_of(client: Client, given: JsonObject, present_trigger: JsonObject) ->
     if action:
         if action.get("path") is not None:
             action["path"] = client._workspace_path(action["path"])
+            if is_manifest_name(action["path"]):
+                action["workflow"] = {"path": action.pop("path")}
         if isinstance(timeout := action.get("timeoutSeconds"), timedelta):
             action["timeoutSeconds"] = round(timeout.total_seconds())
         own = fields.get("action") or {}

@@ -1,6 +1,7 @@
 """An occurrence, as an object that remembers its server."""
 
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import Literal, Self
 
@@ -13,7 +14,7 @@ from ..run_context import current
 from . import results
 from .api import Client
 from .comparing import Comparison
-from .displays import duration_of, moment, saved_files, status_in_words, steps_table
+from .displays import duration_of, items_table, moment, saved_files, status_in_words, steps_table
 from .progress import Standing
 from .table import Table
 from .waiting import POLL_SECONDS, wait_for
@@ -65,9 +66,9 @@ class Occurrence(results.Shown, records.Occurrence):
             return self
         return wait_for(lambda: self._read(POLL_SECONDS), _standing, timeout, progress)
 
-    def result(self, step: str | None = None) -> results.Result:
-        """The prose and outputs of its executed notebook, or of a step's, to show in a cell."""
-        return self._server().get_result(self.key, self.occurrence_id, step=step)
+    def result(self, step: str | None = None, item: int | None = None) -> results.Result:
+        """The prose and outputs of its executed notebook, or of a step's or an item's."""
+        return self._server().get_result(self.key, self.occurrence_id, step=step, item=item)
 
     def compare(self, other: "Occurrence | str | None" = None) -> Comparison:
         """What differs from another occurrence, or its id: by default, the success before it."""
@@ -94,6 +95,14 @@ class Occurrence(results.Shown, records.Occurrence):
     def steps(self) -> Table[records.Step]:
         """A workflow's steps, each with its status, timing and outputs."""
         return steps_table(self._detail().steps)
+
+    def items(self, step: str) -> Table[records.Item]:
+        """The items of a step with `forEach`, each with its status, inputs and outputs."""
+        ask = partial(self._server().list_items, self.key, self.occurrence_id, step=step, limit=100)
+        found = (page := ask()).items
+        while page.next_cursor:
+            found += (page := ask(cursor=page.next_cursor)).items
+        return items_table(found)
 
     def retry(self) -> Self:
         """Run it again. A workflow keeps the steps that succeeded."""

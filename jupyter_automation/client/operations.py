@@ -244,6 +244,19 @@ class Operations(ABC):
         """List the history of all automations, latest slot first."""
         return self._ask(results.History, "list_occurrences", locals())
 
+    def list_items(
+        self,
+        key: str,
+        occurrence_id: str,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        step: str,
+        status: records.StepStatus | None = None,
+    ) -> results.ItemPage:
+        """List the items of a step with forEach."""
+        return self._ask(results.ItemPage, "list_items", locals())
+
     def get_result(
         self,
         key: str,
@@ -251,6 +264,8 @@ class Operations(ABC):
         *,
         step: str | None = None,
         attempt: int | None = None,
+        item: int | None = None,
+        repeat: int | None = None,
         live: bool | None = None,
     ) -> results.Result:
         """Show an executed notebook's prose and outputs. Its HTML is not sanitised."""
@@ -269,13 +284,22 @@ class Operations(ABC):
         *,
         step: str | None = None,
         attempt: int | None = None,
+        item: int | None = None,
+        repeat: int | None = None,
         renderer: str,
     ) -> results.Renderer:
         """Give the script or the font that draws a result's charts or formulas."""
         return self._ask(results.Renderer, "get_renderer", locals())
 
     def get_source(
-        self, key: str, occurrence_id: str, *, step: str | None = None, attempt: int | None = None
+        self,
+        key: str,
+        occurrence_id: str,
+        *,
+        step: str | None = None,
+        attempt: int | None = None,
+        item: int | None = None,
+        repeat: int | None = None,
     ) -> results.RunSource:
         """Show which file to edit before a retry, and whether a retry would run the edit."""
         return self._ask(results.RunSource, "get_source", locals())
@@ -377,6 +401,12 @@ class Operations(ABC):
         """Bring automations along after their workspace's folder has moved."""
         return self._ask(records.Moved, "move_workspace", locals())
 
+    def inspect_workflow(
+        self, path: GivenPath, *, text: str | None = None
+    ) -> results.WorkflowInspection:
+        """Check a workflow's manifest, and show its steps."""
+        return self._ask(results.WorkflowInspection, "inspect_workflow", locals())
+
     def publish_workflow(
         self,
         path: GivenPath,
@@ -407,6 +437,12 @@ class Operations(ABC):
     ) -> results.WorkflowChange:
         """Stop a workflow version from starting again."""
         return self._ask(results.WorkflowChange, "retire_workflow", locals())
+
+    def purge_workflow(
+        self, key: str, *, client_request_id: str | None = None, version: str | None = None
+    ) -> results.PurgedVersions:
+        """Delete published versions that nothing uses."""
+        return self._ask(results.PurgedVersions, "purge_workflow", locals())
 
     def install_tool(
         self, path: GivenPath, *, client_request_id: str | None = None

@@ -53,7 +53,7 @@ def schedule(
     replace: bool = False,
     client: Client | None = None,
 ) -> Automation:
-    """Schedule the notebook at `path`, or a published `workflow`.
+    """Schedule the notebook or the workflow's manifest at `path`, or a published `workflow`.
 
     The trigger is `cron` with `timezone`, `every`, `after` another automation succeeds, `on_file`
     (a glob) or `on_event`. With none, it runs on request. Paths start at the current folder.
@@ -65,7 +65,8 @@ def schedule(
     given = {name: value for name, value in locals().items() if value is not None}
     if (path is None) == (workflow is None) or (version and not workflow):
         raise AutomationError(
-            "invalid_request", "Give a notebook's path, or else a workflow and perhaps its version."
+            "invalid_request",
+            "Give a notebook's or a manifest's path, or else a workflow and perhaps its version.",
         )
     if (job := own_job()) and job["key"] == (
         key or workflow or key_for(inside(job["root"], path or "") or "")
@@ -73,8 +74,9 @@ def schedule(
         return Automation(job["key"], client)
     client = client or Client()
     rule: JsonObject = {"trigger": {"type": "manual"}} | fields_of(client, given, {})
-    rule["action"]["type"] = "workflow.start" if path is None else "notebook.run"
-    rule["key"] = key or workflow or key_for(rule["action"]["path"])
+    action = rule["action"]
+    action["type"] = "workflow.start" if "workflow" in action else "notebook.run"
+    rule["key"] = key or workflow or key_for(action.get("workflow", action)["path"])
     definition = {"schemaVersion": "1.0", "automation": rule}
     return _create(client, {"definition": definition}, replace, paused)
 

@@ -41,6 +41,8 @@ class Patrol:
                 await asyncio.sleep(targets.SECOND_LOOK_SECONDS)
                 await targets.recheck(self._context, row)
             self._paths[row.revision_id] |= _kernel_paths(resolution)
+            root = self._context.workspace.root
+            self._paths[row.revision_id] |= {str(root / path) for path in resolution.paths}
             self._checked_ms[row.revision_id] = tx.now_ms
 
     def _suspects(self, rows: list[AutomationRow], now_ms: int) -> list[AutomationRow]:

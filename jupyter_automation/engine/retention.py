@@ -14,7 +14,7 @@ from ..model.declaration import Keep
 from ..model.durations import duration_ms
 from ..model.json_values import compact
 from ..model.records import Attempt
-from ..store import attempts, automations, occurrences, outbox, receipts, snapshots
+from ..store import attempts, automations, occurrences, outbox, receipts, releases, snapshots
 from ..store.attempts import AttemptRow
 from ..store.occurrences import OccurrenceRow
 from ..timing.slots import DAY_MS
@@ -63,13 +63,22 @@ def _expired(newest_first: list[OccurrenceRow], keep: Keep, now_ms: int) -> set[
 
 
 def delete_files(root: Path, rows: Iterable[AttemptRow]) -> int:
-    files = [item for row in rows for item in row.read_files().items()]
-    deleted = sum(_delete_if_ours(root / path, {digest}) for path, digest in files)
-    folders = {folder for path, _ in files for folder in Path(path).parents}
-    for folder in sorted(folders, reverse=True):  # Each `output_dir`, from the inside out.
+    deleted, folders = 0, set[Path]()
+    for row in rows:
+        files = {Path(path): digest for path, digest in row.read_files().items()}
+        deleted += sum(_delete_if_ours(root / path, {digest}) for path, digest in files.items())
+        parents = {folder for path in files for folder in path.parents}
+        folders |= {each for each in parents if any(p.endswith("_files") for p in each.parts)}
+        if row.item and files:  # Its value may never come again, so `latest` must not stay.
+            home = min((path.parent for path in files), key=lambda each: len(each.parts))
+            home = home.parent if home.name.endswith("_files") else home
+            if not any((root / home).glob("[0-9]*.ipynb")):
+                for end in SUFFIXES.values():
+                    deleted += _delete_if_ours(root / home / f"latest{end}", {*files.values()})
+            folders.add(home)
+    for folder in sorted(folders, reverse=True):  # From the inside out.
         with suppress(OSError):
-            if any(part.endswith("_files") for part in folder.parts):
-                (root / folder).rmdir()
+            (root / folder).rmdir()
     return deleted
 
 
@@ -101,6 +110,7 @@ async def prune_everything(context: Context) -> None:
     async with context.store.write() as tx:
         await receipts.drop_older(tx, tx.now_ms - context.settings.receipt_days * DAY_MS)
         await outbox.drop_older(tx, tx.now_ms - NOTIFICATION_DAYS * DAY_MS)
+        await releases.drop_saved(tx)
         keys = await automations.keys(tx)
     for key in keys:
         await prune(context, key)

@@ -1,7 +1,7 @@
 """Keeps `dependency_blocked` in step with what is installed and saved now."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from pydantic import ValidationError
@@ -10,7 +10,7 @@ from ..actions.resolution import Request, Resolution, refused, resolve
 from ..model.declaration import Declaration, Rule
 from ..model.diagnostics import Diagnostic, error, explain
 from ..model.errors import quoted, suggestion
-from ..model.events import FINISHED
+from ..model.events import FINISHED, OUTPUTS, is_output
 from ..model.json_values import JsonObject
 from ..model.references import Later
 from ..model.releases import Catalog, Frozen
@@ -35,16 +35,18 @@ class RunInputs(NamedTuple):
 
     slot_ms: int
     one_off: JsonObject
-    event_fields: Mapping[str, str | Later] | None
+    event_fields: JsonObject | None
     message: JsonObject | None = None  # As in `Request`.
     earlier_success_ms: int | None = None  # The last before it, if one has followed.
 
     @classmethod
     def to_any_run(cls, rule: Rule, now_ms: int) -> Self:
-        fields: dict[str, str | Later] = dict.fromkeys(
-            rule.action.event_inputs.values(), Later.TEXT
-        )
-        if getattr(rule.trigger, "event", None) == FINISHED:
+        event = getattr(rule.trigger, "event", None)
+        fields: JsonObject = {
+            field: Later.ANYTHING if is_output(event, field) else Later.TEXT
+            for field in rule.action.event_inputs.values()
+        }
+        if event == FINISHED:
             fields |= slot_fields(now_ms, "UTC")  # Their form is known, and so can be checked.
         return cls(now_ms, {}, fields)
 
@@ -61,14 +63,18 @@ class RunInputs(NamedTuple):
         return self.inputs(row.rule, row.anchor_ms, success_ms)
 
     def lacks(self, rule: Rule) -> list[Diagnostic]:
+        fields = self.event_fields
+
+        def why(field: str) -> str:
+            if is_output(getattr(rule.trigger, "event", None), field):
+                name = quoted(field.removeprefix(OUTPUTS))
+                return f"The run that it follows recorded no {name}. Record it there."
+            return f"The event has no field {quoted(field)}. {suggestion(field, fields or {})}"
+
         return [
-            error(
-                "invalid_event_mapping",
-                f"automation.action.eventInputs.{name}",
-                f"The event has no field {quoted(field)}. {suggestion(field, self.event_fields)}",
-            )
+            error("invalid_event_mapping", f"automation.action.eventInputs.{name}", why(field))
             for name, field in rule.action.event_inputs.items()
-            if self.event_fields is not None and field not in self.event_fields
+            if fields is not None and field not in fields
         ]
 
 
@@ -93,12 +99,15 @@ async def resolve_rule(
         return refused("dependency_unavailable", "", problem)
     if problem := unknown_executor(context, rule.executor):
         return refused("dependency_unavailable", "executor", problem)
-    catalog = Catalog()
-    if wanted := rule.action.releases():
-        async with context.store.read() as tx:
-            catalog = await releases.gather(tx, wanted, unsaved, pack_key)
-    request = Request(context.workspace, catalog, inputs, rule.key, message)
-    return await asyncio.to_thread(resolve, rule.action, request)
+    catalog, wanted = Catalog(), rule.action.releases()
+    while True:  # Which tools a manifest uses is known only once it has been read.
+        if wanted:
+            async with context.store.read() as tx:
+                catalog = await releases.gather(tx, wanted, unsaved, pack_key)
+        request = Request(context.workspace, catalog, inputs, rule.key, message)
+        if not (resolution := await asyncio.to_thread(resolve, rule.action, request)).wanted:
+            return resolution
+        wanted += resolution.wanted
 
 
 async def resolve_stored(

@@ -70,6 +70,7 @@ class Job(TypedDict):
     kernel_fork: ForkAddress | None
     action: ActionJob
     step: NotRequired[str]
+    index: NotRequired[int]  # Of a step's item.
     event: NotRequired[dict[str, Any]]
     is_backfill: NotRequired[bool]
     cause: NotRequired[str]

@@ -16,8 +16,11 @@ FOR_READERS = ("report", "pdf")
 
 def file_name_of(key: str) -> str:
     """Readable, safe on any file system, and different for different keys."""
-    slug = re.sub(r"[^a-z0-9]+", "-", key)[:60].strip("-")
-    return f"{slug}-{sha256(key.encode()).hexdigest()[:8]}"
+    return f"{slug_of(key)}-{sha256(key.encode()).hexdigest()[:8]}"
+
+
+def slug_of(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", text.lower())[:60].strip("-")
 
 
 def runs_folder(key: str) -> str:

@@ -6,7 +6,14 @@ from .json_values import JsonObject
 from .operations import NEVER_AUTOMATED, OPERATIONS, Operation
 
 NAME = "jupyter_automation"
-_FOR_PEOPLE = ("install_tool", "publish_workflow", "import_pack", "move_workspace", "purge")
+_FOR_PEOPLE = (
+    "install_tool",
+    "publish_workflow",
+    "import_pack",
+    "move_workspace",
+    "purge",
+    "purge_workflow",
+)
 _FOR_THE_SCREENS = (
     *("suggest_key", "preview_rename", "preview_message"),
     *("get_source", "get_renderer", "locate_output"),
@@ -38,12 +45,13 @@ trigger is one of:
 {type: "manual"}
 {type: "event", event: "file.changed", glob: "incoming/*.csv", settle?: "5s"} (fields \
 absolutePath, which a notebook in any folder can open, path and name)
-{type: "event", event: "occurrence.finished", match: {key: "other", status: "succeeded"}}
+{type: "event", event: "occurrence.finished", match: {key: "other", status: "succeeded"}} (its \
+recorded values are the fields outputs.NAME)
 {type: "event", event: "custom.NAME" | "task.created", match?: {FIELD: "value"}}
 action is one of:
 {type: "notebook.run", path, kernel?, env?, secretInputs?: {INPUT: "VARIABLE"}, \
 formats?: ["html", "report", "pdf"], strict?, executor?}
-{type: "workflow.start", workflow: {key, version?}, strict?, executor?}
+{type: "workflow.start", workflow: {path: its manifest} | {key, version?}, strict?, executor?}
 {type: "user_tool.run", toolId, toolAction, revision?, cwd: an absolute path in the workspace, \
 whose root status gives}
 {type: "prompt.run", model: "provider:model-id", thinkingLevel?: "off" | "minimal" | "low" | \

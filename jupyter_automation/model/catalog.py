@@ -41,6 +41,16 @@ class RetireWorkflow(Request):
     version: Version = Field(description="The version to retire.")
 
 
+class PurgeWorkflow(Request):
+    key: Key = Field(description="The workflow's key.")
+    version: Version | None = Field(None, description="By default, all that nothing uses.")
+
+
+class InspectWorkflow(Sent):
+    path: WorkspacePath = Field(description="A workflow's manifest.")
+    text: str | None = Field(None, description="Unsaved text, to check in place of the file's.")
+
+
 class DescribeTool(Sent):
     tool_id: Key = Field(description="The tool's id.")
     revision: Revision | None = Field(None, description="By default, the last installed.")
@@ -96,6 +106,21 @@ class WorkflowDetail(WorkflowRelease):
     inputs: dict[str, JsonObject]
     steps: list[JsonObject]
     versions: list[str]
+
+
+class PurgedVersions(Record):
+    key: str
+    purged: list[str]
+    kept: dict[str, str] = Field(description="Why each of the others is still needed.")
+
+
+class WorkflowInspection(Record):
+    path: str
+    valid: bool
+    diagnostics: list[Diagnostic]
+    title: str | None = None
+    inputs: dict[str, JsonObject] = {}
+    steps: list[JsonObject] = []
 
 
 class ToolDetail(ToolRelease):

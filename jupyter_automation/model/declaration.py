@@ -18,6 +18,7 @@ from .fields import (
     EventName,
     Key,
     Name,
+    Retry,
     SchemaVersion,
     Section,
     WorkspacePath,
@@ -79,11 +80,6 @@ if TYPE_CHECKING:
     Action = ActionFields
 else:
     Action = Annotated[union_of(ActionFields), Field(discriminator="type")]
-
-
-class Retry(Section):
-    attempts: Annotated[int, Field(ge=1, le=20)]
-    delay: Duration = "1m"
 
 
 class Keep(Section):

@@ -15,7 +15,7 @@ _MORE = "more"  # The code of one that stands for those left out.
 # By a file's top-level field: what it is, and what takes it.
 _KINDS_OF_FILE = {
     "automation": ("an automation's declaration", "validate or apply"),
-    "workflow": ("a workflow's manifest", "publish-workflow"),
+    "workflow": ("a workflow's manifest", "schedule, inspect-workflow or publish-workflow"),
     "tool": ("a tool's manifest", "install-tool"),
     "pack": ("a pack's manifest", "import-pack (with --dry-run to check it)"),
     "cells": ("a notebook", "schedule"),
@@ -29,6 +29,11 @@ class Diagnostic(Record):
     message: str
     line: int | None = None
     file: str | None = None
+
+    @property
+    def with_file(self) -> str:
+        place = f"{self.file}, line {self.line}" if self.line else self.file
+        return f"{place}: {self.message}" if self.file else self.message
 
     def __str__(self) -> str:
         line = f"line {self.line}" if self.line else ""
@@ -69,6 +74,12 @@ def refusal(diagnostics: Sequence[Diagnostic]) -> AutomationError:
         "\n".join(map(str, errors)),
         {"diagnostics": [each.to_wire() for each in capped(diagnostics)]},
     )
+
+
+def diagnostics_of(failure: AutomationError) -> list[Diagnostic]:
+    """Those that `refusal` was given, or else one for the whole."""
+    whole = error(failure.code, "", failure.message).to_wire()
+    return [*map(Diagnostic.model_validate, failure.details.get("diagnostics", [whole]))]
 
 
 def explain(failure: ValidationError, model: type[BaseModel], code: str) -> list[Diagnostic]:

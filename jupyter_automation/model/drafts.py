@@ -33,6 +33,8 @@ class Draft:
     def add(self, diagnostics: Iterable[Diagnostic]) -> None:
         self.diagnostics += [
             each.model_copy(update={"line": each.line or self.document.line_of(each.path)})
+            if each.file is None
+            else each
             for each in diagnostics
         ]
         self.diagnostics = capped(self.diagnostics)
@@ -129,6 +131,10 @@ def patched(section: Any, patch: JsonObject, path: tuple[str, ...] = ()) -> Json
             old = result.get(name)
             is_retyped = (
                 name == "action" and old and value.get("type") not in (None, old.get("type"))
+            )
+            # A manifest's path takes the place of a published version, and the reverse.
+            is_retyped = is_retyped or (
+                name == "workflow" and old and ("path" in value) != ("path" in old)
             )
             result[name] = patched(None if is_retyped else old, value, (*path, name))
         else:

@@ -33,7 +33,9 @@ def event_faults(rule: Rule, trigger: EventTrigger, written_glob: str) -> Iterat
             message = f"Only file.changed takes a {name}. Remove this field."
             yield error("invalid_definition", f"automation.trigger.{name}", message)
     used = {f"trigger.match.{field}": field for field in trigger.match}
-    used |= {f"action.eventInputs.{n}": field for n, field in rule.action.event_inputs.items()}
+    for name, field in rule.action.event_inputs.items():
+        if not events.is_output(trigger.event, field):
+            used[f"action.eventInputs.{name}"] = field
     for place, field_name in used.items():
         if fault := events.unknown_field(trigger.event, field_name):
             yield error("invalid_event_mapping", f"automation.{place}", fault)

@@ -4,8 +4,10 @@ import re
 from typing import NamedTuple
 
 from .errors import quoted, suggestion
+from .json_values import JsonObject
 
 FINISHED, FILE_CHANGED = "occurrence.finished", "file.changed"
+OUTPUTS = "outputs."
 SLOT_FIELDS = ("scheduledAt", "scheduledDate")
 FIELDS = {
     "task.created": ("taskId", "taskKey", "projectId", "projectKey", "status"),
@@ -18,6 +20,16 @@ class Event(NamedTuple):
     name: str
     fields: dict[str, str]
     causes: list[str]  # The keys of the automations that led to it, oldest first.
+    outputs: JsonObject = {}  # Of the run that finished: those that its listener takes.
+
+    @property
+    def values(self) -> JsonObject:
+        """By the names that `eventInputs` uses."""
+        return self.fields | {OUTPUTS + name: value for name, value in self.outputs.items()}
+
+    def for_inputs(self, event_inputs: dict[str, str]) -> "Event":
+        taken = {n: v for n, v in self.outputs.items() if OUTPUTS + n in event_inputs.values()}
+        return self._replace(outputs=taken)
 
 
 def check_name(name: str) -> str:
@@ -27,6 +39,10 @@ def check_name(name: str) -> str:
             "Your own are called custom.<name>, in letters, digits and . _ : -."
         )
     return name
+
+
+def is_output(event: str | None, field: str) -> bool:
+    return event == FINISHED and field.startswith(OUTPUTS) and field != OUTPUTS
 
 
 def unknown_field(event: str, field: str) -> str | None:

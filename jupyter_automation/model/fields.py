@@ -125,3 +125,8 @@ class Section(Sent):
             return data
         known = {field.alias for field in cls.model_fields.values()}
         return {k: v for k, v in data.items() if v is not None or k not in known}
+
+
+class Retry(Section):
+    attempts: Annotated[int, Field(ge=1, le=20)]
+    delay: Duration = "1m"

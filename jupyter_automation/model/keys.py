@@ -4,6 +4,8 @@ import re
 from hashlib import sha256
 from pathlib import PurePosixPath
 
+MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
+
 
 def key_for(path: str) -> str:
     """`reports/Daily sales.ipynb` gives `reports.daily-sales`."""
@@ -20,3 +22,7 @@ def file_name_for(key: str) -> str:
     if ":" not in key and not is_reserved:
         return key
     return f"{key.replace(':', '-').replace('.', '-')}-{sha256(key.encode()).hexdigest()[:8]}"
+
+
+def is_manifest_name(path: str) -> bool:
+    return path.lower().endswith(MANIFEST_SUFFIXES)

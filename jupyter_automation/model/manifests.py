@@ -2,9 +2,9 @@
 
 import re
 from graphlib import TopologicalSorter
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ..actions.prompt.fields import PROMPT_TIMEOUT_SECONDS, Conversing
 from .errors import quoted
@@ -12,6 +12,7 @@ from .fields import (
     Formats,
     Key,
     Name,
+    Retry,
     Revision,
     SchemaVersion,
     Section,
@@ -22,8 +23,12 @@ from .fields import (
     or_one,
 )
 from .json_values import JsonObject
+from .references import is_one_reference
 
 MAX_STEPS = 100
+MAX_ITEMS = 1000
+MAX_PARALLEL = 100
+RunIf = Literal["all_succeeded", "none_failed", "all_ended", "any_failed"]
 StepKind = Literal["notebook", "tool", "prompt", "operation"]
 _KINDS: tuple[StepKind, ...] = ("notebook", "tool", "prompt", "operation")
 RISKY = ("tool",)  # If nobody knows how such a step ended, the automation pauses.
@@ -42,6 +47,23 @@ def _relative(text: str) -> str:
     return path
 
 
+def _check_for_each(value: Any) -> Any:
+    if not (isinstance(value, list) or is_one_reference(value)):
+        raise ValueError(
+            f"{quoted(value)} is no list. Give one, or a reference: ${{steps.ID.outputs.NAME}}."
+        )
+    if isinstance(value, list) and len(value) > MAX_ITEMS:
+        raise ValueError(f"This has over {MAX_ITEMS:,} items. Give each item several.")
+    return value
+
+
+# YAML reads `if: false` as a truth value.
+Condition = Annotated[
+    Text,
+    BeforeValidator(
+        lambda v: str(v) if isinstance(v, bool) else v, json_schema_input_type=str | bool
+    ),
+]
 StepId = Annotated[str, AfterValidator(_check_step_id)]
 RelativePath = Annotated[Text, Field(min_length=1, max_length=1024), AfterValidator(_relative)]
 Paths = Annotated[list[RelativePath], Field(max_length=1000), or_one(str)]
@@ -71,6 +93,11 @@ class Step(Section):
     formats: Formats = []
     strict: bool = False
     timeout_seconds: Timeout | None = None
+    condition: Condition | None = Field(None, alias="if")
+    run_if: RunIf = "all_succeeded"
+    for_each: Annotated[list[Any] | str, BeforeValidator(_check_for_each)] | None = None
+    max_parallel: Annotated[int, Field(ge=1, le=MAX_PARALLEL)] | None = None
+    retry: Retry | None = None
 
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
@@ -81,6 +108,10 @@ class Step(Section):
             raise ValueError(
                 "Only a notebook step takes kernel, secretInputs, env, formats and strict."
             )
+        if self.max_parallel and self.for_each is None:
+            raise ValueError("Only a step with forEach takes maxParallel. Remove it.")
+        if self.run_if != "all_succeeded" and not self.needs:
+            raise ValueError("runIf looks at the steps in needs, and there are none. Add some.")
         return self
 
     @property
@@ -102,8 +133,8 @@ class Step(Section):
 
 
 class Workflow(Section):
-    key: Key
-    version: Version
+    key: Key | None = None  # These two are needed only for publishing.
+    version: Version | None = None
     title: Name | None = None
     inputs: dict[Name, JsonObject] = {}
     steps: Annotated[list[Step], Field(min_length=1, max_length=MAX_STEPS)]

@@ -50,6 +50,7 @@ class Event(Record):
     name: str
     fields: dict[str, str]
     causes: list[str]
+    outputs: JsonObject = {}  # Of the run that finished: those that `eventInputs` names.
 
 
 class SkippedEvent(Event):
@@ -68,6 +69,7 @@ class RunError(Record):
     message: str
     cell: int | None = None
     step: str | None = None
+    item: int | None = None  # Its index.
 
 
 class SkippedSlots(Record):
@@ -96,6 +98,7 @@ class Standing(Record):
     reason: str | None = None
     summary: str
     attempt: int
+    repeat: int = 0  # How often a step's own `retry` had repeated it in that attempt.
     started_at_ms: int | None = None
     finished_at_ms: int | None = None
     error: RunError | None = None
@@ -144,11 +147,36 @@ class RunDetail(Record):
     attempts: list[Attempt] = []
 
 
-class Step(RunDetail, Run):
-    id: str
+class Condition(Record):
+    text: str
+    passed: bool
+    values: dict[str, str]  # What it read, as JSON that is cut short.
+
+
+class Part(RunDetail, Run):
+    """What a step and an item of one have in common."""
+
     kind: str
-    needs: list[str]
     status: StepStatus
+    condition: Condition | None = None  # Its `if`, once that has been judged.
+    retry_at_ms: int | None = None
+
+
+class Step(Part):
+    id: str
+    needs: list[str]
+    item_counts: dict[str, int] | None = None  # With `forEach`: its items, by status.
+
+
+class Item(Part):
+    index: int
+    value: Any
+    name: str  # Its value, as a short text.
+
+
+class ItemPage(Record):
+    items: list[Item]
+    next_cursor: str | None = None
 
 
 class OccurrenceDetail(RunDetail):

@@ -39,13 +39,26 @@ def parts_of(reference: str) -> list[str]:
 
 
 def fill(inputs: JsonObject, scope: JsonObject) -> JsonObject:
-    """An input that is just a reference to an optional input, not given, is left out."""
-    filled = {}
-    for name, value in inputs.items():
-        parts = parts_of(value) if _is_whole(value) else []
-        if len(parts) != 2 or parts[0] != "inputs" or parts[1] in scope["inputs"]:
-            filled[name] = _fill(value, scope)
-    return filled
+    return {
+        name: _fill(value, scope)
+        for name, value in inputs.items()
+        if not _is_left_out(value, scope)
+    }
+
+
+def _is_left_out(value: Any, scope: JsonObject) -> bool:
+    """If it is just an optional input that was not given, or needs what a step never got to."""
+    for _, reference in references_in({"": value}):
+        match parts_of(reference):
+            case ["inputs", name] if reference == value and name not in scope["inputs"]:
+                return True
+            case ["steps", step, "outputs" | "outputPath", *_] if isinstance(scope["steps"], dict):
+                try:
+                    look_up(reference, scope)
+                except Absent:
+                    if scope["steps"][step]["status"] != "succeeded":
+                        return True
+    return False
 
 
 def _fill(value: Any, scope: JsonObject) -> Any:
@@ -53,7 +66,7 @@ def _fill(value: Any, scope: JsonObject) -> Any:
         return {name: _fill(each, scope) for name, each in value.items()}
     if isinstance(value, list):
         return [_fill(each, scope) for each in value]
-    if _is_whole(value):
+    if is_one_reference(value):
         return look_up(value, scope)
     if not isinstance(value, str):
         return value
@@ -68,7 +81,7 @@ def fill_text(text: str, value_of: Callable[[str], str]) -> str:
     return _REFERENCE.sub(lambda match: "${" if match[1] is None else value_of(match[0]), text)
 
 
-def _is_whole(value: Any) -> bool:
+def is_one_reference(value: Any) -> bool:
     match = _REFERENCE.fullmatch(value) if isinstance(value, str) else None
     return match is not None and match[1] is not None
 

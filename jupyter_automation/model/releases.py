@@ -4,13 +4,15 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, cast
 
 from .errors import AutomationError, quoted, suggestion
 from .json_values import JsonObject
-from .manifests import Tool, Workflow
+from .manifests import Step, Tool, Workflow
 
 Kind = Literal["workflow", "tool"]
+# The stored kind of a manifest that is not published, but kept as an attempt found it.
+SAVED = cast(Kind, "saved")
 Wanted = tuple[Kind, str, str | None]  # With no version, the default one.
 MAX_FROZEN_BYTES = 8 * 1024 * 1024
 _ADD = {"workflow": "Publish", "tool": "Install"}
@@ -102,3 +104,7 @@ def why_unusable(releases: Sequence[Release], wanted: Wanted, names: Sequence[st
     if disabled := [each for each in meant if not each.retired]:
         return f"The {disabled[-1]} is in the disabled pack {disabled[-1].pack_key}. Enable that."
     return f"The {meant[-1]} is retired. {_ADD[kind]} it again, or choose another release."
+
+
+def tools_of(steps: Sequence[Step]) -> list[Wanted]:
+    return [("tool", step.tool.id, step.tool.revision) for step in steps if step.tool]

@@ -6,8 +6,8 @@ from pydantic import Field
 
 from .base import Record, Sent
 from .fields import Name, WorkspacePath
-from .params import Keyed, Ulid
-from .records import RunError
+from .params import Keyed, Paged, Ulid
+from .records import RunError, StepStatus
 
 RendererName = Literal["bokeh", "charts", "math", "mermaid", "plotly", "vega"]
 
@@ -16,6 +16,16 @@ class OfAttempt(Keyed):
     occurrence_id: Ulid = Field(description="The occurrence to show.")
     step: Name | None = Field(None, description="Of a workflow, the step to show.")
     attempt: int | None = Field(None, ge=1, description="An earlier attempt, by its number.")
+    item: int | None = Field(None, ge=0, description="Of a step with forEach, the item's index.")
+    repeat: int | None = Field(
+        None, ge=0, description="An earlier try under a step's retry, from 0."
+    )
+
+
+class ListItems(Keyed, Paged):
+    occurrence_id: Ulid = Field(description="The occurrence to show.")
+    step: Name = Field(description="A step with forEach.")
+    status: StepStatus | None = Field(None, description="Only the items with this status.")
 
 
 class GetResult(OfAttempt):
@@ -76,3 +86,5 @@ class OutputOrigin(Record):
     occurrence_id: str
     step: str | None = None
     attempt: int
+    item: int | None = None
+    repeat: int = 0

@@ -56,7 +56,8 @@ class AutomationApp(ExtensionApp):
         None,
         allow_none=True,
         help="The operations that agents may call. By default, all but `install_tool`, "
-        "`publish_workflow`, `import_pack`, `move_workspace`, `purge` and the editor's own. "
+        "`publish_workflow`, `import_pack`, `move_workspace`, `purge`, `purge_workflow` and the "
+        "editor's own. "
         "Never `set_channel` or `remove_channel`.",
     ).tag(config=True)
     channels = Dict(

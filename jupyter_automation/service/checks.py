@@ -46,7 +46,7 @@ async def check_target(call: Call, row: AutomationRow) -> None:
 
 
 async def check_inputs(
-    call: Call, row: AutomationRow, inputs: JsonObject, event_fields: dict[str, str] | None = None
+    call: Call, row: AutomationRow, inputs: JsonObject, event_fields: JsonObject | None = None
 ) -> None:
     """With no event, the inputs that one would bring may be missing."""
     if not inputs:

@@ -24,9 +24,9 @@ from .automations import (
     upcoming,
     validate,
 )
-from .library import packs, publish
+from .library import manifests, packs, publish
 from .request import Actor, Asker, Call
-from .runs import backfill, compare, control, emit, history, output, source
+from .runs import backfill, compare, control, emit, history, items, output, source
 from .system import channels, doctor, files, status
 
 Handler = Callable[[Call, Any], Awaitable[Record]]
@@ -38,7 +38,8 @@ _NAMED_AS_THEIR_OPERATIONS: list[Handler] = [
     lifecycle.pause, lifecycle.resume, lifecycle.remove, lifecycle.purge, lifecycle.move_workspace,
     control.run, control.cancel, control.retry_occurrence, control.continue_conversation,
     control.due, backfill.backfill, backfill.cancel_backfill, emit.emit,
-    history.list_occurrences, compare.compare,
+    manifests.inspect_workflow, publish.purge_workflow,
+    items.list_items, history.list_occurrences, compare.compare,
     free_key.suggest_key, renames.preview_rename, message_preview.preview_message,
     publish.publish_workflow, publish.list_workflows, publish.describe_workflow,
     publish.retire_workflow, publish.install_tool, publish.list_tools, publish.describe_tool,

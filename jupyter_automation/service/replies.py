@@ -83,6 +83,7 @@ def attempt(row: AttemptRow, detail: JsonObject | None = None) -> JsonObject:
     if row.files is None:
         fields |= {"output_path": None, "format_paths": {}, "saved_files": []}
     fields |= vars(row) | {"attempt": row.number, "files": fields.get("saved_files", [])}
+    fields["retry_at_ms"] = row.not_before_ms if row.status == "queued" else None
     return fields | {"cancel_requested": row.cancel_requested_ms is not None} | _live(row)
 
 

@@ -1,7 +1,7 @@
 """Attempts: each try at an occurrence, at a step of one, or at an item of a step."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -24,6 +24,9 @@ class AttemptRow:
     queued_at_ms: int
     step_id: str = ""  # Empty for the occurrence as a whole.
     item: int = 0  # From 1 for an item of the step.
+    repeat: int = 0  # How often the step's own `retry` has repeated it.
+    not_before_ms: int | None = None  # Of such a repeat.
+    item_count: int | None = None  # Of a step that only stands for its items.
     kind: str | None = None  # The step's.
     status: StepStatus = "queued"
     reason: str | None = None
@@ -49,6 +52,15 @@ class AttemptRow:
     def folder(self) -> AttemptFolder:
         return AttemptFolder(self.claim or "")
 
+    def another(self, item: int, repeat: int, **fields: Any) -> "AttemptRow":
+        """A fresh one at the same step."""
+        place = f"{self.occurrence_id}.{self.number}.{self.step_id}"
+        name = place + f".{item}" * bool(item) + f"+{repeat}" * bool(repeat)
+        same = self.occurrence_id, self.key, self.number, self.queued_at_ms, self.step_id
+        return AttemptRow(
+            name, *same, item, repeat, kind=self.kind, executor=self.executor, **fields
+        )
+
     def read_report(self) -> JsonObject:
         return _read(self.report)
 
@@ -61,6 +73,7 @@ _table = Table("attempts", AttemptRow, "attempt_id")
 _UNDER_WAY = "WHERE workspace_id = :workspace AND status IN ('queued', 'running')"
 
 get = _table.get
+insert = _table.insert
 update = _table.update
 
 
@@ -97,6 +110,16 @@ async def detail(tx: Transaction, row: AttemptRow) -> JsonObject:
     return _read(await tx.value(sql, id=row.attempt_id))
 
 
+async def details(
+    tx: Transaction, rows: Iterable[AttemptRow]
+) -> Callable[[AttemptRow], JsonObject]:
+    """Of many at once. Each is parsed when it is asked for, which a thread can do."""
+    among, parameters = one_of(row.attempt_id for row in rows)
+    sql = f"SELECT attempt_id, detail FROM attempts WHERE attempt_id {among}"
+    texts = dict(map(tuple, await tx.fetch(sql, **parameters)))
+    return lambda row: _read(texts[row.attempt_id])
+
+
 async def add_inputs(tx: Transaction, rows: Iterable[AttemptRow | None]) -> None:
     """To the reports of the first schema, which has them only in the detail."""
     lacking = {}
@@ -117,13 +140,28 @@ async def save_detail(tx: Transaction, row: AttemptRow, body: JsonObject) -> Non
     await tx.execute(sql, id=row.attempt_id, body=compact(body))
 
 
-async def of(tx: Transaction, occurrence_id: str) -> list[AttemptRow]:
+async def of(tx: Transaction, occurrence_id: str, *, with_items: bool = True) -> list[AttemptRow]:
     """Its own and its steps', oldest first."""
-    return await _table.select(tx, "WHERE occurrence_id = :id ORDER BY number", id=occurrence_id)
+    rest = (
+        f"WHERE occurrence_id = :id {'' if with_items else 'AND item = 0'} ORDER BY number, repeat"
+    )
+    return await _table.select(tx, rest, id=occurrence_id)
+
+
+async def of_items(
+    tx: Transaction, occurrence_id: str, step_id: str, items: Iterable[int]
+) -> list[AttemptRow]:
+    among = ", ".join(f"{each:d}" for each in items) or "NULL"
+    rest = f"WHERE occurrence_id = :id AND step_id = :step AND item IN ({among})"
+    return await _table.select(
+        tx, f"{rest} ORDER BY number, repeat", id=occurrence_id, step=step_id
+    )
 
 
 async def under_way(tx: Transaction) -> list[AttemptRow]:
-    return await _table.select(tx, f"{_UNDER_WAY} ORDER BY queued_at_ms, step_id")
+    """Those that are or need a worker, or perform an operation."""
+    rest = f"{_UNDER_WAY} AND item_count IS NULL ORDER BY queued_at_ms, step_id, item"
+    return await _table.select(tx, rest)
 
 
 async def count_on(tx: Transaction, host: str) -> int:

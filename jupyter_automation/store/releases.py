@@ -2,12 +2,21 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ..model.json_values import JsonObject, compact
-from ..model.manifests import Step
-from ..model.releases import Catalog, Frozen, Kind, Release, Wanted, default_of, why_unusable
+from ..model.releases import (
+    SAVED,
+    Catalog,
+    Frozen,
+    Kind,
+    Release,
+    Wanted,
+    default_of,
+    tools_of,
+    why_unusable,
+)
 from .transaction import Table, Transaction
 
 _table = Table("releases", Release, "release_id")
@@ -30,6 +39,38 @@ async def insert(tx: Transaction, frozen: Frozen) -> None:
         id=release.release_id,
         body=compact(frozen.files),
     )
+
+
+async def keep(tx: Transaction, frozen: Frozen) -> Frozen:
+    """For as long as an attempt runs it. Its version is the digest of all that it holds."""
+    release = frozen.release
+    if release.kind != SAVED:
+        return frozen
+    rest = f"{_OF_KIND} AND name = :name AND version = :version"
+    place = {"kind": release.kind, "name": release.name, "version": release.version}
+    if found := await _table.select(tx, rest, **place):
+        return Frozen(found[0], frozen.files)
+    await insert(tx, frozen)
+    return frozen
+
+
+async def in_use(tx: Transaction) -> set[str]:
+    """The ids of those that running workflows have."""
+    rows = await tx.fetch(
+        "SELECT DISTINCT release_id FROM steps WHERE occurrence_id IN (SELECT occurrence_id "
+        "FROM occurrences WHERE workspace_id = :workspace AND status = 'running')"
+    )
+    return {release_id for (release_id,) in rows}
+
+
+async def delete(tx: Transaction, release_ids: Iterable[str]) -> None:
+    sql = "DELETE FROM releases WHERE workspace_id = :workspace AND release_id = :id"
+    await tx.execute_many(sql, ({"id": each} for each in release_ids))
+
+
+async def drop_saved(tx: Transaction) -> None:
+    rows = await tx.fetch(f"SELECT release_id FROM releases {_OF_KIND}", kind=SAVED)
+    await delete(tx, {release_id for (release_id,) in rows} - await in_use(tx))
 
 
 async def named(tx: Transaction, kind: Kind, name: str) -> list[Release]:
@@ -105,7 +146,3 @@ def _with_unsaved(stored: list[Release], unsaved: list[Release]) -> list[Release
         each.version: each for each in (*(replace(s, unlisted=1) for s in stored), *unsaved)
     }
     return [replace(each, position=n) for n, each in enumerate(by_version.values())]
-
-
-def tools_of(steps: Sequence[Step]) -> list[Wanted]:
-    return [("tool", step.tool.id, step.tool.revision) for step in steps if step.tool]

@@ -33,3 +33,9 @@ async def of(tx: Transaction, occurrence_id: str) -> list[StepRow]:
 async def replace(tx: Transaction, occurrence_id: str, rows: list[StepRow]) -> None:
     await tx.execute("DELETE FROM steps WHERE occurrence_id = :id", id=occurrence_id)
     await _table.insert(tx, *rows)
+
+
+async def point_to(tx: Transaction, old: AttemptRow, new: AttemptRow) -> None:
+    """The step, or the item, now stands as `new` does."""
+    sql = f"UPDATE {'items' if old.item else 'steps'} SET attempt_id = :new WHERE attempt_id = :old"
+    await tx.execute(sql, old=old.attempt_id, new=new.attempt_id)

@@ -15,6 +15,7 @@ _TABLES = (
     "occurrences",
     "attempts",
     "steps",
+    "items",
     "notifications",
     "releases",
     "packs",

@@ -21,6 +21,7 @@ def run_variables(job: Job, folder: AttemptFolder) -> dict[str, str]:
         f"{ENV_PREFIX}OUTPUT_DIR": str(Path(job["root"], output_dir(job))),
         FOLDER_VARIABLE: str(folder.path),
         **({f"{ENV_PREFIX}STEP": job["step"]} if "step" in job else {}),
+        **({f"{ENV_PREFIX}INDEX": str(job["index"])} if "index" in job else {}),
     }
 
 

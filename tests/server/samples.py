@@ -16,6 +16,8 @@ SOME_AUTOMATION = {"key": "job", "activationId": SOME_ULID, "contentHash": "0"}
 _ABOUT_THE_CATALOG = {
     "describe_workflow": {"key": "flow"},
     "retire_workflow": {"key": "flow"},
+    "purge_workflow": {"key": "flow"},
+    "inspect_workflow": {"path": "workflow.yaml"},
     "install_tool": {"path": "tool"},
     "import_pack": {"path": "pack"},
     "enable_pack": {"key": "pack"},
@@ -48,6 +50,7 @@ def params_for(operation, automation=SOME_AUTOMATION, occurrence_id=SOME_ULID, *
         "channel": "none",
         "name": "sample",
         "url": "json://127.0.0.1/never-sent-to",
+        "step": "only",
         "renderer": "math",
         "fromRoot": "/no/such/workspace",
         "message": "And then?",

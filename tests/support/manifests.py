@@ -44,6 +44,11 @@ def starting(key="job", trigger=None, *, policy=None, workflow="flow", version=N
     return _with_action(declaration(key, trigger, policy=policy), chosen | action)
 
 
+def following(path="workflow.yaml", key="job", trigger=None, *, policy=None, **action):
+    chosen = {"type": "workflow.start", "workflow": {"path": path}}
+    return _with_action(declaration(key, trigger, policy=policy), chosen | action)
+
+
 def calling(cwd, key="job", trigger=None, *, policy=None, **action):
     chosen = {"type": "user_tool.run", "toolId": "tool", "toolAction": "go", "cwd": str(cwd)}
     return _with_action(declaration(key, trigger, policy=policy), chosen | action)

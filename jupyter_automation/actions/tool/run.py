@@ -88,7 +88,9 @@ class ToolRun:
             "action": tool["action"],
             "input": tool["input"],
             "operationId": ":".join(
-                filter(None, [self._job["occurrence_id"], self._job.get("step")])
+                str(self._job.get(part))
+                for part in ("occurrence_id", "step", "index")
+                if part in self._job
             ),
             "attemptId": self._folder.path.name.rpartition("-")[2],
         }

@@ -1,1 +1,1 @@
-"""`workflow.start`: a graph of steps, published as an immutable version."""
+"""`workflow.start`: a graph of steps, as its files are saved or as it was published."""

@@ -1,14 +1,15 @@
 """Resolves a `workflow.start` action, and each of its steps."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-from ...model.diagnostics import error, errors_in
+from ...exchange.messages import ActionJob
+from ...model.diagnostics import Diagnostic, diagnostics_of, error, errors_in
 from ...model.errors import AutomationError, quoted
 from ...model.json_values import JsonObject
 from ...model.manifests import Step, Workflow
 from ...model.references import ORIGIN_FIELDS, Absent, Later, fill
-from ...model.releases import Frozen
+from ...model.releases import Catalog, Frozen, tools_of
+from ..manifest_files import File, read_as_saved
 from ..notebook.check import resolve as resolve_notebook
 from ..notebook.fields import NotebookAction
 from ..notebook.source import Source
@@ -19,20 +20,31 @@ from ..resolution import Request, Resolution, refused
 from ..schemas import mismatches
 from ..tool.check import resolve as resolve_tool
 from ..tool.fields import ToolAction
+from ..workspace import Workspace
 from .fields import WorkflowAction, WorkflowTarget
 from .freezing import path_from_root
+from .graph import with_step_names
 
 _PLACE = "automation.action.workflow"
 
 
 def resolve(action: WorkflowAction, request: Request) -> Resolution:
     """The jobs lack the inputs that only a run will have, so serve only to look ahead."""
+    file, inputs = None, request.inputs
     try:
-        frozen, inputs = request.catalog.get(*action.releases()), request.inputs
+        if action.workflow.path:
+            file, frozen = read_as_saved(request.workspace, action.workflow.path)
+        else:
+            frozen = request.catalog.get(*action.releases())
     except AutomationError as failure:
-        return refused(failure.code, "workflow", failure.message)
+        return Resolution([*map(_at_the_action, diagnostics_of(failure))])
     release, workflow = frozen.release, frozen.release.workflow
-    target = WorkflowTarget(key=release.name, version=release.version, hash=release.content_hash)
+    known = request.catalog.found.keys() | request.catalog.missing.keys()
+    if wanted := [each for each in tools_of(workflow.steps) if each not in known]:
+        return Resolution([], wanted=wanted)
+    key, version = ("", "") if file else (release.name, release.version)
+    path = file.path if file else None
+    target = WorkflowTarget(key=key, version=version, hash=release.content_hash, path=path)
     schema = {
         "properties": workflow.inputs,
         "required": [n for n, s in workflow.inputs.items() if not _has_fallback(s)],
@@ -40,14 +52,26 @@ def resolve(action: WorkflowAction, request: Request) -> Resolution:
     }
     if found := [error(*input_path(action, n), why) for n, why in mismatches(schema, inputs)]:
         return Resolution(found, target)
-    jobs, request = [], replace(request, inputs=with_defaults(workflow, inputs))
-    for step, ahead in look_ahead(frozen, request):
-        found += [
-            each.model_copy(update={"path": _PLACE, "message": f"Step {step.id}: {each.message}"})
-            for each in ahead.diagnostics
-        ]
-        jobs += ahead.jobs
-    return Resolution(found, target, [] if errors_in(found) else jobs, frozen)
+    request = replace(request, inputs=with_defaults(workflow, inputs))
+    found, jobs = _look_at_steps(frozen, request)
+    found = [*map(_at_the_action, file.placed(found) if file else found)]
+    paths = (
+        [file.path, *(path_from_root(file.folder, each) for each in frozen.files)] if file else []
+    )
+    return Resolution(found, target, [] if errors_in(found) else jobs, frozen, paths)
+
+
+def _at_the_action(found: Diagnostic) -> Diagnostic:
+    code = "dependency_unavailable" if found.code == "not_found" else found.code
+    return found.model_copy(update={"path": _PLACE, "code": code})
+
+
+def check_steps(
+    file: File, frozen: Frozen, workspace: Workspace, catalog: Catalog
+) -> list[Diagnostic]:
+    """Each step against its notebook or tool, for any inputs. Returns the warnings."""
+    inputs = dict.fromkeys(frozen.release.workflow.inputs, Later.ANYTHING)
+    return file.accept(_look_at_steps(frozen, Request(workspace, catalog, inputs))[0])
 
 
 def _has_fallback(schema: JsonObject) -> bool:
@@ -58,18 +82,25 @@ def with_defaults(workflow: Workflow, inputs: JsonObject) -> JsonObject:
     return {n: s["default"] for n, s in workflow.inputs.items() if "default" in s} | inputs
 
 
-def look_ahead(frozen: Frozen, request: Request) -> Iterator[tuple[Step, Resolution]]:
-    origin = dict.fromkeys(ORIGIN_FIELDS, Later.TEXT)
-    scope = {"inputs": request.inputs, "origin": origin, "steps": Later.ANYTHING}
-    for step in frozen.release.workflow.steps:
+def _look_at_steps(frozen: Frozen, request: Request) -> tuple[list[Diagnostic], list[ActionJob]]:
+    """The diagnostics have their places in the manifest."""
+    origin, workflow = dict.fromkeys(ORIGIN_FIELDS, Later.TEXT), frozen.release.workflow
+    scope = dict.fromkeys(["steps", "item", "index"], Later.ANYTHING)
+    found, jobs = [], []
+    for index, step in enumerate(workflow.steps):
         try:
-            yield (
-                step,
-                resolve_step(frozen, step, replace(request, inputs=fill(step.inputs, scope))),
-            )
+            inputs = fill(step.inputs, {**scope, "inputs": request.inputs, "origin": origin})
+            ahead = resolve_step(frozen, step, replace(request, inputs=inputs))
         except Absent as reference:
             message = f"{reference} has no value. Give that input."
-            yield step, refused("invalid_definition", "inputs", message)
+            ahead = refused("invalid_definition", "inputs", message)
+        jobs += ahead.jobs
+        for each in ahead.diagnostics:
+            field = each.path.removeprefix("automation.action.")
+            is_own = field.split(".")[0] in ("inputs", "secretInputs", "kernel")
+            place = f"workflow.steps.{index}.{field if is_own else step.kind}"
+            found.append(each.model_copy(update={"path": place}))
+    return with_step_names(found, workflow), jobs
 
 
 def resolve_step(frozen: Frozen, step: Step, request: Request) -> Resolution:

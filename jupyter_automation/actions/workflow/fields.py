@@ -1,6 +1,8 @@
 """What a declaration says of a workflow, and what that is found to be."""
 
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
+
+from pydantic import model_validator
 
 from ...model.action import ActionFields, TargetFields
 from ...model.fields import (
@@ -11,6 +13,7 @@ from ...model.fields import (
     Section,
     Timeout,
     Version,
+    WorkspacePath,
 )
 from ...model.json_values import JsonObject
 
@@ -19,8 +22,15 @@ if TYPE_CHECKING:
 
 
 class WorkflowChoice(Section):
-    key: Key
+    path: WorkspacePath | None = None
+    key: Key | None = None
     version: Version | None = None
+
+    @model_validator(mode="after")
+    def _is_one_way(self) -> Self:
+        if (self.path is None) == (self.key is None) or (self.path and self.version):
+            raise ValueError("Give the path of a manifest, or else a key and perhaps a version.")
+        return self
 
 
 class WorkflowAction(ActionFields):
@@ -36,11 +46,16 @@ class WorkflowAction(ActionFields):
     on_unknown_outcome: ClassVar = None  # It depends on the step.
 
     def releases(self) -> list["Wanted"]:
-        return [("workflow", self.workflow.key, self.workflow.version)]
+        key, version = self.workflow.key, self.workflow.version
+        return [("workflow", key, version)] if key else []
+
+    def paths(self, key: str) -> list[str]:
+        return [self.workflow.path] if self.workflow.path else []
 
 
 class WorkflowTarget(TargetFields):
     type: Literal["workflow"] = "workflow"
     key: str
-    version: str
+    version: str  # Empty, as is the key, for a manifest that is run as saved.
     hash: str
+    path: str | None = None

@@ -42,7 +42,11 @@ def listed(words: list[str], most: int = MAX_NAMED) -> str:
 
 def names_in_target(facts: Facts) -> list[str]:
     """Those that people would expect to hear of, when they are the same."""
-    names = [_NAMES_IN_TARGET.get(name, name) for name in (*facts.target, *_texts(facts))]
+    names = [
+        _NAMES_IN_TARGET.get(name, name)
+        for name, value in (facts.target | _texts(facts)).items()
+        if value
+    ]
     return [name for name in names if name in ("release", "kernel", "model", "prompt")]
 
 
@@ -58,7 +62,11 @@ def _unrecorded(sides: list[Facts]) -> list[str]:
 
 def _target(before: Facts, after: Facts) -> Finding:
     old, new = (
-        {_NAMES_IN_TARGET.get(k, k): v for k, v in side.target.items() if k != "hash"}
+        {
+            _NAMES_IN_TARGET.get(k, k): v
+            for k, v in side.target.items()
+            if k != "hash" and v not in (None, "")
+        }
         for side in (before, after)
     )
     if old.get("type") != new.get("type"):

@@ -36,7 +36,7 @@ async def close(tx: Transaction, attempt: AttemptRow, result: Result) -> JsonObj
     set_ending(attempt, result, tx.now_ms)
     report = {name: value for name, value in result.items() if name in _IN_REPORT}
     attempt.report = compact(attempt.read_report() | report)
-    if result.get("files") or result.get("output_path"):
+    if result.get("files") or result.get("output_path") or result.get("saved_files"):
         attempt.files = compact(attempt.read_files() | result.get("files", {}))
     if snapshot := result.get("snapshot"):
         attempt.snapshot = await snapshots.save(tx, attempt.key, dict(snapshot))
@@ -94,5 +94,7 @@ async def _save(
 async def _publish_if_executed(tx: Transaction, settings: Settings, ended: OccurrenceRow) -> None:
     """One that ends as it waits for a retry has executed too."""
     is_news = ended.last and not (ended.follow_up or ended.rehearsal)
-    if is_news and any(each.started_at_ms for each in await attempts.of(tx, ended.occurrence_id)):
-        await events.publish(tx, settings, events.finished(ended))
+    tries = await attempts.of(tx, ended.occurrence_id, with_items=False) if is_news else []
+    if any(each.started_at_ms for each in tries):
+        outputs = await events.outputs_of(tx, ended)
+        await events.publish(tx, settings, events.finished(ended, outputs))

@@ -8,13 +8,14 @@ from ulid import ULID
 
 from ...exchange.folder import AttemptFolder
 from ...exchange.messages import ActionJob, Job
-from ...exchange.outputs import output_stem
+from ...exchange.outputs import output_stem, slug_of
 from ...model.declaration import Rule
 from ...model.json_values import JsonObject, compact
 from ...model.records import Target
 from ...store import attempts, automations
 from ...store.attempts import AttemptRow
 from ...store.automations import AutomationRow
+from ...store.items import ItemRow
 from ...store.occurrences import OccurrenceRow
 from ...store.transaction import Transaction
 from ...timing.slots import local_time
@@ -35,6 +36,7 @@ class JobOrder:
     inputs: JsonObject
     timeout_seconds: int
     is_strict: bool
+    item: ItemRow | None = None
 
 
 async def offer(context: Context, workspace_id: str, order: JobOrder) -> AttemptFolder:
@@ -57,6 +59,10 @@ def _job(context: Context, order: JobOrder) -> Job:
     slot = local_time(occurrence.scheduled_at_ms, order.rule.timezone)
     stem = output_stem(occurrence.key, slot, occurrence.occurrence_id, occurrence.attempt, step)
     folder, _, name = stem.rpartition("/")
+    if item := order.item:  # By its value, so that `latest` there is always of the same item.
+        folder += f"/{slug_of(item.name) or 'item'}-{item.digest}"
+        name += f"_item{item.position}"
+    name += f"_repeat{order.attempt.repeat}" * bool(order.attempt.repeat)
     job: Job = {
         "key": occurrence.key,
         "activation_id": occurrence.activation_id,
@@ -81,6 +87,8 @@ def _job(context: Context, order: JobOrder) -> Job:
     }
     if own_limit := order.action.get("timeout_seconds"):
         job["timeout_seconds"] = min(order.timeout_seconds, own_limit)
+    if item:
+        job["index"], job["title"] = item.position, f"{job['title']}: {item.name}"
     if step:
         job["step"] = step
     elif event := occurrence.read_event():
@@ -110,6 +118,7 @@ async def mark_running(
     attempt.started_at_ms = attempt.lease_renewed_ms = tx.now_ms
     attempt.claim = str(folder.path) if folder else None
     attempt.claim_host = _host(context, attempt.executor) if folder else None
-    attempt.report = compact({"target": target and target.to_wire(), "inputs": inputs})
+    report = {"target": target and target.to_wire(), "inputs": inputs}
+    attempt.report = compact(attempt.read_report() | report)
     await attempts.save(tx, attempt, {"inputs": inputs})
     await automations.note_start(tx, attempt.key)

@@ -32,7 +32,12 @@ class Queue:
         context, lines = self._context, []
         await self._hand_over_retries()
         async with context.store.read() as tx:
-            steps = [each for each in await attempts.under_way(tx) if each.step_id]
+            steps = []
+            for step in (each for each in await attempts.under_way(tx) if each.step_id):
+                if step.status == "queued" and (step.not_before_ms or 0) > tx.now_ms:
+                    context.alarm.wake_by(step.not_before_ms)
+                else:
+                    steps.append(step)
             ready = [s for s in steps if s.status == "queued" and s.kind != "operation"]
             for executor in (None, *context.executors):
                 room, heads = await room_on(tx, context, executor), []

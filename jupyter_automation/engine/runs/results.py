@@ -56,7 +56,8 @@ async def _end_bare(
         result = {"status": "failed", "reason": "internal_error", "summary": summary}
         steps = [each for each in await attempts.of(tx, attempt.occurrence_id) if each.step_id]
         for step in steps:
-            if step.status in ("waiting", "queued"):
+            stands_for_items = step.status == "running" and step.item_count is not None
+            if step.status in ("waiting", "queued") or stands_for_items:
                 finish.set_ending(step, result, tx.now_ms)
                 await attempts.save(tx, step)
         if any(step.status == "running" for step in steps):

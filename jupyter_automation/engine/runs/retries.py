@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from ...model.declaration import Retry
 from ...model.durations import duration_ms
+from ...model.fields import Retry
 from ...store import automations, occurrences
 from ...store.automations import AutomationRow
 from ...store.occurrences import OccurrenceRow
@@ -30,15 +30,20 @@ def is_possible(occurrence: OccurrenceRow) -> bool:
     )
 
 
+def delay_ms(retry: Retry, failures: int) -> int:
+    first_ms = duration_ms(retry.delay)
+    return min(first_ms << (failures - 1), max(first_ms, LONGEST_DELAY_MS))
+
+
 def queue_by_policy(occurrence: OccurrenceRow, retry: Retry | None, now_ms: int) -> bool:
     is_unwanted = occurrence.status == "outcome_unknown" or occurrence.current.cancel_requested_ms
     if is_unwanted or not retry or occurrence.attempt >= retry.attempts:
         return False
-    first_ms = duration_ms(retry.delay)
-    delay_ms = min(first_ms * 2 ** (occurrence.attempt - 1), max(first_ms, LONGEST_DELAY_MS))
     why = f"attempt {occurrence.attempt} of {retry.attempts}: {occurrence.summary}"
     ended_ms = min(occurrence.finished_at_ms or 0, now_ms)
-    queue_again(occurrence, f"Waiting to retry after {why}", ended_ms + delay_ms)
+    queue_again(
+        occurrence, f"Waiting to retry after {why}", ended_ms + delay_ms(retry, occurrence.attempt)
+    )
     return True
 
 

@@ -35,7 +35,7 @@ async def claim(context: Context, queued: OccurrenceRow) -> AttemptRow | None:
     given = targets.RunInputs(
         queued.scheduled_at_ms,
         json.loads(queued.one_off_inputs or "{}"),
-        event.fields if (event := queued.read_event()) else None,
+        event.values if (event := queued.read_event()) else None,
         queued.read_follow_up(),
         earlier_ms,
     )
@@ -65,7 +65,7 @@ async def claim(context: Context, queued: OccurrenceRow) -> AttemptRow | None:
             await occurrences.save(tx, queued)
             await mark_running(tx, context, attempt, folder, target, inputs)
             if frozen := resolution.steps:
-                await progress.begin(tx, context.settings, queued, frozen, inputs, rule.timezone)
+                await progress.begin(tx, context.settings, queued, rule, frozen, inputs)
             return attempt if folder else None
     if folder:
         folder.delete()
@@ -118,7 +118,7 @@ async def _turn_away(
         if not blocked or queued.lane == REQUESTED or queued.attempt > 1:
             fault = errors_in(resolution.diagnostics)[0]
             reason = "dependency_unavailable" if blocked else fault.code
-            result: Result = {"status": "failed", "reason": reason, "summary": fault.message}
+            result: Result = {"status": "failed", "reason": reason, "summary": fault.with_file}
             await finish.end(tx, context.settings, queued, result)
         elif queued.cause != "backfill":  # That waits until the target is back.
             slot, attempt = queued.scheduled_at_ms, queued.current

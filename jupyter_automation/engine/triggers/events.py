@@ -7,7 +7,7 @@ from contextlib import suppress
 from ...model.declaration import EventTrigger
 from ...model.events import FINISHED, SLOT_FIELDS, Event
 from ...model.json_values import JsonObject, compact
-from ...store import attempts, automations, occurrences
+from ...store import attempts, automations, occurrences, steps
 from ...store.automations import AutomationRow
 from ...store.occurrences import OccurrenceRow
 from ...store.transaction import Transaction
@@ -34,7 +34,11 @@ async def record(
 ) -> list[OccurrenceRow]:
     """Records those that match, and saves the row."""
     trigger = trigger_of(row)
-    matching = [event for event in events if trigger and trigger.matches(event.fields)]
+    matching = [
+        event.for_inputs(row.rule.action.event_inputs)
+        for event in events
+        if trigger and trigger.matches(event.fields)
+    ]
     if not matching:
         return []
     if row.status != "active":
@@ -100,7 +104,16 @@ def causes_of(occurrence: OccurrenceRow) -> list[str]:
     ]
 
 
-def finished(occurrence: OccurrenceRow) -> Event:
+async def outputs_of(tx: Transaction, occurrence: OccurrenceRow) -> JsonObject:
+    """With the long ones of its steps too, which its own leave out."""
+    outputs: JsonObject = occurrence.read_report().get("outputs", {})
+    for step in await steps.of(tx, occurrence.occurrence_id):
+        recorded = step.last.read_report().get("outputs", {})
+        outputs |= {f"{step.step_id}.{name}": value for name, value in recorded.items()}
+    return outputs
+
+
+def finished(occurrence: OccurrenceRow, outputs: JsonObject) -> Event:
     fields = {
         "key": occurrence.key,
         "occurrenceId": occurrence.occurrence_id,
@@ -112,4 +125,4 @@ def finished(occurrence: OccurrenceRow) -> Event:
     if (earlier := occurrence.read_event()) and earlier.name == FINISHED:
         # A whole chain works on the slot that began it.
         fields |= {name: earlier.fields[name] for name in SLOT_FIELDS if name in earlier.fields}
-    return Event(FINISHED, fields, causes_of(occurrence))
+    return Event(FINISHED, fields, causes_of(occurrence), outputs)

@@ -19,7 +19,7 @@ class Operations(Protocol):
 
 
 async def perform_once(
-    operations: Operations, occurrence: OccurrenceRow, step: Step, inputs: JsonObject
+    operations: Operations, occurrence: OccurrenceRow, step: Step, inputs: JsonObject, item: int
 ) -> Result:
     operation, occurrence_id = OPERATIONS[step.operation or ""], occurrence.occurrence_id
     if occurrence.rehearsal and operation.permission != "read":
@@ -28,7 +28,8 @@ async def perform_once(
     fields = operation.params.model_fields
 
     async def request(seed: str) -> JsonObject:
-        tail = sha256(f"{occurrence_id}:{step.id}{seed}".encode()).digest()[:10]
+        place = f"{step.id}.{item}" if item else step.id
+        tail = sha256(f"{occurrence_id}:{place}{seed}".encode()).digest()[:10]
         request_id = ULID.from_bytes(ULID.from_str(occurrence_id).bytes[:6] + tail)
         ours = {"client_request_id": str(request_id), "caused_by": occurrence_id}
         own = {fields[name].alias or name: value for name, value in ours.items() if name in fields}

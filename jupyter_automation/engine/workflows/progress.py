@@ -1,142 +1,162 @@
 """Moves a workflow's steps along, each move in the transaction that caused it."""
 
-from contextlib import suppress
+import asyncio
 from dataclasses import replace
-from hashlib import sha256
 
-from ...actions.workflow.check import with_defaults
 from ...exchange.messages import Result
+from ...model.declaration import Rule
 from ...model.json_values import JsonObject, compact
 from ...model.manifests import Step
-from ...model.records import UNFINISHED
-from ...model.references import Absent, fill
 from ...model.releases import Frozen
-from ...store import attempts, automations, occurrences, steps
+from ...store import attempts, automations, items, occurrences, releases, steps
 from ...store.attempts import AttemptRow
 from ...store.occurrences import OccurrenceRow
 from ...store.steps import StepRow
 from ...store.transaction import Transaction
-from ...timing.slots import local_time
 from ..context import Settings
-from ..runs import finish
+from ..runs import finish, retries
 from ..runs.statuses import move
+from . import conditions, fan_out
+from .conditions import Verdict
+from .plan import OPEN, Plan
 from .result import result_of
-
-
-def scope_of(
-    frozen: Frozen, occurrence: OccurrenceRow, inputs: JsonObject, zone: str, rows: list[StepRow]
-) -> JsonObject:
-    """What references can name."""
-    done = {row.step_id: row.last.read_report() for row in rows if row.last.status == "succeeded"}
-    return {
-        "inputs": with_defaults(frozen.release.workflow, inputs),
-        "origin": {
-            "automationKey": occurrence.key,
-            "activationId": occurrence.activation_id,
-            "occurrenceId": occurrence.occurrence_id,
-            "scheduledAt": local_time(occurrence.scheduled_at_ms, zone).isoformat(),
-        },
-        "steps": {
-            step_id: {"outputs": result.get("outputs", {}), "outputPath": result.get("output_path")}
-            for step_id, result in done.items()
-        },
-    }
-
-
-def fingerprint(frozen: Frozen, step: Step, inputs: JsonObject) -> str:
-    content = frozen.files[step.file]["hash"] if step.file else None
-    spec = step.model_dump(exclude_defaults=True, exclude={"needs", "timeout_seconds"})
-    return sha256(compact([spec, content, inputs], sort_keys=True).encode()).hexdigest()
 
 
 async def begin(
     tx: Transaction,
     settings: Settings,
     occurrence: OccurrenceRow,
+    rule: Rule,
     frozen: Frozen,
     inputs: JsonObject,
-    zone: str,
 ) -> None:
     """A retry keeps each step that succeeded, unless it or what it was given has changed."""
     earlier = {row.step_id: row.last for row in await steps.of(tx, occurrence.occurrence_id)}
-    rows: list[StepRow] = []
+    plan = Plan(occurrence, rule, await releases.keep(tx, frozen), inputs, {})
+    as_before: set[str] = set()
     for position, step in enumerate(frozen.release.workflow.in_order()):
-        kept = {row.step_id for row in rows if row.last.status == "succeeded"}
-        attempt, given = earlier.get(step.id), {}
-        is_kept = attempt and attempt.status == "succeeded" and kept >= {*step.needs}
-        with suppress(Absent):
-            if is_kept:
-                given = fill(step.inputs, scope_of(frozen, occurrence, inputs, zone, rows))
-        if not (attempt and is_kept and attempt.fingerprint == fingerprint(frozen, step, given)):
-            attempt = replace(
-                occurrence.new_attempt(step.id),
-                kind=step.kind,
-                status="waiting",
-                summary="Waiting for the steps that it needs",
-                executor=None if step.needs_server else occurrence.current.executor,
-            )
-            await attempts.save(tx, attempt)
-        place = step.id, position, compact(step.needs), frozen.release.release_id
-        rows.append(StepRow(occurrence.occurrence_id, *place, attempt.attempt_id))
-        rows[-1].last = attempt
-    await steps.replace(tx, occurrence.occurrence_id, rows)
-    await advance(tx, settings, occurrence)
+        old, verdict = earlier.get(step.id), await _verdict(plan, step)
+        attempt = replace(
+            occurrence.new_attempt(step.id),
+            kind=step.kind,
+            status="waiting",
+            summary="Waiting for the steps that it needs",
+            executor=None if step.needs_server else occurrence.current.executor,
+        )
+        if old and verdict and as_before >= {*step.needs}:
+            is_same = old.fingerprint == plan.fingerprint(step, verdict.given)
+            if (old.status, verdict.status) == ("succeeded", "queued") and is_same:
+                attempt = old
+            if attempt is old or old.status == verdict.status == "skipped":
+                as_before.add(step.id)
+        if attempt is not old:
+            if old and old.status == "succeeded":  # So all of its items run again.
+                await items.replace(tx, old, [])
+            await _follow(tx, plan, step, attempt, verdict)
+        place = step.id, position, compact(step.needs), plan.frozen.release.release_id
+        plan.rows[step.id] = StepRow(occurrence.occurrence_id, *place, attempt.attempt_id)
+        plan.rows[step.id].last = attempt
+    await steps.replace(tx, occurrence.occurrence_id, [*plan.rows.values()])
+    await _save_or_end(tx, settings, occurrence, [row.last for row in plan.rows.values()])
+
+
+async def _verdict(plan: Plan, step: Step) -> Verdict | None:
+    verdict = conditions.by_needs(plan, step)
+    if verdict is None or verdict.status != "queued":
+        return verdict
+    if step.for_each is None and step.condition is None:
+        return conditions.by_values(step, plan.scope(step))
+    return await asyncio.to_thread(conditions.by_values, step, plan.scope(step))
+
+
+async def _follow(
+    tx: Transaction, plan: Plan, step: Step, attempt: AttemptRow, verdict: Verdict | None
+) -> None:
+    if verdict:
+        verdict.pass_on(attempt)
+    if verdict and verdict.status == "queued":
+        move(attempt, "queued", verdict.summary)
+        attempt.queued_at_ms = tx.now_ms
+        if verdict.items is not None:
+            attempt.fingerprint = plan.fingerprint(step, verdict.given)
+            await fan_out.expand(tx, plan, step, attempt, verdict.items)
+    await attempts.save(tx, attempt)
 
 
 async def end_step(
-    tx: Transaction, settings: Settings, occurrence: OccurrenceRow, step: AttemptRow, result: Result
+    tx: Transaction,
+    settings: Settings,
+    occurrence: OccurrenceRow,
+    ended: AttemptRow,
+    result: Result,
 ) -> None:
-    detail = await finish.close(tx, step, result)
+    """Or an item of one."""
+    detail = await finish.close(tx, ended, result)
     if "state" in result:  # Only its changes, since steps beside it may make others.
-        before, after = await automations.document(tx, step.key, "state"), result["state"]
+        before, after = await automations.document(tx, ended.key, "state"), result["state"]
         detail["state_set"] = {k: v for k, v in after.items() if before.get(k, ...) != v}
         detail["state_unset"] = [name for name in before if name not in after]
-    await attempts.save(tx, step, detail)
-    await advance(tx, settings, occurrence)
+    await attempts.save(tx, ended, detail)
+    if occurrence.current.cancel_requested_ms is not None:
+        await _wind_down(tx, settings, occurrence)
+        return
+    plan = await Plan.of(tx, occurrence)
+    own, whole = plan.steps[ended.step_id], plan.rows[ended.step_id].last
+    if await _queue_again(tx, own, ended):
+        return
+    if ended.item:
+        await fan_out.go_on(tx, own, whole)
+    if whole.status in OPEN:
+        return
+    for row in plan.rows.values():
+        step = plan.steps[row.step_id]
+        if row.last.status == "waiting" and (verdict := await _verdict(plan, step)):
+            await _follow(tx, plan, step, row.last, verdict)
+    await _save_or_end(tx, settings, occurrence, [row.last for row in plan.rows.values()])
 
 
-async def advance(tx: Transaction, settings: Settings, occurrence: OccurrenceRow) -> None:
-    """Queues what is ready, closes what can no longer run, and saves or ends the occurrence."""
-    rows = await steps.of(tx, occurrence.occurrence_id)
-    by_id = {row.step_id: row.last for row in rows}
-    for row in rows:
-        before, needs = replace(row.last), [by_id[need] for need in row.read_needs()]
-        _move(row.last, needs, occurrence.current.cancel_requested_ms, tx.now_ms)
-        if row.last != before:
-            await attempts.save(tx, row.last)
-    if any(step.status in UNFINISHED for step in by_id.values()):
-        done = sum(step.status == "succeeded" for step in by_id.values())
-        occurrence.summary = f"Running: {done} of {len(rows)} steps done"
+async def _queue_again(tx: Transaction, step: Step, ended: AttemptRow) -> bool:
+    """By the step's own `retry`. What may have had its effect is never repeated unasked."""
+    tries = ended.repeat + 1
+    is_wanted = ended.status in ("failed", "timed_out") and ended.started_at_ms is not None
+    if not (is_wanted and step.retry and tries < step.retry.attempts):
+        return False
+    summary = f"Waiting to retry after try {tries} of {step.retry.attempts}: {ended.summary}"
+    not_before_ms = tx.now_ms + retries.delay_ms(step.retry, tries)
+    again = ended.another(ended.item, tries, summary=summary, not_before_ms=not_before_ms)
+    report = ended.read_report()
+    again.report = compact({name: report.get(name) for name in ("condition", "item_digest")})
+    await attempts.save(tx, again)
+    await steps.point_to(tx, ended, again)
+    return True
+
+
+async def cancel(tx: Transaction, settings: Settings, occurrence: OccurrenceRow) -> None:
+    rows = [a for a in await attempts.of(tx, occurrence.occurrence_id) if a.status in OPEN]
+    for attempt in (steps_and_items := [each for each in rows if each.step_id]):
+        if attempt.status == "running":
+            attempt.cancel_requested_ms = occurrence.current.cancel_requested_ms
+        else:
+            move(attempt, "cancelled", "Cancelled before it began")
+    await attempts.update(tx, *steps_and_items)
+    await _wind_down(tx, settings, occurrence)
+
+
+async def _wind_down(tx: Transaction, settings: Settings, occurrence: OccurrenceRow) -> None:
+    """It needs no plan, so that a workflow whose stored one is damaged can be cancelled too."""
+    lasts = [row.last for row in await steps.of(tx, occurrence.occurrence_id)]
+    for step in lasts:
+        if step.item_count is not None and step.status == "running":
+            await fan_out.go_on(tx, None, step)
+    await _save_or_end(tx, settings, occurrence, lasts)
+
+
+async def _save_or_end(
+    tx: Transaction, settings: Settings, occurrence: OccurrenceRow, lasts: list[AttemptRow]
+) -> None:
+    if left := sum(step.status in OPEN for step in lasts):
+        done = len(lasts) - left - sum(map(conditions.has_failed, lasts))
+        occurrence.summary = f"Running: {done} of {len(lasts)} steps done"
         await occurrences.save(tx, occurrence)
     else:
-        result = await result_of(tx, occurrence.current, list(by_id.values()))
-        await finish.end(tx, settings, occurrence, result)
-
-
-def _move(step: AttemptRow, needs: list[AttemptRow], cancel_ms: int | None, now_ms: int) -> None:
-    if cancel_ms is not None:
-        if step.status == "running":
-            step.cancel_requested_ms = cancel_ms
-        elif step.status in ("waiting", "queued"):
-            move(step, "cancelled", "Cancelled before it began")
-    elif step.status == "waiting":
-        if lost := [n for n in needs if n.status not in ("succeeded", "waiting", *UNFINISHED)]:
-            has_skipped = lost[0].status == "skipped" and lost[0].reason
-            what = "was skipped" if has_skipped else "did not succeed"
-            move(step, "skipped", f"Not run: {lost[0].step_id} {what}")
-        elif all(need.status == "succeeded" for need in needs):
-            move(step, "queued", "Waiting to start")
-            step.queued_at_ms = now_ms
-
-
-def spent_ms(step: AttemptRow, rows: list[StepRow]) -> int:
-    """The longest that steps have run on any path to this one. Waiting costs no time."""
-    by_end: dict[str, int] = {}
-    for row in rows:
-        before, last = max((by_end[need] for need in row.read_needs()), default=0), row.last
-        if row.step_id == step.step_id:
-            return before
-        has_run = last.number == step.number and last.finished_at_ms and last.started_at_ms
-        own = (last.finished_at_ms or 0) - (last.started_at_ms or 0) if has_run else 0
-        by_end[row.step_id] = before + max(0, own)
-    return 0
+        await finish.end(tx, settings, occurrence, await result_of(tx, occurrence.current, lasts))

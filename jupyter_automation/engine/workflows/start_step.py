@@ -1,7 +1,6 @@
 """Starts one step of a workflow: claims it for a worker, or performs its operation."""
 
 import asyncio
-import json
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import ceil
@@ -9,42 +8,48 @@ from math import ceil
 from ...actions.resolution import Request
 from ...actions.workflow.check import resolve_step
 from ...exchange.messages import Result
-from ...model.declaration import Declaration, Rule
 from ...model.diagnostics import errors_in
 from ...model.errors import AutomationError
 from ...model.fields import DEFAULT_TIMEOUT_SECONDS
 from ...model.json_values import MAX_DECLARATION_BYTES, JsonObject, check_limits
 from ...model.manifests import Step
-from ...model.references import Absent, fill
-from ...model.releases import Frozen
-from ...store import attempts, automations, occurrences, releases, steps
+from ...model.references import Absent, fill, parts_of
+from ...model.releases import tools_of
+from ...store import attempts, automations, items, occurrences, releases
 from ...store.attempts import AttemptRow
-from ...store.occurrences import OccurrenceRow
+from ...store.items import ItemRow
 from ...store.transaction import Transaction
 from .. import targets
 from ..context import Context
 from ..notifications.channels import read_channels
 from ..runs import results
 from ..runs.job import JobOrder, mark_running, offer, room_on
-from . import progress
 from .operations import Operations, perform_once
+from .plan import Plan
 
 
 @dataclass(frozen=True)
 class StepContext:
-    occurrence: OccurrenceRow
-    rule: Rule  # As it was when the occurrence started.
-    frozen: Frozen
+    plan: Plan
     step: Step
-    scope: JsonObject
-    seconds_left: int
+    item: ItemRow | None
+
+    @property
+    def seconds_left(self) -> int:
+        limit = self.plan.rule.action.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
+        return ceil(limit - self.plan.spent_ms(self.step) / 1000)
 
     def inputs(self) -> JsonObject:
+        scope = self.plan.scope(self.step)
+        if self.item:
+            scope |= {"item": self.item.read_value(), "index": self.item.position}
         try:
-            inputs = fill(self.step.inputs, self.scope)
+            inputs = fill(self.step.inputs, scope)
         except Absent as reference:
+            is_of_item = parts_of(str(reference))[0] == "item"
+            remedy = "Give each item one." if is_of_item else "Record it in that step."
             raise AutomationError(
-                "invalid_definition", f"{reference} has no value. Record it in that step."
+                "invalid_definition", f"{reference} has no value. {remedy}"
             ) from None
         check_limits(inputs, "The step's input", MAX_DECLARATION_BYTES)
         return inputs
@@ -53,23 +58,11 @@ class StepContext:
 async def _context_of(tx: Transaction, attempt: AttemptRow) -> StepContext | None:
     """None if the attempt has moved on since it was read."""
     occurrence = await occurrences.get(tx, attempt.occurrence_id)
-    rows = await steps.of(tx, attempt.occurrence_id)
-    release = rows and await releases.get(tx, rows[0].release_id)
-    if not (occurrence and release and any(row.last == attempt for row in rows)):
+    if not occurrence or await attempts.get(tx, attempt.attempt_id) != attempt:
         return None
-    definition = await automations.revision(tx, attempt.key, occurrence.revision_id)
-    rule = Declaration.model_validate(json.loads(definition or "")).automation
-    frozen = await releases.with_files(tx, release)
-    inputs = (await attempts.detail(tx, occurrence.current))["inputs"]
-    limit = rule.action.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
-    return StepContext(
-        occurrence,
-        rule,
-        frozen,
-        next(step for step in release.workflow.steps if step.id == attempt.step_id),
-        progress.scope_of(frozen, occurrence, inputs, rule.timezone, rows),
-        ceil(limit - progress.spent_ms(attempt, rows) / 1000),
-    )
+    plan = await Plan.of(tx, occurrence)
+    item = await items.get(tx, attempt.attempt_id) if attempt.item else None
+    return StepContext(plan, plan.steps[attempt.step_id], item)
 
 
 async def claim(context: Context, queued: AttemptRow) -> AttemptRow | None:
@@ -79,7 +72,7 @@ async def claim(context: Context, queued: AttemptRow) -> AttemptRow | None:
         if now is None or owner is None:
             return None
         state, step = await automations.document(tx, queued.key, "state"), now.step
-        catalog = await releases.gather(tx, releases.tools_of([step]), (), owner.pack_key)
+        catalog = await releases.gather(tx, tools_of([step]), (), owner.pack_key)
     if now.seconds_left <= 0:
         summary = "The workflow's time was used up before this step. Raise timeoutSeconds."
         await results.commit(context, queued, {"status": "timed_out", "summary": summary})
@@ -89,17 +82,20 @@ async def claim(context: Context, queued: AttemptRow) -> AttemptRow | None:
             raise AutomationError("dependency_unavailable", problem)
         inputs = now.inputs()
         request = Request(context.workspace, catalog, inputs)
-        found = await asyncio.to_thread(resolve_step, now.frozen, step, request)
+        found = await asyncio.to_thread(resolve_step, now.plan.frozen, step, request)
         if faults := errors_in(found.diagnostics):
             raise AutomationError(faults[0].code, faults[0].message)
     except AutomationError as failure:
         await results.commit(context, queued, _refused(failure))
         return None
-    fingerprint = progress.fingerprint(now.frozen, step, inputs)
+    fingerprint = now.plan.fingerprint(step, inputs)
     attempt = replace(queued, state_version=owner.state_version, fingerprint=fingerprint)
     timeout, job = min(now.seconds_left, step.limit_seconds or now.seconds_left), found.jobs[0]
-    is_strict, rule = step.strict or getattr(now.rule.action, "strict", False), now.rule
-    order = JobOrder(owner, now.occurrence, attempt, rule, state, job, inputs, timeout, is_strict)
+    rule, occurrence = now.plan.rule, now.plan.occurrence
+    is_strict = step.strict or getattr(rule.action, "strict", False)
+    order = JobOrder(
+        owner, occurrence, attempt, rule, state, job, inputs, timeout, is_strict, now.item
+    )
     folder = await offer(context, tx.workspace_id, order)
     async with context.store.write() as tx:
         is_unchanged = await attempts.get(tx, queued.attempt_id) == queued
@@ -119,10 +115,12 @@ async def operate(context: Context, operations: Operations, attempt: AttemptRow)
             inputs = {}
             with suppress(AutomationError):  # The step then fails, below.
                 inputs = now.inputs()
-                attempt.fingerprint = progress.fingerprint(now.frozen, now.step, inputs)
+                attempt.fingerprint = now.plan.fingerprint(now.step, inputs)
             await mark_running(tx, context, attempt, None, None, inputs)
     try:
-        result = await perform_once(operations, now.occurrence, now.step, now.inputs())
+        result = await perform_once(
+            operations, now.plan.occurrence, now.step, now.inputs(), attempt.item
+        )
     except AutomationError as failure:
         if failure.code == "store_unavailable":
             raise

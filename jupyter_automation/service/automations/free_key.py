@@ -10,7 +10,7 @@ from typing import Any
 from ...actions.prompt.fields import prompt_path
 from ...model import editing
 from ...model.fields import KEY_PATTERN, normalise_path
-from ...model.keys import key_for
+from ...model.keys import is_manifest_name, key_for
 from ...store import automations
 from .. import replies
 from ..request import Call
@@ -18,7 +18,11 @@ from ..request import Call
 
 async def suggest_key(call: Call, request: editing.SuggestKey) -> editing.SuggestedKey:
     kind, target = wanted = _target_of(request.definition)
-    is_named = kind != "notebook.run" and re.fullmatch(KEY_PATTERN, target)
+    is_named = (
+        kind != "notebook.run"
+        and not is_manifest_name(target)
+        and re.fullmatch(KEY_PATTERN, target)
+    )
     usual = target if is_named else key_for(target or kind or "automation")
     numbers, key = count(2), usual
     while not await _is_free(call, key, wanted):
@@ -46,7 +50,7 @@ def _target_of(definition: Any) -> tuple[str, str]:
             value = value.get(name) if isinstance(value, dict) else None
         return value if isinstance(value, str) else ""
 
-    if path := text_at("path"):
+    if path := text_at("path") or text_at("workflow", "path"):
         with suppress(ValueError):
             path = normalise_path(path)
     return text_at("type"), path or text_at("workflow", "key") or text_at("toolId")

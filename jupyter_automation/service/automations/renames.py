@@ -85,9 +85,10 @@ def _with_prefix(path: str, old: str, new: str) -> str:
 def _followed(rule: JsonObject, rename: _Rename) -> JsonObject:
     trigger, action = rename.in_value(rule["trigger"]), rename.in_value(rule["action"])
     folders = (rule["action"]["cwd"], action["cwd"]) if "cwd" in action else None
-    if path := action.get("path"):
-        action["path"] = rename.in_workspace(path)
-        folders = str((rename.root / path).parent), str((rename.root / action["path"]).parent)
+    holder = action.get("workflow", action)
+    if path := holder.get("path"):
+        holder["path"] = rename.in_workspace(path)
+        folders = str((rename.root / path).parent), str((rename.root / holder["path"]).parent)
     for section in action.keys() & {"inputs", "env"}:
         action[section] = rename.in_value(rule["action"][section], folders)
     if pattern := trigger.get("glob"):

@@ -3,8 +3,8 @@
 import asyncio
 from contextlib import suppress
 
-from ...actions.manifest_files import check_steps
 from ...actions.pack import PackContents, read_pack
+from ...actions.workflow.check import check_steps
 from ...engine.triggers.schedules import record_slots
 from ...model import catalog
 from ...model.catalog import PackDifference
@@ -13,7 +13,7 @@ from ...model.diffs import line_diff
 from ...model.drafts import as_written
 from ...model.errors import AutomationError, quoted, suggestion
 from ...model.json_values import JsonObject
-from ...model.releases import Release
+from ...model.releases import Release, tools_of
 from ...model.yaml_text import write_yaml
 from ...store import automations, packs, releases
 from ...store.automations import AutomationRow
@@ -76,9 +76,7 @@ async def _check(call: Call, contents: PackContents) -> list[Diagnostic]:
     for file, frozen in contents.releases:
         if frozen.release.kind == "workflow":
             async with call.context.store.read() as tx:
-                tools = await releases.gather(
-                    tx, releases.tools_of(frozen.release.workflow.steps), unsaved
-                )
+                tools = await releases.gather(tx, tools_of(frozen.release.workflow.steps), unsaved)
             found += await asyncio.to_thread(
                 check_steps, file, frozen, call.context.workspace, tools
             )

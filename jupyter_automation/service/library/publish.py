@@ -2,15 +2,16 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from ...actions import manifest_files as publishing
+from ...actions.workflow.check import check_steps
 from ...engine import targets
 from ...model import catalog
 from ...model.errors import AutomationError
 from ...model.json_values import JsonObject
 from ...model.keys import key_for
-from ...model.releases import Frozen, Kind, Release, default_of, why_unusable
+from ...model.releases import Frozen, Kind, Release, default_of, tools_of, why_unusable
 from ...store import automations, releases
 from ...store.transaction import Transaction
 from ..cursors import read_cursor, write_cursor
@@ -41,8 +42,8 @@ async def publish_workflow(call: Call, request: catalog.PublishWorkflow) -> cata
     else:
         file, frozen = await asyncio.to_thread(publishing.read_workflow, workspace, request.path)
     async with call.context.store.read() as tx:
-        tools = await releases.gather(tx, releases.tools_of(frozen.release.workflow.steps))
-    warnings = await asyncio.to_thread(publishing.check_steps, file, frozen, workspace, tools)
+        tools = await releases.gather(tx, tools_of(frozen.release.workflow.steps))
+    warnings = await asyncio.to_thread(check_steps, file, frozen, workspace, tools)
     async with change_of_releases(call) as tx:
         reply = await _publish(tx, frozen, file.path)
         return await call.remember(tx, catalog.WorkflowChange(**reply, diagnostics=warnings))
@@ -118,6 +119,42 @@ async def retire_tool(call: Call, request: catalog.RetireTool) -> catalog.ToolCh
     async with change_of_releases(call) as tx:
         reply = await _retire(tx, "tool", request.tool_id, request.revision)
         return await call.remember(tx, catalog.ToolChange(**reply))
+
+
+@once
+async def purge_workflow(call: Call, request: catalog.PurgeWorkflow) -> catalog.PurgedVersions:
+    async with call.change() as tx:
+        await _find(tx, "workflow", request.key, request.version)
+        known = await releases.named(tx, "workflow", request.key)
+        meant = [each for each in known if request.version in (None, each.version)]
+        uses = await _uses(tx, known)
+        kept = {each.version: uses[each.release_id] for each in meant if each.release_id in uses}
+        if request.version and kept:
+            raise AutomationError(
+                "source_conflict", f"The {meant[0]} is needed. {kept[request.version]}"
+            )
+        unused = [each for each in meant if each.version not in kept]
+        await releases.delete(tx, (each.release_id for each in unused))
+        purged = [each.version for each in unused]
+        return await call.remember(
+            tx, catalog.PurgedVersions(key=request.key, purged=purged, kept=kept)
+        )
+
+
+async def _uses(tx: Transaction, known: list[Release]) -> dict[str, str]:
+    """Of the versions of one workflow, by id, why each is needed."""
+    uses = dict.fromkeys(await releases.in_use(tx), "An occurrence is running it.")
+    for each in known:
+        if each.pack_key and not each.unlisted:
+            uses[each.release_id] = f"The pack {each.pack_key} lists it."
+    for row in await automations.using_releases(tx):
+        with suppress(ValueError):
+            for kind, name, version in row.rule.action.releases():
+                meant = [each for each in known if version in (None, each.version)]
+                if (kind, name) == ("workflow", known[0].name) and meant:
+                    chosen = default_of(meant, row.pack_key) or max(meant, key=lambda r: r.rank)
+                    uses[chosen.release_id] = f"The automation {row.key} runs it."
+    return uses
 
 
 async def _retire(tx: Transaction, kind: Kind, name: str, version: str) -> JsonObject:

@@ -70,9 +70,10 @@ async def _queue(call: Call, request: params.Run) -> records.OneOccurrence:
     check_limits(request.inputs, "inputs", MAX_DECLARATION_BYTES)
     async with call.context.store.read() as tx:
         row = await find(tx, request.key)
-    check_may_queue(call, row)
-    event = None if request.event_fields is None else _event_for(row, request.event_fields)
-    await check_inputs(call, row, request.inputs or {}, request.event_fields)
+        check_may_queue(call, row)
+        fields = request.event_fields
+        event = None if fields is None else await _event_for(tx, row, fields)
+    await check_inputs(call, row, request.inputs or {}, event.values if event else None)
     async with call.change() as tx:
         row = await find(tx, request.key)
         check_may_queue(call, row)
@@ -84,7 +85,7 @@ async def _queue(call: Call, request: params.Run) -> records.OneOccurrence:
         return await _record_request(call, tx, row, occurrence, request.caused_by)
 
 
-def _event_for(row: AutomationRow, fields: dict[str, str]) -> Event:
+async def _event_for(tx: Transaction, row: AutomationRow, fields: dict[str, str]) -> Event:
     check_limits(fields, "eventFields", MAX_STATE_BYTES)
     if (trigger := events.trigger_of(row)) is None:
         raise AutomationError(
@@ -94,7 +95,9 @@ def _event_for(row: AutomationRow, fields: dict[str, str]) -> Event:
     for name in fields:
         if fault := unknown_field(trigger.event, name):
             raise AutomationError("invalid_request", f"eventFields.{name}: {fault}")
-    return Event(trigger.event, fields, [])
+    ended = await occurrences.get(tx, fields.get("occurrenceId", ""))
+    outputs = await events.outputs_of(tx, ended) if ended else {}
+    return Event(trigger.event, fields, [], outputs).for_inputs(row.rule.action.event_inputs)
 
 
 @once
@@ -212,7 +215,7 @@ async def request_cancel(call: Call, tx: Transaction, row: OccurrenceRow) -> Non
         row.current.cancel_requested_ms = tx.now_ms
         await attempts.save(tx, row.current)
         if row.current.claim is None:
-            await progress.advance(tx, call.context.settings, row)
+            await progress.cancel(tx, call.context.settings, row)
 
 
 async def due(call: Call, request: params.NoParams) -> records.Due:

@@ -6,7 +6,7 @@ from ...engine.runs import retries
 from ...engine.triggers import events
 from ...model import params, records
 from ...model.json_values import JsonObject
-from ...store import attempts, automations, occurrences, outbox, steps
+from ...store import attempts, automations, items, occurrences, outbox, steps
 from ...store.automations import AutomationRow
 from ...store.occurrences import REQUESTED, OccurrenceRow
 from ...store.transaction import Transaction
@@ -62,13 +62,16 @@ async def _in_detail(call: Call, key: str, occurrence_id: str) -> records.Occurr
         automation = await find(tx, key, even_removed=True)
         tries = {
             each.attempt_id: replies.attempt(each, await attempts.detail(tx, each))
-            for each in await attempts.of(tx, occurrence_id)
+            for each in await attempts.of(tx, occurrence_id, with_items=False)
         }
         definition = await automations.revision(tx, key, row.revision_id)
         messages, step_rows = (
             await outbox.about(tx, occurrence_id),
             await steps.of(tx, occurrence_id),
         )
+        for step in (each.last for each in step_rows):
+            if step.item_count is not None and step.status == "running":
+                tries[step.attempt_id]["item_counts"] = await items.counts(tx, step)
         own = tries.get(row.attempt_id or "", {})
         skipped_events = await _skipped_events(tx, row, own)
 

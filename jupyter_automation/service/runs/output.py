@@ -12,15 +12,18 @@ from ...exchange.folder import AttemptFolder
 from ...model import records, results
 from ...model.errors import AutomationError, quoted, suggestion
 from ...model.json_values import JsonObject
+from ...model.manifests import MAX_ITEMS
 from ...model.results import ResultPart, SourceCell
 from ...reports.cells import bundles_of, drawing_of
 from ...reports.outputs import draw_output
 from ...reports.parts import Bundle, Drawing, text_of
 from ...reports.renderers import renderer
-from ...store import attempts, steps
+from ...store import attempts, items, steps
+from ...store.attempts import AttemptRow
 from ...store.transaction import Transaction
 from .. import replies
 from ..request import Call, find_occurrence
+from .items import step_with_items, tries_of
 
 MAX_RESULT_CHARACTERS = 4 * 2**20
 MAX_MARKDOWN_CHARACTERS = 2**19  # Rendering is slow, so what comes later is shown as text.
@@ -45,21 +48,35 @@ async def find_attempt(tx: Transaction, request: results.OfAttempt) -> tuple[Jso
     """Its fields, and the ids of the occurrence's steps."""
     row = await find_occurrence(tx, request.key, request.occurrence_id)
     step_ids = [each.step_id for each in await steps.of(tx, row.occurrence_id)]
-    every = await attempts.of(tx, row.occurrence_id)
+    every = await attempts.of(tx, row.occurrence_id, with_items=False)
     names = {each.step_id for each in every} - {""}
     if request.step is not None and request.step not in names:
         remedy = suggestion(request.step, step_ids or names)
         raise AutomationError("not_found", f"It has no step {quoted(request.step)}. {remedy}")
+    if request.item is not None:
+        every = await _tries_of_item(tx, row.occurrence_id, request.step or "", request.item)
     own = [
         each
         for each in every
-        if each.step_id == (request.step or "") and request.attempt in (None, each.number)
+        if each.step_id == (request.step or "")
+        and request.attempt in (None, each.number)
+        and request.repeat in (None, each.repeat)
     ]
-    if not own and request.attempt:
-        raise AutomationError("not_found", f"It has no attempt {request.attempt}. See its detail.")
+    if not own and (request.attempt or request.repeat is not None):
+        wanted = f"attempt {request.attempt}" if request.repeat is None else "such try"
+        raise AutomationError("not_found", f"It has no {wanted}. See its detail.")
     if not own:
         return {"status": row.status}, step_ids
     return replies.attempt(own[-1]) | {"digests": own[-1].read_files()}, step_ids
+
+
+async def _tries_of_item(
+    tx: Transaction, occurrence_id: str, step_id: str, index: int
+) -> list[AttemptRow]:
+    step = await step_with_items(tx, occurrence_id, step_id)
+    for row in await items.of(tx, step, after=min(index, MAX_ITEMS) - 1, limit=1):
+        return tries_of(row, await attempts.of_items(tx, occurrence_id, step_id, [row.last.item]))
+    raise AutomationError("not_found", f"item: The step has only {step.item_count}, from 0.")
 
 
 async def get_renderer(call: Call, request: results.GetRenderer) -> results.Renderer:
@@ -90,6 +107,8 @@ def _result(workspace: Workspace, executed: JsonObject) -> results.Result:
         why = "none was made, or policy.keep removed it"
         if status in (*records.UNFINISHED, "waiting", "skipped"):
             why = f"its status is {status}"
+        elif executed.get("item_count") is not None:
+            why = "each of its items has one, so give an item"
         elif (executed.get("target") or {}).get("type") == "tool":
             why = "a tool makes none"
         raise AutomationError("not_found", f"It has no executed notebook: {why}.")

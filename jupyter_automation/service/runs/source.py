@@ -20,8 +20,9 @@ from . import output
 
 MAX_FILES_NAMED = 5
 _OUTPUT = re.compile(
-    rf"(?P<folder>{RUNS}/[^/]+)/(?:(?P<step>[^/]+)/)?"
-    r"(?:latest|[\d-]+_\d+_(?P<id_end>[0-9a-z]{8})(?:_attempt(?P<attempt>\d{1,9}))?)\.ipynb"
+    rf"(?P<folder>{RUNS}/[^/]+)/(?:(?P<step>[^/]+)/(?:[^/]+/)?)?"
+    r"(?:latest|[\d-]+_\d+_(?P<id_end>[0-9a-z]{8})(?:_attempt(?P<attempt>\d{1,9}))?"
+    r"(?:_item(?P<item>\d{1,4}))?(?:_repeat(?P<repeat>\d{1,2}))?)\.ipynb"
 )
 
 
@@ -32,7 +33,7 @@ async def get_source(call: Call, request: results.GetSource) -> results.RunSourc
         executed, step_ids = await output.find_attempt(tx, request)
         row = await find(tx, request.key, even_removed=True)
         paths, used = await _read_by_next_run(tx, row)
-        if request.step:
+        if request.step and not paths:  # Or else the next run reads its file, whatever ran.
             ran = await releases.get(tx, (await steps.of(tx, request.occurrence_id))[0].release_id)
             candidates = [*(frozen.release for _, frozen, _ in used), *filter(None, [ran])]
             step_file, note = _file_of_step(candidates, request.step)
@@ -146,10 +147,19 @@ async def _origin(
 ) -> results.OutputOrigin | None:
     if place["id_end"]:
         found = await occurrences.id_ending_in(tx, key, place["id_end"].upper())
-        number = int(place["attempt"] or 1)
+        number, repeat = int(place["attempt"] or 1), int(place["repeat"] or 0)
+        item = int(place["item"]) + 1 if place["item"] else 0
     else:  # `latest`, which is a copy of another.
         alike = (a for a in await attempts.with_files(tx, key) if digest in a.read_files().values())
-        found, number = max(((a.occurrence_id, a.number) for a in alike), default=(None, 1))
+        places = ((a.occurrence_id, a.number, a.repeat, a.item) for a in alike)
+        found, number, repeat, item = max(places, default=(None, 1, 0, 0))
     if not found:
         return None
-    return results.OutputOrigin(key=key, occurrence_id=found, step=place["step"], attempt=number)
+    return results.OutputOrigin(
+        key=key,
+        occurrence_id=found,
+        step=place["step"],
+        attempt=number,
+        repeat=repeat,
+        item=item - 1 if item else None,
+    )

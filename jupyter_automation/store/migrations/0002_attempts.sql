@@ -60,6 +60,9 @@ CREATE TABLE attempts (
     queued_at_ms BIGINT NOT NULL,
     step_id TEXT NOT NULL,
     item INTEGER NOT NULL,
+    repeat INTEGER NOT NULL,
+    not_before_ms BIGINT,
+    item_count INTEGER,
     kind TEXT,
     status TEXT NOT NULL,
     reason TEXT,
@@ -93,6 +96,16 @@ CREATE TABLE steps (
     UNIQUE (occurrence_id, step_id)
 );
 
+CREATE TABLE items (
+    workspace_id TEXT NOT NULL,
+    occurrence_id TEXT NOT NULL REFERENCES occurrences ON DELETE CASCADE,
+    step_id TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    attempt_id TEXT PRIMARY KEY,
+    value TEXT NOT NULL,
+    UNIQUE (occurrence_id, step_id, position)
+);
+
 INSERT INTO occurrences SELECT
     workspace_id, occurrence_id, key, position, activation_id, revision_id, cause, scheduled_at_ms,
     queued_at_ms, status, reason, summary, one_off_inputs, skipped_count, skipped_to_ms, attempt,
@@ -102,7 +115,7 @@ FROM old_occurrences;
 
 INSERT INTO attempts SELECT
     workspace_id, o.occurrence_id || '.' || attempt, o.occurrence_id, key, attempt, queued_at_ms,
-    '', 0, NULL, status, reason, summary, false_starts, started_at_ms, finished_at_ms,
+    '', 0, 0, NULL, NULL, NULL, status, reason, summary, false_starts, started_at_ms, finished_at_ms,
     cancel_requested_ms, claim, claim_host, lease_renewed_ms, NULL, executor, NULL, state_version,
     NULL, NULL, files, report, body
 FROM old_occurrences o LEFT JOIN occurrence_details d ON d.occurrence_id = o.occurrence_id
@@ -111,7 +124,7 @@ WHERE report IS NOT NULL;
 -- The files of a workflow's steps stay listed with its last attempt, and are pruned together.
 INSERT INTO attempts SELECT
     s.workspace_id, s.occurrence_id || '.' || s.attempt || '.' || step_id, s.occurrence_id, s.key,
-    s.attempt, s.queued_at_ms, step_id, 0, kind, s.status, s.reason, s.summary, s.false_starts,
+    s.attempt, s.queued_at_ms, step_id, 0, 0, NULL, NULL, kind, s.status, s.reason, s.summary, s.false_starts,
     s.started_at_ms, s.finished_at_ms, s.cancel_requested_ms, s.claim, s.claim_host,
     s.lease_renewed_ms, NULL, s.executor, NULL, state_version, fingerprint, NULL,
     CASE WHEN files IS NOT NULL THEN '{}' END, result, NULL
@@ -136,7 +149,7 @@ CREATE UNIQUE INDEX one_occurrence_a_slot ON occurrences (activation_id, schedul
     WHERE cause = 'schedule';
 CREATE UNIQUE INDEX one_running_an_automation ON occurrences (workspace_id, key)
     WHERE status = 'running' AND parallel = 1;
-CREATE UNIQUE INDEX attempts_in_order ON attempts (occurrence_id, number, step_id, item);
+CREATE UNIQUE INDEX attempts_in_order ON attempts (occurrence_id, number, step_id, item, repeat);
 CREATE INDEX attempts_under_way ON attempts (workspace_id) WHERE status IN ('queued', 'running');
 CREATE INDEX attempts_with_files ON attempts (workspace_id, key, occurrence_id) WHERE files IS NOT NULL;
 -- The condition always holds. It keeps the engine's queries, which lack it, on the indexes above.

@@ -26,6 +26,7 @@ export type Attempt = {
   reason: string | null;
   summary: string;
   attempt: number;
+  repeat: number;
   startedAtMs: number | null;
   finishedAtMs: number | null;
   error: RunError | null;
@@ -196,6 +197,12 @@ export type Comparison = {
   other: Occurrence;
 };
 
+export type Condition = {
+  text: string;
+  passed: boolean;
+  values: Record<string, string>;
+};
+
 export type CronTrigger = {
   type: "cron";
   expression: string;
@@ -244,6 +251,7 @@ export type Event = {
   name: string;
   fields: Record<string, string>;
   causes: Array<string>;
+  outputs: Record<string, unknown>;
 };
 
 export type EventTrigger = {
@@ -269,6 +277,43 @@ export type History = {
 export type IntervalTrigger = {
   type: "interval";
   every: string;
+};
+
+export type Item = {
+  reason: string | null;
+  summary: string;
+  attempt: number;
+  repeat: number;
+  startedAtMs: number | null;
+  finishedAtMs: number | null;
+  error: RunError | null;
+  outputPath: string | null;
+  usage: Usage | null;
+  target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
+  progress: Progress | null;
+  inputs: Record<string, unknown>;
+  outputs: Record<string, unknown>;
+  formatPaths: Record<string, string>;
+  peakMemoryBytes: number | null;
+  prompt: string | null;
+  traceback: string | null;
+  logs: string | null;
+  warnings: Array<string>;
+  files: Array<SavedFile>;
+  cellTimings: Array<CellTiming>;
+  attempts: Array<Attempt>;
+  kind: string;
+  status: "waiting" | "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
+  condition: Condition | null;
+  retryAtMs: number | null;
+  index: number;
+  value: unknown;
+  name: string;
+};
+
+export type ItemPage = {
+  items: Array<Item>;
+  nextCursor: string | null;
 };
 
 export type Keep = {
@@ -354,6 +399,7 @@ export type Occurrence = {
   reason: string | null;
   summary: string;
   attempt: number;
+  repeat: number;
   startedAtMs: number | null;
   finishedAtMs: number | null;
   error: RunError | null;
@@ -433,6 +479,8 @@ export type OutputOrigin = {
   occurrenceId: string;
   step: string | null;
   attempt: number;
+  item: number | null;
+  repeat: number;
 };
 
 export type OverviewPage = {
@@ -550,6 +598,12 @@ export type Purged = {
   files: number;
 };
 
+export type PurgedVersions = {
+  key: string;
+  purged: Array<string>;
+  kept: Record<string, string>;
+};
+
 export type RenamePreview = {
   automations: Array<Renaming>;
 };
@@ -612,6 +666,7 @@ export type RunError = {
   message: string;
   cell: number | null;
   step: string | null;
+  item: number | null;
 };
 
 export type RunSource = {
@@ -632,6 +687,7 @@ export type SkippedEvent = {
   name: string;
   fields: Record<string, string>;
   causes: Array<string>;
+  outputs: Record<string, unknown>;
   occurrenceId: string | null;
   status: "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown" | null;
 };
@@ -709,6 +765,7 @@ export type Step = {
   reason: string | null;
   summary: string;
   attempt: number;
+  repeat: number;
   startedAtMs: number | null;
   finishedAtMs: number | null;
   error: RunError | null;
@@ -727,10 +784,13 @@ export type Step = {
   files: Array<SavedFile>;
   cellTimings: Array<CellTiming>;
   attempts: Array<Attempt>;
-  id: string;
   kind: string;
-  needs: Array<string>;
   status: "waiting" | "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
+  condition: Condition | null;
+  retryAtMs: number | null;
+  id: string;
+  needs: Array<string>;
+  itemCounts: Record<string, number> | null;
 };
 
 export type StepPair = {
@@ -887,7 +947,8 @@ export type WorkflowChange = {
 };
 
 export type WorkflowChoice = {
-  key: string;
+  path?: string | null;
+  key?: string | null;
   version?: string | null;
 };
 
@@ -904,6 +965,15 @@ export type WorkflowDetail = {
   inputs: Record<string, Record<string, unknown>>;
   steps: Array<Record<string, unknown>>;
   versions: Array<string>;
+};
+
+export type WorkflowInspection = {
+  path: string;
+  valid: boolean;
+  diagnostics: Array<Diagnostic>;
+  title: string | null;
+  inputs: Record<string, Record<string, unknown>>;
+  steps: Array<Record<string, unknown>>;
 };
 
 export type WorkflowPage = {
@@ -928,6 +998,7 @@ export type WorkflowTarget = {
   key: string;
   version: string;
   hash: string;
+  path: string | null;
 };
 
 export interface Operations {
@@ -1150,6 +1221,18 @@ export interface Operations {
     };
     result: History;
   };
+  /** List the items of a step with forEach. */
+  list_items: {
+    params: {
+      limit?: number;
+      cursor?: string | null;
+      key: string;
+      occurrenceId: string;
+      step: string;
+      status?: "waiting" | "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown" | null;
+    };
+    result: ItemPage;
+  };
   /** Show an executed notebook's prose and outputs. Its HTML is not sanitised. */
   get_result: {
     params: {
@@ -1157,6 +1240,8 @@ export interface Operations {
       occurrenceId: string;
       step?: string | null;
       attempt?: number | null;
+      item?: number | null;
+      repeat?: number | null;
       live?: boolean;
     };
     result: Result;
@@ -1177,6 +1262,8 @@ export interface Operations {
       occurrenceId: string;
       step?: string | null;
       attempt?: number | null;
+      item?: number | null;
+      repeat?: number | null;
       renderer: "bokeh" | "charts" | "math" | "mermaid" | "plotly" | "vega";
     };
     result: Renderer;
@@ -1188,6 +1275,8 @@ export interface Operations {
       occurrenceId: string;
       step?: string | null;
       attempt?: number | null;
+      item?: number | null;
+      repeat?: number | null;
     };
     result: RunSource;
   };
@@ -1313,6 +1402,14 @@ export interface Operations {
     };
     result: Moved;
   };
+  /** Check a workflow's manifest, and show its steps. */
+  inspect_workflow: {
+    params: {
+      path: string;
+      text?: string | null;
+    };
+    result: WorkflowInspection;
+  };
   /** Freeze a workflow, or a lone notebook, as a version. */
   publish_workflow: {
     params: {
@@ -1348,6 +1445,15 @@ export interface Operations {
       version: string;
     };
     result: WorkflowChange;
+  };
+  /** Delete published versions that nothing uses. */
+  purge_workflow: {
+    params: {
+      clientRequestId: string;
+      key: string;
+      version?: string | null;
+    };
+    result: PurgedVersions;
   };
   /** Freeze a command and its files as a revision of a user tool. */
   install_tool: {
@@ -1422,7 +1528,7 @@ export interface Operations {
 export const API_PATH = "automation/api/v1";
 
 /** The operations that take a request id. */
-export const CHANGES: ReadonlyArray<keyof Operations> = ["apply", "update", "pause", "resume", "remove", "purge", "checkpoint", "run", "cancel", "retry_occurrence", "continue_conversation", "backfill", "cancel_backfill", "emit", "set_channel", "remove_channel", "move_workspace", "publish_workflow", "retire_workflow", "install_tool", "retire_tool", "import_pack", "enable_pack", "disable_pack"];
+export const CHANGES: ReadonlyArray<keyof Operations> = ["apply", "update", "pause", "resume", "remove", "purge", "checkpoint", "run", "cancel", "retry_occurrence", "continue_conversation", "backfill", "cancel_backfill", "emit", "set_channel", "remove_channel", "move_workspace", "publish_workflow", "retire_workflow", "purge_workflow", "install_tool", "retire_tool", "import_pack", "enable_pack", "disable_pack"];
 
 export const RUNS_FOLDER = "automations/runs" as const;
 
