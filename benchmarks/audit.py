@@ -24,7 +24,7 @@ class Sent:
 class Evidence:
     histories: dict[str, list[dict]]
     steps: dict[str, list[dict]]  # By occurrence.
-    starts: list[str]  # An occurrence's id, and after a slash any step's.
+    starts: list[str]  # An occurrence's id, and after slashes any step's and item's.
     sent: Sent
     last_slot_ms: int
 
@@ -39,6 +39,7 @@ class Evidence:
             Counter(slot for o in self.histories[key] for slot in _slots(o))
             for key in (*SCHEDULES, WORKFLOW)
         ]
+        wholes = {name.rpartition("/")[0] for name in statuses}  # They stand for their parts.
         manual = [o["occurrenceId"] for o in self.histories[MANUAL]]
         return {
             "started twice": sum(count > 1 for count in started.values()),
@@ -55,9 +56,12 @@ class Evidence:
                 if f"{occurrence}/{step['id']}" in started
                 for need in step["needs"]
             ),
+            "starts whose condition is false": sum(
+                o.endswith(("/never", "/left/3")) for o in started
+            ),
             "starts that the history denies": sum(statuses.get(o) not in EXECUTED for o in started),
             "successes that never started": sum(
-                status == "succeeded" and name not in started and name not in self.steps
+                status == "succeeded" and name not in started and name not in wholes
                 for name, status in statuses.items()
             ),
             "stuck": sum(each in ("waiting", "queued", "running") for each in statuses.values()),

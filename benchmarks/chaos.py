@@ -17,7 +17,7 @@ import psutil
 from ulid import ULID
 
 from jupyter_automation.exchange import processes
-from tests.support.manifests import on, starting, step, write_workflow
+from tests.support.manifests import following, on, step, write_workflow
 from tests.support.notebooks import cron, starts, with_request_id
 from tests.support.postgres import Cluster
 from tests.support.rig import MINUTE, START
@@ -38,11 +38,18 @@ from .processes import started_under
 
 LOG_START = """
 import os
-names = [os.environ.get(f"JUPYTER_AUTOMATION_{name}") for name in ("OCCURRENCE_ID", "STEP")]
+parts = ("OCCURRENCE_ID", "STEP", "INDEX")
+names = [os.environ.get(f"JUPYTER_AUTOMATION_{name}") for name in parts]
 with open("starts.log", "a") as log:
     log.write("/".join(filter(None, names)) + "\\n")
 """
-DIAMOND = [step("top"), step("left", "top"), step("right", "top"), step("end", "left", "right")]
+DIAMOND = [
+    step("top"),
+    step("left", "top", forEach=["a", "a", "b", "none"], maxParallel=2, **{"if": "item != 'none'"}),
+    step("right", "top", **{"if": "steps.top.status == 'succeeded'"}),
+    step("never", "top", **{"if": "steps.top.status == 'failed'"}),
+    step("end", "left", "right"),
+]
 BACKLOG = 12
 VICTIMS = {"server": 3, "worker": 4, "kernel": 2, "fork server": 1}
 BROKEN_CLAIM = """
@@ -73,8 +80,8 @@ class Chaos:
         first.apply(MANUAL)
         for number, key in enumerate(SCHEDULES):
             first.apply(key, cron("* * * * *"), policy={"overlap": ("skip", "queue")[number % 2]})
-        first.call("publish_workflow", path=write_workflow(self.root, *DIAMOND))
-        first.call("apply", definition=starting(WORKFLOW, cron("* * * * *")))
+        manifest = write_workflow(self.root, *DIAMOND)
+        first.call("apply", definition=following(manifest, WORKFLOW, cron("* * * * *")))
         first.apply(LISTENER, on("custom.ping"))
         first.apply(FOLLOWER, on("occurrence.finished", match={"key": MANUAL}))
         first.apply(WATCHER, on("file.changed", glob="*.csv", settle="1s"))
@@ -189,7 +196,13 @@ class Chaos:
         steps = {}
         for each in histories[WORKFLOW]:
             page = self.call("occurrences", key=WORKFLOW, occurrenceId=each["occurrenceId"])
-            steps[each["occurrenceId"]] = page["occurrences"][0]["detail"]["steps"]
+            found = steps[each["occurrenceId"]] = page["occurrences"][0]["detail"]["steps"]
+            for whole in [one for one in found if one["itemCounts"]]:
+                place = {"key": WORKFLOW, "occurrenceId": each["occurrenceId"], "step": whole["id"]}
+                found += [
+                    item | {"id": f"{whole['id']}/{item['index']}", "needs": whole["needs"]}
+                    for item in self.call("list_items", **place)["items"]
+                ]
         return Evidence(histories, steps, starts(self.root), self.sent, self.last_slot_ms)
 
     def stop(self) -> dict[str, int]:
@@ -241,7 +254,7 @@ def main() -> int:
     breaches = evidence.breaches() | left | {"runs short of the goal": max(0, options.runs - runs)}
     print(f"{runs} occurrences started in {time.monotonic() - began:.0f} s")
     print(f"{endings.total()} occurrences: {dict(endings.most_common())}")
-    print(f"{sum(map(len, evidence.steps.values()))} steps of workflows")
+    print(f"{sum(map(len, evidence.steps.values()))} steps and items of workflows")
     print(", ".join(f"{len(sent)} {name}" for name, sent in vars(chaos.sent).items()), "sent")
     print(f"{chaos.kills.total()} kills: {dict(chaos.kills.most_common())}")
     for name, count in breaches.items():

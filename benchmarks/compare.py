@@ -17,6 +17,7 @@ PARTS = {
         runs.cold,
         runs.formats,
         pipelines.chain,
+        pipelines.fan_out,
         pipelines.backfill,
         pipelines.files,
         scale.due,

@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 from statistics import median
 
-from tests.support.manifests import on, starting, step, write_workflow
+from tests.support.manifests import following, on, starting, step, write_workflow
 from tests.support.notebooks import cron, parameters, starts
 from tests.support.rig import DAY, ms
+from tests.support.server import Server
 
 from .contestants import Ours, Papermill
 from .runs import PAPERMILL, REST_SECONDS
@@ -35,6 +37,44 @@ def chain(home: Path, rounds: int) -> Iterator[Row]:
         }
         medians = interleaved(timers, rounds, REST_SECONDS)
     yield Row("A chain of ten one-cell notebooks", medians, targets={SINGLES: round(1 / 1.3, 2)})
+
+
+def fan_out(home: Path, rounds: int) -> Iterator[Row]:
+    """The small one is timed before and after the large one."""
+    with closing(Ours(home)) as ours:
+        server, delays = ours.server, []
+        for count in (100, 1000):
+            each = step("each", notebook="one-cell.ipynb", forEach=list(range(count)))
+            manifest = write_workflow(server.root, each, path=f"{count}.yaml")
+            server.call("apply", definition=following(manifest, f"of-{count}"))
+
+        def per_item(count: int) -> float:
+            began = time.perf_counter()
+            ids = {
+                "key": f"of-{count}",
+                "occurrenceId": server.run(f"of-{count}", waitSeconds=0)["occurrenceId"],
+            }
+            with ThreadPoolExecutor(1) as thread:
+                ending = thread.submit(_wait_for, server, ids)
+                while not wait([ending], timeout=0.1).done:
+                    delays.append(timed(lambda: server.http.get(f"{server.url}api/status")))
+            assert ending.result()["summary"] == "Ran 1 step"
+            return (time.perf_counter() - began) / count
+
+        ours.run("one-cell")
+        before, large, after = map(per_item, (100, 1000, 100))
+    small = "each of 100"
+    medians = {US: large, small: (before + after) / 2}
+    note = f"the slowest `/api/status` meanwhile {max(delays) * 1000:.0f} ms, target under 100"
+    yield Row(
+        "Each of 1,000 items of a step", medians, targets={small: round(1 / 1.15, 2)}, note=note
+    )
+
+
+def _wait_for(server: Server, ids: dict[str, str]) -> dict:
+    while (now := server.ended(ids))["status"] in ("queued", "running"):
+        pass
+    return now
 
 
 def backfill(home: Path, rounds: int) -> Iterator[Row]:

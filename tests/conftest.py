@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from jupyter_automation.engine.runs import cleanup
 from jupyter_automation.exchange.folder import AttemptFolder
 from jupyter_automation.forking.pool import ForkPool
-from tests.support.mailbox import receiving
+from tests.support.mailbox import mail_server
 from tests.support.model import ScriptedModel
 from tests.support.postgres import Cluster, programs
 from tests.support.rig import Clock, Rig
@@ -133,7 +133,7 @@ def webhook():
 
 @pytest.fixture
 def mailbox():
-    with receiving() as listener:
+    with mail_server() as listener:
         yield listener
 
 

@@ -67,7 +67,7 @@ class Notify(Section):
         Annotated[
             list[File],
             Field(max_length=20),
-            or_one(str),
+            or_one(Literal["notebook"] | Format | str),
             AfterValidator(_one_or_more),
             PlainSerializer(lambda files: files, list[str] | str),
         ]

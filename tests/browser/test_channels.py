@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.channels import add_mail_channel, channel_form
 from tests.browser.lab import button, field, row
-from tests.support.mail_server import mail_server
+from tests.support.mailbox import mail_server
 from tests.support.server import free_port
 
 PASSWORD = " s3cr3t:/ö?#%41+&@ "

@@ -87,7 +87,7 @@ def test_the_weekly_kpis_are_scheduled_and_mailed_through_the_panel(lab, server,
     day = mail["Subject"].split()[2].strip(":")
     assert (run["cause"], run["warningCount"]) == ("schedule", 0)
     assert mail["Subject"] == f"KPIs for {day}: {run['outputs']['revenue']}"
-    assert mailbox.recipients == [["finance@example.org"]]
+    assert mailbox.envelopes == [["finance@example.org"]]
 
     files, html = files_of(mail), body_of(mail)
     assert mail.get_content_type() == "multipart/mixed"

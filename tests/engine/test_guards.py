@@ -216,7 +216,7 @@ async def test_a_removed_automation_is_found_only_to_read_cancel_and_purge(rig):
                 found.add(operation.name)
             except AutomationError as error:
                 assert error.code == "not_found", operation.name
-    assert found == {"get", "occurrences", "cancel"}
+    assert found == {"get", "occurrences", "get_source", "get_renderer", "cancel"}
 
 
 async def test_remove_stops_slots_events_and_retries(rig):

@@ -1,12 +1,13 @@
 """A message's recipients, subject and files, against a real SMTP listener."""
 
 import pytest
+from apprise.plugins.sendgrid import NotifySendGrid
 
 from jupyter_automation import AutomationError
 from jupyter_automation.engine.notifications import parcels
 from jupyter_automation.model.drafts import read_draft
 from tests.support.mailbox import body_of, files_of
-from tests.support.notebooks import declaration, every
+from tests.support.notebooks import declaration, every, markdown
 from tests.support.rig import MINUTE
 
 
@@ -45,7 +46,7 @@ async def test_values_in_a_subject_and_a_name_stay_text(rig, mailbox):
     assert got["Subject"] == (
         "../Über Sales succeeded 2027-01-04: a Bcc: d@example.org ${title} 0.3 ${x} [1]"
     )
-    assert (got["Bcc"], mailbox.recipients) == (None, [["b@example.org", "c@example.org"]])
+    assert (got["Bcc"], mailbox.envelopes) == (None, [["b@example.org", "c@example.org"]])
     assert [*files_of(got)] == ["Über Sales 2027-01-04.ipynb", "Über Sales 2027-01-04 a .csv"]
 
 
@@ -95,13 +96,13 @@ def test_other_spellings_are_the_same_declaration():
 
 async def test_each_recipient_gets_it_once_though_one_is_refused(rig, mailbox):
     mailbox.unknown = {"typo@example.org"}
-    await rig.apply(notify=[mail(to=["x@example.org", "typo@example.org", "y@example.org"])])
+    await rig.apply(notify=[mail(to=["x@example.org", "typo@example.org", "o'y@example.org"])])
     await rig.finish(await rig.start())
     await rig.tick(MINUTE)
     assert "typo@example.org" in (await told(rig))[0]["error"]
     mailbox.unknown = set()
     await rig.tick(10 * MINUTE)
-    assert mailbox.recipients == [["x@example.org"], ["y@example.org"], ["typo@example.org"]]
+    assert mailbox.envelopes == [["x@example.org"], ["o'y@example.org"], ["typo@example.org"]]
     assert (await told(rig))[0]["status"] == "sent"
 
 
@@ -109,7 +110,7 @@ async def test_other_recipients_of_one_channel_are_no_repeat(rig, mailbox):
     await rig.apply(notify=[mail(when="failed", to=f"{name}@example.org") for name in "xyx"])
     for _ in range(2):
         await rig.finish(await rig.start(), "failed")
-    assert sorted(mailbox.recipients) == [["x@example.org"], ["y@example.org"]]
+    assert sorted(mailbox.envelopes) == [["x@example.org"], ["y@example.org"]]
 
 
 async def test_causes_keep_a_run_by_hand_from_readers(rig, mailbox):
@@ -118,9 +119,9 @@ async def test_causes_keep_a_run_by_hand_from_readers(rig, mailbox):
         trigger=every("1m"), notify=[mail(to="x@example.org", causes="schedule"), owner]
     )
     await rig.finish(await rig.start())
-    assert mailbox.recipients == [["owner@example.org"]]
+    assert mailbox.envelopes == [["owner@example.org"]]
     await rig.finish(await rig.begin(MINUTE))
-    assert sorted(mailbox.recipients[1:]) == [["owner@example.org"], ["x@example.org"]]
+    assert sorted(mailbox.envelopes[1:]) == [["owner@example.org"], ["x@example.org"]]
 
 
 async def test_a_file_that_is_missing_gone_or_too_large_is_named(rig, mailbox, monkeypatch):
@@ -163,3 +164,21 @@ async def test_a_message_that_an_older_release_left_keeps_its_file(rig, mailbox)
     mailbox.unknown = set()
     await rig.tick(MINUTE)
     assert [*files_of(mailbox.mails[0])] == ["job.ipynb"]
+
+
+async def test_a_mail_service_with_no_inline_pictures_gets_its_own_recipients(
+    make_rig, monkeypatch
+):
+    sent = []
+
+    def send(service, body, attach=None, **options):
+        sent.append((service.targets, service.cc, "Prose" in body, [each.name for each in attach]))
+        return True
+
+    monkeypatch.setattr(NotifySendGrid, "send", send)  # Its address cannot be changed.
+    rig = make_rig(channels={"mail": "sendgrid://key:a@example.org/b@example.org?cc=c@example.org"})
+    rig.notebook(markdown("Prose and $x$"), "1")
+    await rig.apply(notify=[mail(body="report", to=["x@example.org", "o'y@example.org"])])
+    await rig.finish(await rig.start(), output_path="job.ipynb")
+    assert sent == [(["x@example.org"], set(), True, ["job 2027-01-04.html"])]
+    assert "o'y@example.org: Apprise cannot" in (await told(rig))[0]["error"]

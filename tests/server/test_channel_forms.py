@@ -17,7 +17,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from jupyter_automation.engine.notifications.channels import open_channel
-from tests.support.mail_server import mail_server
+from tests.support.mailbox import mail_server
 from tests.support.server import free_port
 
 FRONT_END = Path(__file__).parents[2] / "labextension"

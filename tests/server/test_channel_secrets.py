@@ -16,7 +16,7 @@ from urllib.parse import quote
 from jupyter_automation.model.operations import OPERATIONS
 from tests.server.samples import params_for
 from tests.support import sandbox
-from tests.support.mail_server import mail_server
+from tests.support.mailbox import mail_server
 from tests.support.model import calls, prompting, says
 from tests.support.notebooks import WAIT_FOR_GO, with_request_id
 from tests.support.server import eventually, free_port

@@ -13,13 +13,15 @@ from tests.support.server import eventually
 def test_workflows(here, cli):
     variables, (described, ran, *_, state) = follow("workflows", cli)
     occurrence = variables["occurrence"]
-    assert occurrence.outputs == {"extract.rows": 140}
-    assert occurrence.steps().to_pandas()["status"].tolist() == ["succeeded"] * 2
+    assert occurrence.outputs == {"regions.names": ["north", "south"], "report.rows": [70, 70]}
+    assert occurrence.steps().to_pandas()["status"].tolist() == ["succeeded"] * 2 + ["skipped"]
+    assert occurrence.items("report").to_pandas()["item"].tolist() == ["north", "south"]
+    assert "Sales of the south" in repr(occurrence.result("report", item=1))
     assert "day: string (required)" in described
-    assert "report: report.py, after extract" in described
-    assert "extract  succeeded" in ran
-    latest = (here.root / occurrence.output_path).with_name("latest.ipynb")
-    assert printed(latest) == "Sales on 2027-01-04: 140 rows\n"
+    assert "alarm: alarm.py, after report, if sum(" in described
+    assert "Ran 2 items" in ran
+    latest = (here.root / occurrence.items("report")[0].output_path).with_name("latest.ipynb")
+    assert printed(latest) == "Sales of the north on 2027-01-04\n"
     assert "doneAt" in state
     assert ja.automation("sales.once").get().effective_status == "paused"
 

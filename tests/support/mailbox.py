@@ -5,16 +5,28 @@ import email.policy
 from contextlib import contextmanager
 
 from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 
 from .server import free_port
 
 
 class Mailbox:
-    def __init__(self):
-        self.mails, self.recipients, self.unknown = [], [], set()
-        self.port = free_port()
+    def __init__(self, password):
+        self.mails, self.envelopes, self.logins, self.unknown = [], [], [], set()
+        self.port, self._password = free_port(), password
         url = f"mailto://127.0.0.1:{self.port}?from=a@example.org&to=b@example.org&cc=c@example.org"
         self.channels = {"mail": url}
+
+    @property
+    def recipients(self):
+        return [address for envelope in self.envelopes for address in envelope]
+
+    def authenticate(self, server, session, envelope, mechanism, login):
+        self.logins.append((login.login.decode(), given := login.password.decode()))
+        if self._password in (None, given):
+            return AuthResult(success=True)
+        # The worst that a server could do: it quotes what it was given.
+        return AuthResult(success=False, handled=False, message=f"535 {given!a} is wrong")
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address in self.unknown:
@@ -23,18 +35,30 @@ class Mailbox:
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
-        self.recipients.append(sorted(envelope.rcpt_tos))
+        if self._password and not session.authenticated:
+            return "530 Log in first"
+        self.envelopes.append(envelope.rcpt_tos)
         self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"
 
 
 @contextmanager
-def receiving():
-    mailbox = Mailbox()
-    smtp = Controller(mailbox, hostname="127.0.0.1", port=mailbox.port, server_hostname="localhost")
+def mail_server(password=None, **options):
+    mailbox = Mailbox(password)
+    smtp = Controller(
+        mailbox,
+        hostname="127.0.0.1",
+        port=mailbox.port,
+        server_hostname="localhost",
+        authenticator=mailbox.authenticate,
+        auth_require_tls=False,
+        **options,
+    )
     smtp.start()
-    yield mailbox
-    smtp.stop()
+    try:
+        yield mailbox
+    finally:
+        smtp.stop()
 
 
 def body_of(mail, kind="html"):

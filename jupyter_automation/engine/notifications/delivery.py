@@ -50,21 +50,34 @@ async def send(
 
 def _send_to_each(notifier: Any, url: str, parcel: Parcel, letter: Letter, event: str) -> Sent:
     """One by one, so that a wrong address does not make the others get it again and again."""
-    from apprise import Apprise
-    from apprise.plugins import url_to_dict
-
     errors, warning = [], None
     for address in [each for each in letter.to if each not in letter.reached]:
-        only = Apprise.instantiate(url_to_dict(url) | {"targets": [address], "cc": [], "bcc": []})
-        for name in ("targets", "cc", "bcc"):  # Each service keeps them in a form of its own.
-            setattr(notifier[0], name, getattr(only, name, []))
-        sent = _send(notifier, url, parcel, event)
+        try:
+            _address_to(notifier[0], url, address)
+            sent = _send(notifier, url, parcel, event)
+        except LookupError as problem:
+            sent = Sent(str(problem))
         if sent.error:
             errors.append(f"{address}: {sent.error}")
         else:
             letter.reached.append(address)
             warning = sent.warning
     return Sent(" ".join(errors)[:1000] or None, warning)
+
+
+def _address_to(service: Any, url: str, address: str) -> None:
+    """Apprise would read o'neil@example.org as neil@example.org, who is someone else."""
+    from apprise import Apprise
+    from apprise.plugins import url_to_dict
+    from apprise.utils.parse import is_email
+
+    if hasattr(service, "smtp_host"):
+        service.targets, service.cc, service.bcc = [(False, address)], set(), set()
+    elif (is_email(address) or {}).get("full_email") != address:
+        raise LookupError(f"Apprise cannot give this address to {service.service_name}.")
+    else:  # Each service keeps its recipients in a form of its own.
+        only = Apprise.instantiate(url_to_dict(url) | {"targets": [address], "cc": [], "bcc": []})
+        vars(service).update({name: getattr(only, name, []) for name in ("targets", "cc", "bcc")})
 
 
 def _send(notifier: Any, url: str, parcel: Parcel, event: str) -> Sent:

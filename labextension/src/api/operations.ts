@@ -388,7 +388,7 @@ export type Notification = {
 export type Notify = {
   when: Array<"failed" | "succeeded" | "recovered" | "missed" | "blocked"> | "failed" | "succeeded" | "recovered" | "missed" | "blocked";
   channel: string;
-  attach?: Array<string> | string | null;
+  attach?: Array<"notebook" | "html" | "report" | "pdf" | string> | "notebook" | "html" | "report" | "pdf" | string | null;
   causes?: Array<"schedule" | "event" | "manual" | "backfill"> | "schedule" | "event" | "manual" | "backfill" | null;
   to?: Array<string> | string | null;
   subject?: string | null;
