@@ -54,7 +54,7 @@ def test_a_pack_is_imported_and_its_workflow_fails_and_is_repaired(desk, server)
     expect(packs.get_by_text("The automation orders.landed: added")).to_be_visible()
     assert server.call("list_packs")["packs"] == []
     button(packs, "Import orders").click()
-    expect(row(region(panel, "Workflows"), "orders.digest 1.0.0")).to_contain_text("pack orders")
+    expect(row(region(panel, "Workflows"), "orders.digest 1.1.0")).to_contain_text("pack orders")
     manifest = pack / "automation.yaml"
     manifest.write_text(manifest.read_text().replace("2s", "1s"))
     button(packs, "Compare").click()
@@ -181,7 +181,7 @@ def test_a_workflow_is_published_and_drafted_for_a_custom_event(desk, server):
     field(panel, "Source of who").select_option("Field of the event")
     field(panel, "who string").fill("name")
     field(panel, "times integer").fill("many")
-    expect(field(panel, "times integer")).to_have_accessible_description(re.compile("integer"))
+    expect(field(panel, "times integer")).to_have_accessible_description(re.compile("whole number"))
     field(panel, "times integer").fill("3")
     field(panel, "tone").select_option(label="2")
     field(panel, "is_loud boolean").select_option("false")
