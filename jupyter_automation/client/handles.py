@@ -143,7 +143,7 @@ class Automation:
         return self
 
     def remove(self) -> None:
-        """Stop it for good. Its history and files stay."""
+        """Start no more runs. One that is under way goes on, and its history and files stay."""
         self._client.remove(self.key, **self._activation)
 
     def get_state(self) -> JsonObject:

@@ -116,7 +116,7 @@ class Operations(ABC):
         client_request_id: str | None = None,
         cancel_running: bool | None = None,
     ) -> records.Acknowledgement:
-        """Stop an automation for good, keeping history and files."""
+        """Start no more of an automation's runs. Its history stays."""
         return self._ask(records.Acknowledgement, "remove", locals())
 
     def purge(

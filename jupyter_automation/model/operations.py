@@ -66,7 +66,7 @@ OPERATIONS = {operation.name: operation for operation in [
     Operation("resume", "POST automations/{key}/resume", "execute", params.Resume,
               records.Acknowledgement, "End a pause. Slots that passed are not made up."),
     Operation("remove", "DELETE automations/{key}", "write", params.Remove,
-              records.Acknowledgement, "Stop an automation for good, keeping history and files."),
+              records.Acknowledgement, "Start no more of an automation's runs. Its history stays."),
     Operation("purge", "POST automations/{key}/purge", "write", params.Guarded, records.Purged,
               "Delete a removed automation's history and output files."),
     Operation("get_state", "GET automations/{key}/state", "read", params.Activation,

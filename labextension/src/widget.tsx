@@ -8,6 +8,7 @@ import { type KernelState, kernelTransport } from "./api/kernel";
 import { memoryOver } from "./api/memory";
 import { askToOpen } from "./api/opening";
 import { Dashboard } from "./dashboard/Dashboard";
+import { Health } from "./dashboard/Health";
 import type { HistoryPlace, Route } from "./dashboard/route";
 import { Editor } from "./editor/Editor";
 import { Occurrences } from "./occurrences/Occurrences";
@@ -148,6 +149,7 @@ export default {
       render(
         <Root host={host}>
           <ThroughKernel state={state}>
+            {Widget !== DashboardWidget && <Health showsOtherWorkspaces={false} />}
             <Widget model={model} />
           </ThroughKernel>
         </Root>,
@@ -156,6 +158,7 @@ export default {
     }
 
     el.classList.add("ja-widget");
+    el.dataset.lmSuppressShortcuts = "true"; // Or its notebook takes our keys as commands.
     draw("answering");
     return () => {
       isMounted = false;

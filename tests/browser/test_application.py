@@ -76,12 +76,12 @@ def test_a_rename_offers_to_follow(lab, server):
         lab.page.keyboard.press("Enter")
 
     rename("folder", "moved")
-    expect(dialog).to_contain_text("2 automations cannot run")
+    expect(dialog).to_contain_text("folder is now moved. The old path is in 2 automations.")
     button(dialog, "Update").click()
     expect(row(lab.panel, "moved/inner.ipynb")).to_have_count(2)
 
     rename("before.ipynb", "after.ipynb")
-    expect(dialog).to_contain_text("“Renamed report” cannot run")
+    expect(dialog).to_contain_text("“Renamed report”: action.path becomes after.ipynb")
     button(dialog, "Update").click()
     expect(row(lab.panel, "Renamed report")).to_contain_text("after.ipynb")
     assert server.run("renamed")["status"] == "succeeded"
@@ -212,6 +212,8 @@ def test_it_says_when_the_engine_is_off_or_the_server_has_gone(make_lab, tmp_pat
     button(panel, "Run idle").click()
     expect(row(panel, "idle").get_by_role("alert")).to_contain_text("engine_enabled")
     lab.photograph("engine-off")
+    widget = make_lab(server).widgets("from jupyter_automation.widgets import *\nUpcoming()")
+    expect(widget.get_by_text("The engine is off, so nothing runs.")).to_be_visible()
 
     server.kill()
     expect(panel.get_by_text("The server is unreachable.")).to_be_visible()

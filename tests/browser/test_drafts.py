@@ -58,6 +58,17 @@ def review_and_apply(panel):
     button(panel, "Apply").click()
 
 
+def lose_replies(desk, action):
+    def lose(route):
+        if route.request.post_data_json["action"] == action:
+            route.fetch()
+            route.abort()
+        else:
+            route.continue_()
+
+    desk.page.route(CALLS, lose)
+
+
 def test_a_value_that_is_half_typed_or_of_another_type_is_an_error_at_its_field(desk, server):
     panel = new_draft(desk, "typing.ipynb")
     limit, rate, day, time = (
@@ -142,14 +153,7 @@ def test_a_lost_reply_is_no_conflict(desk, server, edits_on):
     panel = editing(desk, key)
     field(panel, "Title").fill("Mine")
 
-    def lose_reply(route):
-        if route.request.post_data_json["action"] == "apply":
-            route.fetch()
-            route.abort()
-        else:
-            route.continue_()
-
-    desk.page.route(CALLS, lose_reply)
+    lose_replies(desk, "apply")
     review_and_apply(panel)
     expect(panel.get_by_role("alert")).to_contain_text("unreachable")
     desk.page.unroute(CALLS)
@@ -161,6 +165,18 @@ def test_a_lost_reply_is_no_conflict(desk, server, edits_on):
     button(panel, "Apply").click()
     expect(panel.get_by_text(f"Applied. {key} is active.")).to_be_visible()
     assert rule_of(server, key)["title"] == ("Mine again" if edits_on else "Mine")
+
+
+def test_a_lost_reply_to_a_saved_state_is_no_conflict(desk, server):
+    panel = editing(desk, "counted")
+    button(panel, "State").click()
+    field(panel, "State").fill('{"n":1}')
+    lose_replies(desk, "checkpoint")
+    button(panel, "Save").click()
+    expect(panel.get_by_text("Version 1", exact=True)).to_be_visible()
+    expect(button(panel, "Discard changes")).to_have_count(0)
+    expect(panel.get_by_text("The state changed")).to_have_count(0)
+    desk.page.unroute(CALLS)
 
 
 def test_a_chain_takes_the_slot_of_the_run_that_it_follows(desk, server):
@@ -207,6 +223,10 @@ def test_a_new_schedule_says_that_it_stops_with_the_server(desk, server):
     expect(notice).to_contain_text(f"jupyter automation serve {shlex.quote(str(server.root))}")
     field(panel, "When").select_option("Only on request")
     expect(notice).to_have_count(0)
+    button(panel, "Create").click()
+    button(panel, "Edit").click()
+    field(panel, "When").select_option("Every day")
+    expect(notice).to_be_visible()
     button(panel, "Discard changes").click()
 
 
@@ -345,5 +365,8 @@ def test_a_notebook_is_scheduled_by_keyboard_in_the_dark_at_600_pixels(make_lab,
     rule = rule_of(server, "keys")
     assert (rule["title"], rule["action"]["inputs"]) == ("By keys", {"limit": 25})
     assert rule["trigger"]["expression"] == "0 9 * * 1-5"
+    keys.press("Control+Shift+C")  # JupyterLab's own shortcuts lead out of the panel.
+    expect(lab.page.locator(".lm-CommandPalette-input")).to_be_focused()
+    keys.press("Escape")
     assert lab.clicks == 0
     lab.set_theme("JupyterLab Light")

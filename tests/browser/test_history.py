@@ -248,6 +248,7 @@ def test_a_wide_graph_opens_on_its_failure_and_retry_tells_of_an_edit(narrow_and
     expect(detail.get_by_text("once a new version is published")).to_be_visible()
 
     server.notebook("1", "2", path="wide/train.ipynb")
+    expect(panel.get_by_text("wide/train.ipynb changed after")).to_be_visible()
     press(desk, button(detail, f"Retry from {name}"))
     expect(detail.get_by_text("wide/train.ipynb changed after")).to_be_visible()
     expect(button(detail, "Not now")).to_be_focused()
@@ -262,3 +263,4 @@ def test_a_wide_graph_opens_on_its_failure_and_retry_tells_of_an_edit(narrow_and
     server.call("publish_workflow", path=path)
     press(desk, button(detail, f"Retry from {name}"))
     expect(button(detail, f"Step {name}: Succeeded")).to_be_visible()
+    expect(panel.get_by_text("wide/train.ipynb changed after")).to_have_count(0)

@@ -128,8 +128,14 @@ def test_a_backfill_is_shown_again_if_it_changed_and_says_that_it_is_paused(desk
     panel = desk.dashboard()
     button(panel, "past").click()
     button(panel, "Backfill").click()
-    field(panel, "First day").fill("2026-03-01")
+    first = field(panel, "First day")
+    first.fill("0026-03-01")
     field(panel, "Last day").fill("2026-03-03")
+    button(panel, "Dry run").click()
+    expect(first).to_be_focused()
+    expect(first).to_have_accessible_description(re.compile("date that exists"))
+    desk.photograph("backfill-fault")
+    first.fill("2026-03-01")
     button(panel, "Dry run").click()
     expect(panel.get_by_text("3 slots would run")).to_be_visible()
 
@@ -190,6 +196,7 @@ def test_an_import_is_shown_again_if_it_changed_and_the_newest_release_is_first(
     field(panel, "Folder with a pack.yaml").fill("pack")
     button(panel, "Dry run").click()
     expect(panel.locator(".ja-code")).to_contain_text("0 9 * * *")
+    expect(panel.get_by_text("Schedules stop when this Jupyter server does.")).to_be_visible()
 
     write_pack("0 7 * * *")
     button(panel, "Import kit").click()

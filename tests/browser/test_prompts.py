@@ -46,19 +46,23 @@ def test_a_prompt_is_drafted_and_edited_through_a_conflict(desk, server):
     file.write_text("Edited as a file.")
     button(panel, "Review changes").click()
     button(panel, "Apply").click()
+    expect(field(panel, "Prompt")).to_have_value("Edited as a file.")
     expect(panel.get_by_text("Applied. morning is active.")).to_be_visible()
     assert file.read_text() == "Edited as a file."
 
     field(panel, "Prompt").fill(" ")
     expect(panel.get_by_role("alert")).to_contain_text("This is empty.")
     field(panel, "Prompt").fill("Edited in the form.")
+    file.write_text("Again as a file.")
     button(panel, "Review changes").click()
     button(panel, "Apply").click()
     expect(panel.locator(".ja-added")).to_contain_text(["as a file.", "in the form."])
-    assert file.read_text() == "Edited as a file."
+    assert file.read_text() == "Again as a file."
     button(panel, "Replace it with my draft").click()
     expect(panel.get_by_text("Applied. morning is active.")).to_be_visible()
     assert file.read_text() == "Edited in the form."
+    button(panel, "Pause").click()
+    expect(panel.get_by_text("morning is active.")).to_have_count(0)
 
 
 def test_tokens_are_shown_live_and_after_a_cancellation(desk, server, model):

@@ -1086,7 +1086,7 @@ export interface Operations {
     };
     result: Acknowledgement;
   };
-  /** Stop an automation for good, keeping history and files. */
+  /** Start no more of an automation's runs. Its history stays. */
   remove: {
     params: {
       key: string;

@@ -20,7 +20,7 @@ export function isIdle(): boolean {
   return Date.now() - lastSeenMs >= IDLE_AFTER_MS;
 }
 
-export function isPresent(): boolean {
+function isPresent(): boolean {
   return !document.hidden && !isIdle();
 }
 

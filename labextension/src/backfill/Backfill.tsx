@@ -3,7 +3,9 @@ import { useHost, useTask } from "../api/hooks";
 import type { AutomationDetail, Backfill as Plan } from "../api/operations";
 import { carryOut, type Planned, type PlanParams } from "../api/plans";
 import { textAt } from "../editor/document";
+import { FaultsContext, useFaults } from "../editor/faults";
 import { Field, Input } from "../editor/fields";
+import { DATE_FAULT, isDate } from "../editor/typing";
 import { Button, Notice, Problem } from "../ui/controls";
 import { browserZone, counted, isoDate, moment } from "../ui/format";
 import { shiftedDate, startOfDay } from "./days";
@@ -16,20 +18,20 @@ export function Backfill({ automation }: { automation: AutomationDetail }) {
   const zone = textAt(definition, "automation", "trigger", "timezone") || browserZone();
   const { connection } = useHost();
   const task = useTask();
+  const faults = useFaults();
   const today = isoDate(Date.now(), zone);
   const [range, setRange] = useState({ from: shiftedDate(today, -7), to: today });
   const [width, setWidth] = useState("1");
   const executor = textAt(definition, "automation", "action", "executor");
   const [plan, setPlan] = useState<Planned<Plan> & { range: unknown }>();
-  const reply = plan?.range === range ? plan.reply : undefined;
+  const reply = plan?.range === range && !faults.count ? plan.reply : undefined;
   const canQueue = reply?.dryRun && reply.slots.length > 0;
 
   /** With a dry run's reply, it does that. */
   const ask = (shown?: Plan) =>
+    faults.check() &&
     task.perform(async () => {
-      if (!range.from || !range.to) throw new Error("Choose a first and a last day.");
       if (range.from > range.to) throw new Error("The first day is after the last. Swap them.");
-      if (!/^[1-9]\d*$/.test(width)) throw new Error("Give a number of runs at once, from 1.");
       const parallel = executor ? Number(width) : 1;
       const fromMs = startOfDay(range.from, zone);
       const toMs = startOfDay(shiftedDate(range.to, 1), zone) - 1;
@@ -46,7 +48,15 @@ export function Backfill({ automation }: { automation: AutomationDetail }) {
     };
     return (
       <Field label={label}>
-        {(wiring) => <Input {...wiring} type="date" value={range[end]} onChange={change} />}
+        {(wiring) => (
+          <Input
+            {...wiring}
+            type="date"
+            value={range[end]}
+            faultOf={(text) => (isDate(text) ? undefined : DATE_FAULT)}
+            onChange={change}
+          />
+        )}
       </Field>
     );
   }
@@ -58,17 +68,27 @@ export function Backfill({ automation }: { automation: AutomationDetail }) {
         succeeded, are under way or have an unknown outcome. Each run notifies, and starts chained
         automations, as any other does.
       </p>
-      <div class="ja-fields">
-        {dayField("First day", "from")}
-        {dayField("Last day", "to")}
-        {executor && (
-          <Field label="Runs at once" help={`On ${executor}`}>
-            {(wiring) => (
-              <Input {...wiring} inputMode="numeric" value={width} onChange={setWidth} />
-            )}
-          </Field>
-        )}
-      </div>
+      <FaultsContext.Provider value={faults}>
+        <div class="ja-fields">
+          {dayField("First day", "from")}
+          {dayField("Last day", "to")}
+          {executor && (
+            <Field label="Runs at once" help={`On ${executor}`}>
+              {(wiring) => (
+                <Input
+                  {...wiring}
+                  inputMode="numeric"
+                  value={width}
+                  faultOf={(text) =>
+                    /^[1-9]\d*$/.test(text) ? undefined : "Give a whole number, from 1."
+                  }
+                  onChange={setWidth}
+                />
+              )}
+            </Field>
+          )}
+        </div>
+      </FaultsContext.Provider>
       <div class="ja-row">
         <Button
           kind={canQueue ? undefined : "primary"}

@@ -1,6 +1,9 @@
+import { useState } from "preact/hooks";
 import type { JsonObject } from "../api/json";
+import { FaultsContext, useFaults } from "../editor/faults";
+import { Field } from "../editor/fields";
 import { useSpecs } from "../editor/useSpecs";
-import { useValueFields } from "../editor/ValueFields";
+import { InputLabel, ValueControl } from "../editor/ValueControl";
 import { Button, useFocus } from "../ui/controls";
 import { runInputs } from "./runInputs";
 
@@ -20,14 +23,16 @@ export function RunForm(props: {
 }) {
   const ofTarget = useSpecs(props.action);
   const specs = runInputs(props.action, ofTarget ?? []);
-  const { fields, values, check } = useValueFields(specs);
+  const faults = useFaults();
+  const [typed, setTyped] = useState<JsonObject>({});
+  const given = new Map(Object.entries(typed).filter(([, value]) => value !== undefined));
   const start = (rehearsal: boolean) => (
     <Button
       icon={rehearsal ? "flask" : "play"}
       kind={rehearsal === props.isRehearsal ? "primary" : undefined}
       hint={rehearsal ? ABOUT_TRYING : undefined}
       disabled={props.isBusy}
-      onClick={() => check() && props.onRun(rehearsal, values)}
+      onClick={() => faults.check() && props.onRun(rehearsal, Object.fromEntries(given))}
     >
       {rehearsal ? "Try" : "Run"} once
     </Button>
@@ -43,7 +48,22 @@ export function RunForm(props: {
           {ofTarget && !specs.length ? "It takes none." : "The automation stays as it is."}
         </p>
       </div>
-      {fields}
+      <FaultsContext.Provider value={faults}>
+        <div class="ja-fields">
+          {specs.map((spec) => (
+            <Field key={spec.name} wide label={<InputLabel spec={spec} />} help={spec.help}>
+              {(wiring) => (
+                <ValueControl
+                  wiring={wiring}
+                  spec={spec}
+                  value={given.has(spec.name) ? given.get(spec.name) : spec.default}
+                  onChange={(value) => setTyped({ ...typed, [spec.name]: value })}
+                />
+              )}
+            </Field>
+          ))}
+        </div>
+      </FaultsContext.Provider>
       <div class="ja-row">
         {start(false)}
         {start(true)}

@@ -86,6 +86,7 @@ function Drafting(props: {
   const { editing, text, onValidity } = props;
   const { base, applied, task, faults, edit, writePrompt } = editing;
   const rule = useMemo(() => ruleOf(text), [text]);
+  const stored = useMemo(() => base && ruleOf(base.text), [base]);
   const settled = useDebounced(text, SETTLE_MS);
   const prompt = useDebounced(editing.changedPrompt, SETTLE_MS);
   const asked = { definitionYaml: settled, prompt, count: 1 };
@@ -108,14 +109,18 @@ function Drafting(props: {
   }, [isChecked, isValid, onValidity]);
 
   return (
-    <div class="ja-editor">
+    <div>
       <div class="ja-columns">
         {rule ? (
           <FormContext.Provider
             value={{ rule, diagnostics, edit, writePrompt, prompt: editing.draft?.prompt ?? "" }}
           >
             <FaultsContext.Provider value={faults}>
-              <Form key={editing.starts} isNew={!base} />
+              <Form
+                key={editing.starts}
+                isNew={!base}
+                wasManual={textAt(stored, "trigger", "type") === "manual"}
+              />
             </FaultsContext.Provider>
           </FormContext.Provider>
         ) : (

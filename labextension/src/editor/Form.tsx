@@ -24,7 +24,8 @@ const FORMS: Record<ActionType, FunctionComponent<ActionFormProps>> = {
 };
 const NAMES = Object.fromEntries(Object.entries(KINDS).map(([type, { name }]) => [type, name]));
 
-export function Form({ isNew }: { isNew: boolean }) {
+/** `wasManual` if the stored automation runs only on request, and so may get its first schedule here. */
+export function Form({ isNew, wasManual }: { isNew: boolean; wasManual: boolean }) {
   const { rule, edit } = useForm();
   const targets = useQuery("list_targets", {}, SLOW_MS).data;
   const type = typeOf(rule.action);
@@ -51,7 +52,7 @@ export function Form({ isNew }: { isNew: boolean }) {
         <TextField label="Key" path={["key"]} readOnly={!isNew} />
         <h3 class="ja-wide">Trigger</h3>
         <TriggerFields />
-        {isNew && textAt(rule, "trigger", "type") !== "manual" && <Lifetime />}
+        {(isNew || wasManual) && textAt(rule, "trigger", "type") !== "manual" && <Lifetime />}
       </ActionForm>
       <PolicyFields />
       <NotifyFields />

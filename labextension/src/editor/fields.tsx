@@ -28,7 +28,7 @@ export function useForm(): Form {
   return useContext(FormContext);
 }
 
-export function useDiagnostics(...paths: Path[]): Diagnostic[] {
+function useDiagnostics(...paths: Path[]): Diagnostic[] {
   const prefixes = paths.map((path) => `automation.${path.join(".")}.`);
   return useForm().diagnostics.filter((each) =>
     prefixes.some((prefix) => `${each.path}.`.startsWith(prefix)),

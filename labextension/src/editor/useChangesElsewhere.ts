@@ -3,7 +3,7 @@ import { CALM_MS, useHost, useQuery } from "../api/hooks";
 import { type Base, baseOf, isSameRevision, liveBase } from "./draft";
 
 /** Watches the automation that a draft started from. `newer` is its revision, if that has moved on. */
-export function useChangesElsewhere(base: Base | null): { newer?: Base; blocked?: string | null } {
+export function useChangesElsewhere(base: Base | null) {
   const { connection } = useHost();
   const [found, setFound] = useState<{ since: Base; newer: Base }>();
   const { data } = useQuery("get", base && { key: base.key }, CALM_MS);
@@ -26,6 +26,7 @@ export function useChangesElsewhere(base: Base | null): { newer?: Base; blocked?
 
   return {
     newer: found?.since === base ? found.newer : undefined,
+    status: data?.effectiveStatus,
     blocked: data?.effectiveStatus === "dependency_blocked" ? data.statusMessage : null,
   };
 }

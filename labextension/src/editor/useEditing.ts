@@ -56,7 +56,7 @@ export function useEditing(props: EditorProps) {
   });
   // Another key in the YAML makes it the draft of another automation.
   const base = draft?.base && [draft.base.key, ""].includes(keyOf(draft.text)) ? draft.base : null;
-  const { newer, blocked } = useChangesElsewhere(base);
+  const { newer, status, blocked } = useChangesElsewhere(base);
 
   function show(next: Draft) {
     setDraft(next);
@@ -107,9 +107,16 @@ export function useEditing(props: EditorProps) {
   useEffect(() => {
     const now = latest.current;
     if (!now || !newer || !isAtRest) return;
-    if (isUntouched(now)) change(draftOf(newer));
-    else if (wasSent(now, newer)) change({ ...now, base: newer, sent: undefined });
+    if (isUntouched(now)) {
+      task.dismiss();
+      show(draftOf(newer));
+    } else if (wasSent(now, newer)) change({ ...now, base: newer, sent: undefined });
   }, [newer, isAtRest]);
+
+  // The word that it was applied names its status, which a pause would make untrue.
+  useEffect(() => {
+    if (status && status !== applied?.effectiveStatus) setApplied(null);
+  }, [status]);
 
   useEffect(() => {
     if (!draft || !awaitsKey(draft)) return;

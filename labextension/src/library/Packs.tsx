@@ -4,6 +4,7 @@ import type { PackImport } from "../api/operations";
 import { useLeaveEmptyPage, useRememberedPages } from "../api/pages";
 import { carryOut, type Planned, type PlanParams } from "../api/plans";
 import { Finding } from "../editor/fields";
+import { Lifetime } from "../editor/Lifetime";
 import { Button, Notice, Pager, Problem } from "../ui/controls";
 import { UnifiedDiff } from "../ui/Diff";
 import { counted } from "../ui/format";
@@ -90,6 +91,9 @@ function Differences({ reply, onImport }: { reply: PackImport; onImport(): void 
       {reply.diagnostics.map((each) => (
         <Finding key={each.path + each.message} diagnostic={each} />
       ))}
+      {reply.differences.some(
+        ({ kind, change }) => kind === "automation" && change === "added",
+      ) && <Lifetime />}
       <div>
         <Button kind="primary" onClick={onImport}>
           Import {reply.key}

@@ -6,7 +6,7 @@ import { valueAt } from "../editor/document";
 import { Button, Notice, Problem } from "../ui/controls";
 import { isFailure, isUnfinished } from "../ui/status";
 import { type Detailed, FileButtons } from "./Execution";
-import { EditSource } from "./Source";
+import { EditSource, isFrozen } from "./Source";
 import { isSlot } from "./words";
 
 /** What was asked for, while it waits on the news that it would not run the edited files. */
@@ -44,8 +44,9 @@ export function Actions(props: {
       setDoubt(null);
       if (target?.type === "notebook" && (await saveBeforeRun?.(target.path)) === false) return;
       // It is only advice, so a failure to get it stops nothing.
-      const isFrozen = target?.type === "workflow" || target?.type === "tool";
-      const source = isFrozen ? await connection.call("get_source", ids).catch(() => null) : null;
+      const source = isFrozen(target)
+        ? await connection.call("get_source", ids).catch(() => null)
+        : null;
       if (source?.warnings.length) setDoubt({ ...asked, warnings: source.warnings });
       else await asked.start();
     });

@@ -8,6 +8,11 @@ import type { Executed } from "./Execution";
 
 type Ids = Params<"get_source">;
 
+/** Whether runs use a published copy, which an edit does not reach. */
+export function isFrozen(target: Executed["target"]): boolean {
+  return target?.type === "workflow" || target?.type === "tool";
+}
+
 /** The path is asked for at the click, since the file may have been renamed since the run. */
 export function useOpenSource(ids: Ids) {
   const { connection, open } = useHost();

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { hasCode, messageOf } from "../api/connection";
 import { CALM_MS, useHost, useQuery, useTask } from "../api/hooks";
-import { isObject, type JsonObject, readJson, writeJson } from "../api/json";
+import { isObject, isSame, type JsonObject, readJson, writeJson } from "../api/json";
 import { Button, Loading, Notice, Problem, useUniqueId } from "../ui/controls";
 import { Diff } from "../ui/Diff";
 
@@ -34,6 +34,12 @@ export function State(props: { automationKey: string; onShown?(json: string): vo
   const stateVersion = saved.data?.stateVersion;
   const shown = writeJson(saved.data);
   useEffect(() => onShown?.(shown), [shown, onShown]);
+
+  // As after a save whose reply was lost: there is nothing left to save, and no conflict.
+  useEffect(() => {
+    const hasMoved = draft && draft.stateVersion !== stateVersion && saved.data;
+    if (hasMoved && isSame(readState(draft.text).state, saved.data?.state)) keep(undefined);
+  }, [shown]);
 
   const error = automation.error ?? saved.error;
   if (!saved.data || !activationId) return <Loading error={error} />;

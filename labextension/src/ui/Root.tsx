@@ -7,8 +7,8 @@ import { Idle } from "./Idle";
 export function Root({ host, children }: { host: Host; children: ComponentChildren }) {
   const [error, reset] = useErrorBoundary();
   return (
-    // Without these, a notebook takes our keys as shortcuts and MathJax takes dollars as maths.
-    <div class="ja-root tex2jax_ignore mathjax_ignore" data-lm-suppress-shortcuts="true">
+    // Or MathJax takes dollars as maths.
+    <div class="ja-root tex2jax_ignore mathjax_ignore">
       <Idle />
       <HostContext.Provider value={host}>
         {error ? (
