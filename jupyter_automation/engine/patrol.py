@@ -64,9 +64,8 @@ class Patrol:
 
 
 def _declared_paths(root: Path, row: AutomationRow) -> set[str]:
-    with suppress(ValueError):
-        return {str(root / path) for path in row.rule.action.paths(row.key)}
-    return set()
+    rule = row.readable_rule
+    return {str(root / path) for path in rule.action.paths(row.key)} if rule else set()
 
 
 def _kernel_paths(resolution: Resolution) -> set[str]:

@@ -36,9 +36,7 @@ async def prune(context: Context, key: str) -> None:
         ]
         spare = [o.occurrence_id for o in successes if o]
         spare += filter(None, [row.attention_id, row.stretch_id])
-        keep, expired = None, []
-        with suppress(ValueError):
-            keep = row.rule.policy.keep
+        keep, expired = rule.policy.keep if (rule := row.readable_rule) else None, []
         if names := keep and _expired(await occurrences.prunable(tx, key), keep, tx.now_ms):
             for name in names - {*spare, *await outbox.unsent_occurrence_ids(tx, key)}:
                 expired += [each for each in await attempts.of(tx, name) if each.files]

@@ -51,11 +51,16 @@ class AutomationRow:
         """Raises `ValueError` if the stored declaration no longer loads."""
         return _load(self.definition).automation
 
-    def has_trigger(self, trigger: Trigger) -> bool:
+    @property
+    def readable_rule(self) -> Rule | None:
         try:
-            return not self.unreadable and self.rule.trigger == trigger
+            return self.rule
         except ValueError:
-            return False
+            return None
+
+    def has_trigger(self, trigger: Trigger) -> bool:
+        rule = self.readable_rule
+        return not self.unreadable and rule is not None and rule.trigger == trigger
 
 
 @lru_cache(maxsize=1024)

@@ -33,9 +33,7 @@ class HealthUpdate:
         self._tx, self._settings, self._row = tx, settings, row
         self._occurrence, self._detail = occurrence, detail
         self._is_past = recency.is_past(row, occurrence)
-        self._policy = Policy()
-        with suppress(ValueError):
-            self._policy = row.rule.policy
+        self._policy = rule.policy if (rule := row.readable_rule) else Policy()
 
     async def of(self, result: Result) -> None:
         row, occurrence = self._row, self._occurrence

@@ -1,7 +1,5 @@
 """Another attempt at an occurrence: when it is due, and when a newer one takes its place."""
 
-from contextlib import suppress
-
 from ...model.durations import duration_ms
 from ...model.fields import Retry
 from ...store import automations, occurrences
@@ -51,8 +49,7 @@ async def taken_over(tx: Transaction) -> list[tuple[AutomationRow, OccurrenceRow
     """Under `overlap: queue` there are none, since there each has work of its own to do."""
     found = {}
     for occurrence in await occurrences.overtaken_retries(tx):
-        with suppress(ValueError):
-            row = await automations.get(tx, occurrence.key)
-            if row and row.rule.policy.overlap == "skip":
-                found[row.key] = row, occurrence  # One at a time, since each changes the row.
+        row = await automations.get(tx, occurrence.key)
+        if row and (rule := row.readable_rule) and rule.policy.overlap == "skip":
+            found[row.key] = row, occurrence  # One at a time, since each changes the row.
     return list(found.values())

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 
 from ...model.declaration import EventTrigger
 from ...model.events import FINISHED, SLOT_FIELDS, Event
@@ -88,10 +87,8 @@ def skipped_in(occurrence: OccurrenceRow, detail: JsonObject) -> list[JsonObject
 
 
 def trigger_of(row: AutomationRow) -> EventTrigger | None:
-    with suppress(ValueError):
-        if isinstance(row.rule.trigger, EventTrigger):
-            return row.rule.trigger
-    return None
+    rule = row.readable_rule
+    return rule.trigger if rule and isinstance(rule.trigger, EventTrigger) else None
 
 
 def causes_of(occurrence: OccurrenceRow) -> list[str]:

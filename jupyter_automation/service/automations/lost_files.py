@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -24,8 +23,8 @@ def _suspects(root: Path, rows: list[AutomationRow]) -> list[AutomationRow]:
     exists = cache(lambda path: os.path.exists(root / path))
     found = []
     for row in rows:
-        with suppress(ValueError):  # An unreadable declaration names no files.
-            has_files = all(map(exists, row.rule.action.paths(row.key)))
+        if rule := row.readable_rule:
+            has_files = all(map(exists, rule.action.paths(row.key)))
             if row.status == ("dependency_blocked" if has_files else "active"):
                 found.append(row)
     return found

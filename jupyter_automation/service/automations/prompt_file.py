@@ -49,9 +49,7 @@ async def spare_leftover(
 
 
 def _is_prompt(row: AutomationRow) -> bool:
-    with suppress(ValueError):
-        return isinstance(row.rule.action, PromptAction)
-    return False
+    return (rule := row.readable_rule) is not None and isinstance(rule.action, PromptAction)
 
 
 async def save(

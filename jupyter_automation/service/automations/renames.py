@@ -107,10 +107,9 @@ def _changes(before: Any, after: Any, field: str) -> Iterator[editing.PathChange
 
 
 def _renaming(row: AutomationRow, rename: _Rename) -> editing.Renaming | None:
-    try:
-        rule = row.rule.model_dump(exclude_none=True)
-    except ValueError:  # It no longer loads, so it could not be updated.
+    if not row.readable_rule:  # Then it could not be updated.
         return None
+    rule = row.rule.model_dump(exclude_none=True)
     followed = _followed(rule, rename)
     if not (changes := list(_changes(rule, followed, ""))):
         return None

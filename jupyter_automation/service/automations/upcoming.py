@@ -5,7 +5,6 @@ import heapq
 from calendar import monthrange
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from itertools import dropwhile, islice, pairwise, takewhile
@@ -136,9 +135,9 @@ def _read_place(request: dashboard.Upcoming) -> tuple[int, str]:
 
 def _saved(rows: list[AutomationRow]) -> Iterator[_Schedule]:
     for row in rows:
-        with suppress(ValueError):  # An unreadable declaration has no slots.
-            if row.status == "active" and (due := calendar_of(row.rule.trigger, row.anchor_ms)):
-                yield _Schedule(due, row.key, row.rule.title)
+        rule = row.readable_rule if row.status == "active" else None
+        if rule and (due := calendar_of(rule.trigger, row.anchor_ms)):
+            yield _Schedule(due, row.key, rule.title)
 
 
 def _read_trigger(given: JsonObject) -> Trigger:

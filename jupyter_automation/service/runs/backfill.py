@@ -56,10 +56,7 @@ async def backfill(call: Call, request: params.Backfill) -> records.Backfill:
 
 def _slots(row: AutomationRow, request: params.Backfill, now_ms: int) -> list[int]:
     """Those still to come are the schedule's own."""
-    try:
-        calendar = calendar_of(row.rule.trigger, row.anchor_ms)
-    except ValueError:
-        calendar = None
+    calendar = calendar_of(rule.trigger, row.anchor_ms) if (rule := row.readable_rule) else None
     if calendar is None:
         raise AutomationError(
             "invalid_request", f"{quoted(row.key)} has no cron or interval schedule. Use run."

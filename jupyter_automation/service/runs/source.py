@@ -67,15 +67,13 @@ async def _read_by_next_run(
     tx: Transaction, row: AutomationRow
 ) -> tuple[list[str], list[tuple[Wanted, Frozen, Frozen]]]:
     """Its files, and each release that it wants: the one that it gets, and the default one."""
-    try:
-        action = row.rule.action
-    except ValueError:
+    if not (rule := row.readable_rule):
         return [], []
-    catalog, used = await releases.gather(tx, action.releases(), (), row.pack_key), []
+    catalog, used = await releases.gather(tx, rule.action.releases(), (), row.pack_key), []
     for wanted, frozen in catalog.found.items():
         default = default_of(await releases.named(tx, *wanted[:2]), row.pack_key) or frozen.release
         used.append((wanted, frozen, await releases.with_files(tx, default)))
-    return action.paths(row.key), used
+    return rule.action.paths(row.key), used
 
 
 def _file_of_step(candidates: list[Release], step_id: str) -> tuple[str | None, str | None]:
