@@ -31,11 +31,11 @@ class AutomationWidget(AnyWidget):
 
     key = Unicode(help="The automation's key.").tag(sync=True)
 
-    def __init__(self, client: Client | None, **traits: Any) -> None:
+    def __init__(self, key: str = "", *, client: Client | None = None, **traits: Any) -> None:
         for name in traits:
             if not self.has_trait(name):
                 raise TypeError(f"{type(self).__name__}() takes no argument {name!r}.")
-        super().__init__(**traits)
+        super().__init__(key=key, **traits)
         self._client = client
         with suppress(AutomationError):  # The page says so when it first asks.
             self._connect()

@@ -38,9 +38,6 @@ class Dashboard(AutomationWidget):
 
     search = Unicode(help="Words that the key, title or target must contain.").tag(sync=True)
 
-    def __init__(self, key: str = "", *, client: Client | None = None, **traits: Any) -> None:
-        super().__init__(client, key=key, **traits)
-
     def _snapshot(self, client: Client) -> Table[Any]:
         if self.key:
             return table_of(client.get(self.key))
@@ -80,7 +77,7 @@ class Editor(AutomationWidget):
         client: Client | None = None,
         **traits: Any,
     ) -> None:
-        super().__init__(client, **traits)
+        super().__init__(client=client, **traits)
         own_notebook = os.environ.get("JPY_SESSION_NAME", "")
         if path is not None:
             self._path = self._connect()._workspace_path(path)
@@ -104,9 +101,6 @@ class Upcoming(AutomationWidget):
     declaration = Unicode(help="A draft, as YAML.").tag(sync=True)
     count = Integer(10, min=1, max=100, help="How many runs to list.").tag(sync=True)
     view = Enum(["list", "calendar"], "list").tag(sync=True)
-
-    def __init__(self, key: str = "", *, client: Client | None = None, **traits: Any) -> None:
-        super().__init__(client, key=key, **traits)
 
     def _snapshot(self, client: Client) -> Table[Any]:
         if self.declaration:
@@ -133,9 +127,6 @@ class Occurrences(AutomationWidget):
     status = Enum(["", *get_args(OccurrenceStatus)], "", help="Only this status.").tag(sync=True)
     occurrence_id = Unicode(help="The selected one. If empty, the newest is shown.").tag(sync=True)
 
-    def __init__(self, key: str = "", *, client: Client | None = None, **traits: Any) -> None:
-        super().__init__(client, key=key, **traits)
-
     @observe("key")
     def _forget_selection(self, change: Any) -> None:
         if change.old:
@@ -157,9 +148,6 @@ class State(AutomationWidget):
 
     state = Dict(default_value=None, allow_none=True, read_only=True)
     state_version = Integer(None, allow_none=True, read_only=True)
-
-    def __init__(self, key: str = "", *, client: Client | None = None, **traits: Any) -> None:
-        super().__init__(client, key=key, **traits)
 
     @observe("_shown")
     def _follow_the_page(self, change: Any) -> None:
