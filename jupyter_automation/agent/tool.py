@@ -1,6 +1,7 @@
 """The agent tool's side of the connection. It answers every fault, and raises none."""
 
 from collections.abc import Callable
+from functools import cache
 
 from ulid import ULID
 
@@ -33,10 +34,10 @@ class AgentTool:
         token: str | None = None,
         occurrence_id: str | None = None,
     ) -> None:
-        self._connect: Callable[[], Transport] = lambda: Transport(
-            url, token, root=root, may_guess=False, occurrence_id=occurrence_id
+        # It connects at the first call that finds the server.
+        self._server = cache(
+            lambda: Transport(url, token, root=root, may_guess=False, occurrence_id=occurrence_id)
         )
-        self._transport: Transport | None = None
 
     def definition(self) -> JsonObject | None:
         """With the actions that the server allows. None if it has the tool turned off."""
@@ -72,10 +73,6 @@ class AgentTool:
             action = "occurrences"
             params |= {"key": key, "occurrenceId": occurrence_id, "status": status}
         return _reply(action, lambda: bounded(self._server().call(action, params)))
-
-    def _server(self) -> Transport:
-        self._transport = self._transport or self._connect()
-        return self._transport
 
 
 def _reply(action: str | None, ask: Callable[[], JsonObject]) -> JsonObject:

@@ -91,12 +91,10 @@ def _with_paths_from_here(reply: Record, root: str) -> Record:
                 "output_path": one.output_path and from_here(one.output_path),
                 "format_paths": {kind: from_here(each) for kind, each in one.format_paths.items()},
             }
-            return reply.model_copy(update=_holding(reply, one.model_copy(update=paths)))
+            one = one.model_copy(update=paths)
+            held = {"occurrence": one} if hasattr(reply, "occurrence") else {"occurrences": [one]}
+            return reply.model_copy(update=held)
     return reply
-
-
-def _holding(reply: Record, one: records.Occurrence) -> dict[str, object]:
-    return {"occurrence": one} if hasattr(reply, "occurrence") else {"occurrences": [one]}
 
 
 def refuse(action: str, error: AutomationError, as_json: bool) -> NoReturn:

@@ -14,18 +14,14 @@ from .displays import as_yaml
 _SCHEDULED = "is already scheduled, differently"
 
 
-def decode(content: bytes, name: str) -> str:
+def read_declaration(content: bytes, name: str) -> JsonObject:
+    """As arguments for `validate`."""
     try:
-        return content.decode("utf-8-sig")
+        text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise AutomationError(
             "invalid_request", f"{name} is not UTF-8. Save it as UTF-8."
         ) from None
-
-
-def read_declaration(content: bytes, name: str) -> JsonObject:
-    """As arguments for `validate`."""
-    text = decode(content, name)
     if Path(name).suffix.lower() == ".json":
         return {"definition": loads(text, name)}
     return {"definition_yaml": text}

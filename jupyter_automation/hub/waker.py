@@ -4,9 +4,8 @@ import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Protocol
 
-from .api import HubFault, HubFull, State
+from .api import HubApi, HubFault, HubFull
 from .plan import Pace, ServerId, plan
 from .register import Register, Wakeup
 
@@ -18,14 +17,10 @@ FAILURE_SHOWN_MS = 7 * 86_400_000
 log = logging.getLogger(__name__)
 
 
-class Hub(Protocol):
-    async def state(self, server: ServerId) -> State: ...
-
-    async def start(self, server: ServerId) -> None: ...
-
-
 class Waker:
-    def __init__(self, register: Register, hub: Hub, pace: Pace, clock: Callable[[], int]) -> None:
+    def __init__(
+        self, register: Register, hub: HubApi, pace: Pace, clock: Callable[[], int]
+    ) -> None:
         self.register, self.pace = register, pace
         self.under_way: dict[ServerId, asyncio.Task[None]] = {}
         self._hub, self._clock = hub, clock

@@ -297,14 +297,13 @@ async def events_run_on_request(
     tx: Transaction, after: OccurrenceRow
 ) -> list[tuple[str, str, str]]:
     """The id, status and event of each later one, newest first."""
-    rows = await tx.fetch(
+    return await tx.fetch(
         f"SELECT occurrence_id, status, event FROM occurrences {_HERE} AND key = :key "
         "AND position > :after AND cause = 'manual' AND event IS NOT NULL AND rehearsal = 0 "
         "ORDER BY position DESC LIMIT 1000",
         key=after.key,
         after=after.position,
     )
-    return [(occurrence_id, status, event) for occurrence_id, status, event in rows]
 
 
 async def newest_of_each(tx: Transaction, keys: Iterable[str]) -> dict[str, OccurrenceRow]:

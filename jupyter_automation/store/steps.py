@@ -23,8 +23,6 @@ class StepRow:
 
 _table = WithLastAttempt("steps", StepRow, "attempt_id")
 
-get = _table.get
-
 
 async def of(tx: Transaction, occurrence_id: str) -> list[StepRow]:
     return await _table.select(tx, "WHERE occurrence_id = :id", id=occurrence_id)

@@ -37,12 +37,6 @@ class KernelGone(Exception):
     """The kernel exited, or never answered."""
 
 
-class _Client(AsyncKernelClient):
-    def execute(self, *arguments: Any, **options: Any) -> str:
-        """After an error the kernel would drop requests for a moment, the last one of ours too."""
-        return str(super().execute(*arguments, **options | {"stop_on_error": False}))
-
-
 class Kernel:
     client: AsyncKernelClient
 
@@ -56,7 +50,7 @@ class Kernel:
         self._context = zmq.asyncio.Context.instance()
         self._context.setsockopt(zmq.RECONNECT_IVL, 2)
         self._context.setsockopt(zmq.RCVHWM, 100_000)  # Past this, ZMQ drops output unseen.
-        self.manager = new_manager(job, fork_address, self.scratch, self._context, _Client)
+        self.manager = new_manager(job, fork_address, self.scratch, self._context)
 
     @property
     def _process(self) -> Any:

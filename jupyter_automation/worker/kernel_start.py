@@ -37,12 +37,30 @@ class _OneSpec(KernelSpecManager):
         return self.spec
 
 
+class _Client(AsyncKernelClient):
+    def execute(self, *arguments: Any, **options: Any) -> str:
+        """After an error the kernel would drop requests for a moment, the last one of ours too."""
+        return str(super().execute(*arguments, **options | {"stop_on_error": False}))
+
+
+class _IpykernelClient(_Client):
+    """A notebook's argparse would refuse our argument. The first request, our own, removes it."""
+
+    has_asked = False
+
+    def execute(self, *arguments: Any, **options: Any) -> str:
+        if not self.has_asked:
+            expressions = options.get("user_expressions") or {}
+            options["user_expressions"] = expressions | {"argv": _FORGET_NO_HISTORY}
+            self.has_asked = True
+        return super().execute(*arguments, **options)
+
+
 def new_manager(
     job: KernelJob,
     fork_address: ForkAddress | None,
     scratch: str,
     context: zmq.asyncio.Context,
-    client: type[AsyncKernelClient],
 ) -> AsyncKernelManager:
     specs, kernel_id = _OneSpec(), str(uuid.uuid4())
     specs.spec = KernelSpec(resource_dir=job["resource_dir"], **{**job["spec"], "env": {}})
@@ -58,7 +76,7 @@ def new_manager(
     site = job.get("site")
     manager = _manager_of_site(site, options) if site else AsyncKernelManager(**options)
     manager.kernel_id = kernel_id
-    manager.client_factory = _hiding_our_argument(client) if _is_ipykernel(job) else client
+    manager.client_factory = _IpykernelClient if _is_ipykernel(job) else _Client
     if "encryption" in job:
         manager.transport_encryption = job["encryption"]
     # Sockets in a private folder cannot clash as ports can. Not every kernel takes them.
@@ -105,22 +123,6 @@ def _remove_files_at_cleanup(manager: AsyncKernelManager) -> None:
 
 def _is_ipykernel(job: KernelJob) -> bool:
     return any("ipykernel" in word for word in job["spec"]["argv"][1:])
-
-
-def _hiding_our_argument(client: type[AsyncKernelClient]) -> type[AsyncKernelClient]:
-    """A notebook's argparse would refuse it. The first request, always our own, takes it away."""
-
-    class Client(client):  # type: ignore[valid-type, misc]
-        has_asked = False
-
-        def execute(self, *arguments: Any, **options: Any) -> str:
-            if not self.has_asked:
-                expressions = options.get("user_expressions") or {}
-                options["user_expressions"] = expressions | {"argv": _FORGET_NO_HISTORY}
-                self.has_asked = True
-            return str(super().execute(*arguments, **options))
-
-    return Client
 
 
 def _manager_of_site(site: SiteStart, options: dict[str, Any]) -> AsyncKernelManager:

@@ -204,19 +204,10 @@ def _days(
 def _clock_changes(zone: str, from_ms: int, to_ms: int) -> Iterator[dashboard.ClockChange]:
     to_ms = min(to_ms, from_ms + CLOCK_CHANGE_HORIZON_MS)
     for early_ms, late_ms in pairwise([*range(from_ms, to_ms, DAY_MS), to_ms]):
-        if change := _clock_change(zone, early_ms, late_ms):
-            yield change
-
-
-def _clock_change(zone: str, early_ms: int, late_ms: int) -> dashboard.ClockChange | None:
-    def offset(time_ms: int) -> timedelta:
-        return local_time(time_ms, zone).utcoffset() or timedelta()
-
-    before, after = offset(early_ms), offset(late_ms)
-    if before == after:
-        return None
-    return dashboard.ClockChange(
-        timezone=zone,
-        at_ms=jump_between(early_ms, late_ms, ZoneInfo(zone)),
-        shift_minutes=(after - before) // timedelta(minutes=1),
-    )
+        before, after = (local_time(ms, zone).utcoffset() for ms in (early_ms, late_ms))
+        if before is not None and after is not None and before != after:
+            yield dashboard.ClockChange(
+                timezone=zone,
+                at_ms=jump_between(early_ms, late_ms, ZoneInfo(zone)),
+                shift_minutes=(after - before) // timedelta(minutes=1),
+            )
