@@ -45,16 +45,19 @@ def check_depth(value: Any, subject: str, levels: int = MAX_DEPTH) -> None:
         raise too_deep(subject)
 
 
-def check_limits(value: Any, subject: str, limit: int) -> None:
-    """Refuse a value that is too deep or too big, or that JSON in UTF-8 cannot hold."""
-    check_depth(value, subject)
+def encoded(value: Any, subject: str) -> bytes:
     try:
-        size = len(compact(value).encode())
+        return compact(value).encode()
     except UnicodeEncodeError:
         raise AutomationError(
             "invalid_request", f"{subject} holds half a surrogate pair. Send valid Unicode text."
         ) from None
-    if size > limit:
+
+
+def check_limits(value: Any, subject: str, limit: int) -> None:
+    """Refuse a value that is too deep or too big, or that JSON in UTF-8 cannot hold."""
+    check_depth(value, subject)
+    if len(encoded(value, subject)) > limit:
         raise too_big(subject, limit)
 
 

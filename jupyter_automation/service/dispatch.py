@@ -1,6 +1,5 @@
 """The one way into the operations."""
 
-import json
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -10,7 +9,7 @@ from ..engine.loop import Engine
 from ..model.base import Record
 from ..model.diagnostics import explain, refusal
 from ..model.errors import AutomationError, quoted, suggestion
-from ..model.json_values import JsonObject
+from ..model.json_values import JsonObject, encoded
 from ..model.operations import NEVER_AUTOMATED, OPERATIONS
 from .automations import (
     apply,
@@ -67,15 +66,11 @@ async def dispatch(
         raise AutomationError(
             "forbidden", f"No agent, workflow or run may {action}. Ask the user to do it."
         )
+    encoded(arguments, "params")
     try:
-        json.dumps(arguments, ensure_ascii=False).encode()
         call = Call(engine, actor, operation, operation.params.model_validate(arguments), asker)
     except ValidationError as failure:
         raise refusal(explain(failure, operation.params, "invalid_request")) from None
-    except UnicodeEncodeError:
-        raise AutomationError(
-            "invalid_request", "params holds half a surrogate pair. Send valid Unicode text."
-        ) from None
     await call.require(operation.permission, "automations")
     if operation.permission == "execute":
         await call.require("execute", "kernels")

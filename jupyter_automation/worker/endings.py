@@ -27,11 +27,8 @@ def exited(cell: int | None) -> Result:
 
 
 def worker_error(error: Exception) -> Result:
-    return {
-        "status": "failed",
-        "reason": "worker_error",
+    return failure("worker_error", type(error).__name__, str(error)) | {
         "summary": f"The worker failed: {type(error).__name__}: {error}",
-        "error": {"name": type(error).__name__, "message": str(error), "cell": None},
         "traceback": "".join(traceback.format_exception(error)),
     }
 

@@ -5,7 +5,6 @@ from itertools import islice
 
 from ...actions.workspace import Workspace
 from ...model import dashboard, params
-from ...model.errors import AutomationError
 from ...store import releases
 from ..request import Call
 
@@ -16,8 +15,7 @@ MAX_FOLDERS = 2000
 async def list_targets(call: Call, request: params.NoParams) -> dashboard.Targets:
     await call.require("read", "contents")
     await call.require("read", "kernelspecs")
-    if problem := call.context.workspace.unsupported:
-        raise AutomationError("dependency_unavailable", problem)
+    call.context.workspace.require_support()
     async with call.context.store.read() as tx:
         workflows, tools = await releases.names(tx, "workflow"), await releases.names(tx, "tool")
     return await asyncio.to_thread(_targets, call.context.workspace, workflows, tools)
