@@ -6,42 +6,26 @@ The names in `__all__` and in `widgets` are the public Python API. Other submodu
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ._version import __version__
+from ._version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from .client.api import Client, connect
-    from .client.backfills import Backfill
-    from .client.comparing import Comparison
-    from .client.exporting import export_pack
-    from .client.handles import Automation
-    from .client.history import occurrences
-    from .client.occurrence import Occurrence
-    from .client.scheduling import apply, automation, automations, schedule
-    from .model.errors import AutomationError
-    from .run_context import RunContext, current
-    from .server.app import AutomationApp
-    from .widgets.toolkit import dashboard
-
-__all__ = [
-    "Automation",
-    "AutomationApp",
-    "AutomationError",
-    "Backfill",
-    "Client",
-    "Comparison",
-    "Occurrence",
-    "RunContext",
-    "__version__",
-    "apply",
-    "automation",
-    "automations",
-    "connect",
-    "current",
-    "dashboard",
-    "export_pack",
-    "occurrences",
-    "schedule",
-]
+    from .client.api import Client as Client
+    from .client.api import connect as connect
+    from .client.backfills import Backfill as Backfill
+    from .client.comparing import Comparison as Comparison
+    from .client.exporting import export_pack as export_pack
+    from .client.handles import Automation as Automation
+    from .client.history import occurrences as occurrences
+    from .client.occurrence import Occurrence as Occurrence
+    from .client.scheduling import apply as apply
+    from .client.scheduling import automation as automation
+    from .client.scheduling import automations as automations
+    from .client.scheduling import schedule as schedule
+    from .model.errors import AutomationError as AutomationError
+    from .run_context import RunContext as RunContext
+    from .run_context import current as current
+    from .server.app import AutomationApp as AutomationApp
+    from .widgets.toolkit import dashboard as dashboard
 
 # Imported on first use: servers, workers and kernels each need a different part.
 _NAMES = {
@@ -60,15 +44,15 @@ _NAMES = {
 }
 
 if not TYPE_CHECKING:
+    __all__ = sorted(["__version__", *(name for names in _NAMES.values() for name in names)])
 
     def __getattr__(name: str) -> Any:
         for module in (module for module, names in _NAMES.items() if name in names):
             return getattr(import_module(module, __name__), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__() -> list[str]:
+        return __all__
 
 
 def _jupyter_server_extension_points() -> list[dict[str, Any]]:
