@@ -158,7 +158,10 @@ export default {
     }
 
     el.classList.add("ja-widget");
-    el.dataset.lmSuppressShortcuts = "true"; // Or its notebook takes our keys as commands.
+    // Or its notebook takes our keys as commands. The mark alone lets through those, such as X to
+    // cut the cell, that are bound to whatever has the focus.
+    el.dataset.lmSuppressShortcuts = "true";
+    el.addEventListener("keydown", (event) => event.stopPropagation());
     draw("answering");
     return () => {
       isMounted = false;

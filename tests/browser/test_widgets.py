@@ -73,10 +73,12 @@ def test_the_cell_magic_applies_with_its_button(lab, server):
     expect(editor.locator(".ja-slots li").first).to_contain_text("in 2 hours")
     assert server.call("list")["automations"] == []
     lab.photograph("magic")
-    cells = lab.page.locator(".jp-Cell")
-    count = cells.count()
     button(editor, "Create").press("b")  # To the notebook, this would mean a new cell.
-    assert cells.count() == count
+    field(editor, "When").press("ArrowUp")
+    expect(field(editor, "When")).to_have_value("cron")
+    field(editor, "When").press("ArrowDown")
+    field(editor, "Every").fill("2h")
+    expect(lab.page.locator(".jp-Cell")).to_have_count(2)
     button(editor, "Create").click()
     expect(editor.get_by_text("Applied. magic is active.")).to_be_visible()
     assert server.call("get", key="magic")["description"] == "Every 2 hours"
