@@ -106,6 +106,7 @@ def _pages(server: Server) -> dict[str, Callable[[], float]]:
         "first of the occurrences": page("occurrences", **key),
         "first of the failures": page("occurrences", **key, status="failed"),
         "last of the failures": page("occurrences", **key, status="failed", cursor=oldest),
+        "the occurrences of all automations": page("list_occurrences"),
         "first of the automations": page("list"),
         "last of the automations": page("list", cursor=cursor_of_last("list")),
         "paused automations, of which there are none": page("list", status="paused"),

@@ -1,6 +1,5 @@
 """The channels that users have set, and what depends on a channel."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from .transaction import Table, Transaction
@@ -15,7 +14,6 @@ class ChannelRow:
 
 _table = Table("channels", ChannelRow, "name")
 _HERE = "WHERE workspace_id = :workspace"
-_UNSENT = f"{_HERE} AND status = 'pending'"
 
 get = _table.get
 insert = _table.insert
@@ -36,29 +34,4 @@ async def notifying_definitions(tx: Transaction) -> list[tuple[str, str]]:
         f"SELECT key, definition FROM automations {_HERE} AND removed = 0 "
         "AND definition LIKE :mark ORDER BY key",
         mark='%"channel"%',
-    )
-
-
-async def unsent(tx: Transaction) -> list[tuple[str, str, str | None]]:
-    """Each unsent message's channel, id and last error, oldest first."""
-    return await tx.fetch(
-        f"SELECT channel, notification_id, error FROM notifications {_UNSENT} "
-        "ORDER BY notification_id"
-    )
-
-
-async def retry_now(tx: Transaction, message_ids: Iterable[str]) -> None:
-    """Only those that were refused: a repeat that is held back stays so."""
-    await tx.execute_many(
-        f"UPDATE notifications SET next_attempt_ms = :now {_UNSENT} "
-        "AND notification_id = :id AND error IS NOT NULL",
-        ({"now": tx.now_ms, "id": each} for each in message_ids),
-    )
-
-
-async def give_up(tx: Transaction, message_ids: Iterable[str], why: str) -> None:
-    await tx.execute_many(
-        "UPDATE notifications SET status = 'failed', error = :why, next_attempt_ms = :now "
-        f"{_UNSENT} AND notification_id = :id",
-        ({"now": tx.now_ms, "id": each, "why": why} for each in message_ids),
     )

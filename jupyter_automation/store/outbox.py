@@ -1,6 +1,7 @@
 """Notifications: written with the result that causes them, and delivered afterwards."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal
@@ -54,6 +55,7 @@ class Message:
 
 _table = Table("notifications", Message, "notification_id")
 _HERE = "WHERE workspace_id = :workspace"
+_UNSENT = f"{_HERE} AND status = 'pending'"
 
 insert = _table.insert
 save = _table.update
@@ -117,3 +119,28 @@ async def unsent_occurrence_ids(tx: Transaction, key: str) -> list[str]:
         key=key,
     )
     return [occurrence_id for (occurrence_id,) in rows]
+
+
+async def unsent(tx: Transaction) -> list[tuple[str, str, str | None]]:
+    """Each unsent message's channel, id and last error, oldest first."""
+    return await tx.fetch(
+        f"SELECT channel, notification_id, error FROM notifications {_UNSENT} "
+        "ORDER BY notification_id"
+    )
+
+
+async def retry_now(tx: Transaction, message_ids: Iterable[str]) -> None:
+    """Only those that were refused: a repeat that is held back stays so."""
+    await tx.execute_many(
+        f"UPDATE notifications SET next_attempt_ms = :now {_UNSENT} "
+        "AND notification_id = :id AND error IS NOT NULL",
+        ({"now": tx.now_ms, "id": each} for each in message_ids),
+    )
+
+
+async def give_up(tx: Transaction, message_ids: Iterable[str], why: str) -> None:
+    await tx.execute_many(
+        "UPDATE notifications SET status = 'failed', error = :why, next_attempt_ms = :now "
+        f"{_UNSENT} AND notification_id = :id",
+        ({"now": tx.now_ms, "id": each, "why": why} for each in message_ids),
+    )

@@ -32,6 +32,12 @@ async def test_outputs_are_in_the_items_order_however_they_end(rig):
     assert await play(rig) == {"total": {"a": [0, None, 2]}}
 
 
+async def test_a_workflow_that_ends_in_items_has_no_notebook_of_its_own(rig):
+    occurrence = await start(rig, step("first"), step("each", "first", forEach=[1]))
+    await play(rig, {name: {"output_path": f"{name}.ipynb"} for name in ("first", "each.0")})
+    assert (await rig.detail(occurrence))["outputPath"] is None
+
+
 async def test_no_more_than_max_parallel_run(rig):
     await start(rig, step("each", forEach=[1, 2, 3, 4], maxParallel=2))
     first = await begun(rig)

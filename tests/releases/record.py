@@ -16,6 +16,7 @@ from ulid import ULID
 from jupyter_automation import __version__
 from tests.support.manifests import (
     calling,
+    following,
     on,
     starting,
     step,
@@ -61,6 +62,16 @@ async def fail_and_retry(rig):
     await retry(workflow)
 
 
+async def fan_out(rig):
+    """A manifest that is run as saved, with items and a branch that is not taken."""
+    each = step(
+        "each", forEach=[1, 0], inputs={"n": "${item}"}, retry={"attempts": 2, "delay": "0s"}
+    )
+    path = write_workflow(rig.root, each, step("never", **{"if": "1 > 2"}), path="items.yaml")
+    await rig.call("apply", definition=following(path, "items"))
+    await rig.run("items")
+
+
 async def fill(rig):
     """Something in every table. Returns a request whose receipt is stored."""
     rig.notebook(parameters("n = 1\nday = ''"), COUNTS, "assert n")
@@ -93,6 +104,8 @@ async def fill(rig):
         await rig.run(key, inputs=inputs)
     await rig.guarded("backfill", "hourly", fromMs=START - HOUR, toMs=START)
     await rig.ended((await rig.history("hourly"))[-1])
+    await fan_out(rig)
+    await rig.call("set_channel", name="own", url="json://127.0.0.1:9/own")
     await fail_and_retry(rig)
     (rig.root / "job.ipynb").rename(rig.root / "away")
     await rig.get("hourly")  # Leaves a notification that is not yet sent.
@@ -119,6 +132,10 @@ async def questions(rig):
     yield "describe_workflow", {"key": "flow"}
     yield "describe_tool", {"toolId": "tool"}
     yield "list_packs", {}
+    (fanned,) = await rig.history("items")
+    ids = {"key": "items", "occurrenceId": fanned["occurrenceId"]}
+    yield "occurrences", ids
+    yield "list_items", ids | {"step": "each"}
 
 
 def dump(rig):

@@ -43,7 +43,7 @@ def test_it_accepts_every_example(editor):
         ("every: 2h", "every: 2 hours"),
         ("every", "evry"),
         ("interval", "cron"),
-        ("html", "pdf"),
+        ("html", "docx"),
         ("failed", "broken"),
         ("1.0", "2.0"),
         ("automation:", "pack: {key: two}\nautomation:"),

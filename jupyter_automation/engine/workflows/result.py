@@ -28,7 +28,13 @@ async def result_of(tx: Transaction, attempt: AttemptRow, steps: list[AttemptRow
     worst = _worst(steps)
     if not (worst or done):  # One that its own code has ended has not succeeded either.
         worst = next((s for s in steps if s.reason not in (None, "condition")), None)
-    with_output = [step for step in steps if "output_path" in results[step.step_id]]
+    # Of many items none is the workflow's notebook, and nor is that of a step before them.
+    with_output = [
+        step
+        for step in steps
+        if "output_path" in results[step.step_id]
+        or any(results[step.step_id].get("output_paths", ()))
+    ]
     shown = results[(worst or (with_output or steps)[-1]).step_id]
     whole: JsonObject = {
         **{name: value for name, value in shown.items() if name in _SHOWN_FOR_THE_WHOLE},

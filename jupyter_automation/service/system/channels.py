@@ -27,6 +27,7 @@ from ...model import channels as model
 from ...model import params, records
 from ...model.errors import AutomationError, quoted, suggestion
 from ...store import channels as stored
+from ...store import outbox
 from ...store.transaction import Transaction
 from ..request import Call, once, reused_request_id
 
@@ -36,7 +37,7 @@ REMOVED = "The channel was removed before this was sent."
 async def list_channels(call: Call, request: params.NoParams) -> model.ChannelList:
     async with call.context.store.read() as tx:
         known = await read_channels(call.context, tx)
-        definitions, unsent = await stored.notifying_definitions(tx), await stored.unsent(tx)
+        definitions, unsent = await stored.notifying_definitions(tx), await outbox.unsent(tx)
     return await asyncio.to_thread(lambda: describe(known, _users(definitions), unsent))
 
 
@@ -116,7 +117,7 @@ async def _set_channel(call: Call, request: model.SetChannel) -> model.ChannelSe
         row = stored.ChannelRow(name, request.url, request.client_request_id)
         await (stored.save if replaced else stored.insert)(tx, row)
         waiting = await _unsent_to(tx, name)
-        await stored.retry_now(tx, waiting)
+        await outbox.retry_now(tx, waiting)
         retry = partial(_retry_after_sending, context, waiting)
         tx.after_commit.append(
             partial(context.tasks.begin, "Retrying messages", retry, request.client_request_id)
@@ -184,14 +185,14 @@ def _warnings(context: Context, url: str) -> list[str]:
 
 
 async def _unsent_to(tx: Transaction, name: str) -> list[str]:
-    return [message for channel, message, _ in await stored.unsent(tx) if channel == name]
+    return [message for channel, message, _ in await outbox.unsent(tx) if channel == name]
 
 
 async def _retry_after_sending(context: Context, message_ids: list[str]) -> None:
     """One that is on its way to the old URL would set itself another long wait."""
     if were_under_way := await context.tasks.wait_for(message_ids):
         async with context.store.write() as tx:
-            await stored.retry_now(tx, were_under_way)
+            await outbox.retry_now(tx, were_under_way)
         context.alarm.wake()
 
 
@@ -210,7 +211,7 @@ async def remove_channel(call: Call, request: model.RemoveChannel) -> model.Chan
         dropped = []
         if name in known and name not in known.configured:  # Otherwise nothing depends on it.
             await _refuse_if_used(tx, name)
-            await stored.give_up(tx, dropped := await _unsent_to(tx, name), REMOVED)
+            await outbox.give_up(tx, dropped := await _unsent_to(tx, name), REMOVED)
         await stored.delete(tx, name)
         return await call.remember(
             tx, model.ChannelRemoved(name=name, dropped_messages=len(dropped))

@@ -8,10 +8,10 @@ from ..transaction import Connection
 
 _EARLIER = """
     INSERT INTO attempts (
-        workspace_id, attempt_id, occurrence_id, key, number, queued_at_ms, step_id, item, status,
-        reason, summary, false_starts, started_at_ms, finished_at_ms, files, report, detail
+        workspace_id, attempt_id, occurrence_id, key, number, queued_at_ms, step_id, item, repeat,
+        status, reason, summary, false_starts, started_at_ms, finished_at_ms, files, report, detail
     ) SELECT
-        workspace_id, :id, occurrence_id, key, :attempt, queued_at_ms, '', 0, :status, :reason,
+        workspace_id, :id, occurrence_id, key, :attempt, queued_at_ms, '', 0, 0, :status, :reason,
         :summary, 0, :startedAtMs, :finishedAtMs, {} FROM attempts WHERE attempt_id = :last
 """
 _EMPTY_IF_KEPT = "CASE WHEN files IS NOT NULL THEN '{}' END"
