@@ -202,7 +202,18 @@ async def test_a_cluster_that_does_not_share_the_workspace_says_so(make_far, clu
     )
     await asyncio.to_thread(cluster.ask, lambda client: client.wait_for_workers(1))
     rig = make_far()
-    ended = await rig.run_cells(LOG_START, executor="big")
+    rig.notebook(LOG_START)
+    await rig.apply(executor="big")
+    occurrence = await queue(rig)
+    (problem,) = await rig.until(lambda: rig.engine.monitor.problems)
+    assert "does not see the workspace" in problem
+
+    async def is_given_up():
+        rig.clock.now += MINUTE
+        return await rig.statuses() == ["worker_lost"]
+
+    await rig.until(is_given_up)
+    ended = await rig.detail(occurrence)
     assert (ended["status"], starts(rig.root)) == ("failed", [])
     for told in (ended["detail"]["logs"], str(await rig.call("doctor"))):
         assert "does not see the workspace" in told

@@ -116,7 +116,7 @@ def test_in_the_shell(site, cli, webhook):
 
     chain = "schedule", "summary.ipynb", "--after", "reports.sales"
     assert "Times need datetime" in cli(*chain, "--event-input", "day=scheduledAt", exits=2).stderr
-    assert "eventInputs" in cli(*chain, "--schedule-input", "day=scheduledDate").stderr
+    assert "field of the event" in cli(*chain, "--schedule-input", "day=scheduledDate").stderr
     replaced = cli(*chain, "--event-input", "day=scheduledDate", "--replace").stderr
     assert re.findall(r"(?m)^([-+]) +(\w+Inputs)", replaced) == [
         ("-", "scheduleInputs"),

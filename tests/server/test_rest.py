@@ -9,6 +9,7 @@ import pytest
 
 from jupyter_automation.model.operations import OPERATIONS
 from tests.server.samples import by_route, params_for, refusal, stock
+from tests.support.manifests import following, step, write_workflow
 from tests.support.model import prompting
 from tests.support.notebooks import LOG_START, cron, every, printed, starts
 from tests.support.rig import MINUTE, START
@@ -72,6 +73,10 @@ def test_each_route_takes_and_answers_what_the_document_says(server, document, r
         occurrence_id = server.run(key)["occurrenceId"]
     elif operation.name == "compare":
         occurrence_id = server.run("ran")["occurrenceId"]
+    elif operation.name == "list_items":
+        path = write_workflow(server.root, step("only", forEach=[1]), path="items.yaml")
+        subject = server.call("apply", definition=following(path, key))
+        occurrence_id = server.run(key)["occurrenceId"]
     elif changes_it:
         subject = server.apply(key, cron("0 0 29 2 *"))
     params = params_for(operation, subject, occurrence_id)
@@ -79,6 +84,11 @@ def test_each_route_takes_and_answers_what_the_document_says(server, document, r
         server.call("remove", key=key, expectedActivationId=params["expectedActivationId"])
     if operation.name == "remove_channel":
         server.call("set_channel", **params_for(OPERATIONS["set_channel"]))
+    if operation.name == "locate_output":
+        params["path"] = server.history("ran")[0]["outputPath"]
+    if operation.name == "preview_message":
+        server.call("set_channel", name="shown", url="json://127.0.0.1/never-sent-to")
+        params["definition"]["automation"]["notify"] = [{"when": "failed", "channel": "shown"}]
     described = document["paths"][f"/{operation.path}"][operation.method.lower()]
     in_address = {each["name"] for each in described["parameters"]}
     if body := {name: value for name, value in params.items() if name not in in_address}:
@@ -198,5 +208,7 @@ def test_by_default_an_agent_cannot_install_publish_import_move_or_purge(server)
         "publish_workflow",
         "import_pack",
         "move_workspace",
-        "purge",
+        *("purge", "purge_workflow", "set_channel", "remove_channel"),
+        *("suggest_key", "preview_rename", "preview_message"),
+        *("get_source", "get_renderer", "locate_output"),
     }
