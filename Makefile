@@ -12,6 +12,8 @@ FRONT_END := $(shell find labextension/src labextension/style labextension/schem
 	$(wildcard labextension/*.json labextension/*.mjs)
 LOWEST_TESTS := tests/server/test_cli.py tests/server/test_first_pages.py tests/widgets/test_magics.py \
 	tests/stores/test_postgres.py tests/unit/test_declarations.py tests/unit/test_slots.py \
+	tests/unit/test_drawing.py tests/unit/test_expressions.py \
+	tests/kernels/test_reports.py::test_a_workflow_mails_its_last_notebook_and_any_steps_files \
 	tests/engine/test_notifications.py::test_mail_has_the_cell_the_error_a_link_and_the_report
 
 .PHONY: run quick test test-lowest lint generate screenshot prompt fuzz bench chaos soak wakeups
@@ -83,8 +85,8 @@ $(LOWEST)/.installed: pyproject.toml | $(BUILT)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
 	SKIP_JUPYTER_BUILDER=1 $(BIN)/uv pip install --quiet --python $(LOWEST) --compile-bytecode \
 		--resolution lowest-direct --editable '.[lab,notify,postgres,mcp,dask]' \
-		'aiosmtpd>=1.4.6' 'hypothesis>=6.140' 'matplotlib>=3.10' 'pandas>=2.3' 'pytest>=9' \
-		'pytest-asyncio>=1.3' 'pytest-timeout>=2.4' 'pytest-xdist>=3.8'
+		'aiosmtpd>=1.4.6' 'hypothesis>=6.140' 'matplotlib>=3.10' 'pandas>=2.3' 'pypdfium2>=4.30' \
+		'pytest>=9' 'pytest-asyncio>=1.3' 'pytest-timeout>=2.4' 'pytest-xdist>=3.8'
 	touch $@
 
 # Installing builds the front end. This builds it again after its source has changed.

@@ -63,7 +63,10 @@ def read_mapping(text: str, subject: str) -> JsonObject:
 def _whole_id(client: Client, key: str, given: str) -> str:
     if re.fullmatch(r"[0-9A-Za-z]{26}", given):
         return given
-    in_name = re.search(r"(?:^|_)([0-9A-Za-z]{8,25})(?:_attempt\d+)?(?:\.\w+)*$", given)
+    in_name = re.search(
+        r"(?:^|_)(?!(?:attempt|item|repeat)\d)([0-9A-Za-z]{8,25})(?:_(?:attempt|item|repeat)\d+)*(?:\.\w+)*$",
+        given,
+    )
     for each in client.occurrences(key, limit=100).occurrences:
         is_latest = given == LATEST and (each.status != "skipped" or skipped_itself(each))
         if is_latest or (in_name and each.occurrence_id.endswith(in_name[1].upper())):

@@ -15,6 +15,7 @@ from ..model.records import AutomationSummary
 from ..run_context import current
 from .discovery import warn_if_elsewhere
 from .operations import Operations
+from .paging import pages
 from .paths import GivenPath, workspace_path
 from .transport import Transport
 
@@ -76,11 +77,7 @@ class Client(Operations):
         return workspace_path(self._transport, path)
 
     def _everything(self, status: Literal["removed"] | None = None) -> Iterator[AutomationSummary]:
-        page = self.list(status=status, limit=100)
-        yield from page.automations
-        while page.next_cursor:
-            page = self.list(status=status, limit=100, cursor=page.next_cursor)
-            yield from page.automations
+        return (each for page in pages(self.list, status=status) for each in page.automations)
 
     def _find(self, key: str) -> JsonObject | None:
         try:

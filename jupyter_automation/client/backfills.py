@@ -14,6 +14,7 @@ from ..model.errors import AutomationError, quoted
 from . import results
 from .api import Client
 from .displays import backfill_in_words, skipped_itself
+from .paging import pages
 from .progress import Standing
 from .waiting import wait_for
 
@@ -72,12 +73,8 @@ class Backfill(results.Backfill):
 
     def _skipped(self) -> Iterator[records.Occurrence]:
         """Newest first, so those of the latest backfill lead."""
-        cursor = None
-        while True:
-            page = self._client.occurrences(self._key, status="skipped", limit=100, cursor=cursor)
+        for page in pages(self._client.occurrences, key=self._key, status="skipped"):
             yield from (each for each in page.occurrences if each.cause == "backfill")
-            if not (cursor := page.next_cursor):
-                return
 
 
 def _standing(backfill: Backfill) -> Standing:

@@ -73,7 +73,7 @@ def _(found: catalog.WorkflowInspection) -> Table[Any]:
             "valid": "yes" if found.valid else "no",
             "inputs": _workflow_inputs(found.inputs),
             "steps": "\n".join(map(_step_in_words, found.steps)),
-            "diagnostics": "\n".join(f"{each.severity}: {each}" for each in found.diagnostics),
+            "diagnostics": diagnostic_lines(found.diagnostics),
         }
     )
 

@@ -165,8 +165,7 @@ def items_table(items: Sequence[records.Item], note: str = "") -> Table[records.
 
 @table_of.register
 def _(page: records.ItemPage) -> Table[Any]:
-    more = f"There are more. The next cursor is {page.next_cursor}"
-    return items_table(page.items, more if page.next_cursor else "")
+    return items_table(page.items, MORE * bool(page.next_cursor))
 
 
 def backfill_in_words(progress: records.BackfillProgress) -> str:
@@ -258,8 +257,13 @@ def _(occurrence: records.Occurrence) -> Table[Any]:
     return fields_table(fields)
 
 
+def _notify_line(notify: JsonObject) -> str:
+    to = f" (to {', '.join(notify['to'])})" if "to" in notify else ""
+    return f"{notify['channel']}{to}: {', '.join(notify['when'])}"
+
+
 def _event_line(event: records.Event) -> str:
-    return f"{event.name} {_as_json(event.fields) or ''}"
+    return f"{event.name} {_as_json(event.fields) or ''} {_as_json(event.outputs) or ''}".rstrip()
 
 
 @table_of.register
@@ -384,9 +388,7 @@ def _(automation: records.AutomationDetail) -> Table[Any]:
             "event_inputs": _as_json(action.get("eventInputs")),
             "strict": action.get("strict") or None,
             "formats": ", ".join(action.get("formats", [])),
-            "notify": "\n".join(
-                f"{each['channel']}: {', '.join(each['when'])}" for each in rule.get("notify", [])
-            ),
+            "notify": "\n".join(map(_notify_line, rule.get("notify", []))),
             "backfill": automation.backfill and backfill_in_words(automation.backfill),
         }
     )

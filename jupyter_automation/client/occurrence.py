@@ -1,7 +1,6 @@
 """An occurrence, as an object that remembers its server."""
 
 from datetime import datetime, timedelta
-from functools import partial
 from pathlib import Path
 from typing import Literal, Self
 
@@ -15,6 +14,7 @@ from . import results
 from .api import Client
 from .comparing import Comparison
 from .displays import duration_of, items_table, moment, saved_files, status_in_words, steps_table
+from .paging import pages
 from .progress import Standing
 from .table import Table
 from .waiting import POLL_SECONDS, wait_for
@@ -98,11 +98,9 @@ class Occurrence(results.Shown, records.Occurrence):
 
     def items(self, step: str) -> Table[records.Item]:
         """The items of a step with `forEach`, each with its status, inputs and outputs."""
-        ask = partial(self._server().list_items, self.key, self.occurrence_id, step=step, limit=100)
-        found = (page := ask()).items
-        while page.next_cursor:
-            found += (page := ask(cursor=page.next_cursor)).items
-        return items_table(found)
+        place = {"key": self.key, "occurrence_id": self.occurrence_id, "step": step}
+        found = pages(self._server().list_items, **place)
+        return items_table([each for page in found for each in page.items])
 
     def retry(self) -> Self:
         """Run it again. A workflow keeps the steps that succeeded."""
@@ -152,7 +150,7 @@ setattr(Occurrence, "inputs", property(_inputs))  # noqa: B010
 def _standing(occurrence: Occurrence) -> Standing:
     done, total = 0, 1
     if steps := occurrence.detail and occurrence.detail.steps:
-        done, total = sum(step.status == "succeeded" for step in steps), len(steps)
+        done, total = sum(step.status in ("succeeded", "skipped") for step in steps), len(steps)
     elif cells := occurrence.progress:  # The cell that is running is not yet done.
         done, total = max(0, cells.cell - (occurrence.status != "succeeded")), max(1, cells.cells)
     text, status = occurrence.summary, status_in_words(occurrence)

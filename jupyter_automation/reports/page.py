@@ -61,7 +61,7 @@ def page_of(notebook: Notebook, heading: Heading, root: str, **options: bool) ->
     lines = f'<p class="ja-date">{day}</p>'
     if ending := heading.get("ending"):
         lines += note(path_hider(root)(f"This is incomplete, as the run did not succeed: {ending}"))
-    first = trees[0].find() if trees else None
+    first = trees[0].find(True) if trees else None
     if first and first.name == "h1":
         title = first.get_text()
         first.insert_after(parse(lines))

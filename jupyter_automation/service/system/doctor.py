@@ -117,7 +117,7 @@ async def _stored(context: Context) -> AsyncIterator[Finding]:
             yield _finding("automations", "warning", message, remedy)
     for channel, warning in {m.channel: m.warning for m in troubled if m.warning}.items():
         message = f"A message to {channel} did not arrive whole: {warning}"
-        yield _finding("channels", "warning", message, "Leave out attach, or use another channel.")
+        yield _finding("channels", "warning", message, "Change what its entry in notify asks for.")
     for channel, error in {m.channel: m.error for m in troubled if m.error}.items():
         if error == REMOVED:
             message = f"The channel {channel} was removed with messages unsent."
