@@ -99,6 +99,15 @@ class Step(Section):
     max_parallel: Annotated[int, Field(ge=1, le=MAX_PARALLEL)] | None = None
     retry: Retry | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_empty_rule(cls, data: Any) -> Any:
+        """Taken as absent, these would let the step run when it was meant not to."""
+        for name in ("if", "forEach", "runIf"):
+            if isinstance(data, dict) and data.get(name, "") is None:
+                raise ValueError(f"Its {name} is empty. Fill it in, or remove that line.")
+        return data
+
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
         if sum(getattr(self, kind) is not None for kind in _KINDS) != 1:

@@ -94,6 +94,12 @@ async def test_a_bad_expression_or_reference_is_refused_with_its_place(rig, fiel
     assert line.strip().startswith(("if:", "forEach:", "a:", "c:"))
 
 
+@pytest.mark.parametrize("name", ["if", "forEach"])
+async def test_an_empty_rule_is_not_dropped(rig, name):
+    with pytest.raises(AutomationError, match=f"Its {name} is empty"):
+        await start(rig, step("a", **{name: None}))
+
+
 async def test_a_steps_own_retry_waits_and_keeps_each_try(rig):
     occurrence = await start(rig, step("a", retry={"attempts": 3}), step("b", "a"))
     for wait in (MINUTE, 2 * MINUTE):
