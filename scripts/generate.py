@@ -22,6 +22,7 @@ PYTHON_TYPES = {
     "number": "float",
     "boolean": "bool",
     "object": "JsonObject",
+    "array": "Sequence[str]",
 }
 CHOICES = {get_args(each): f"records.{name}" for name, each in vars(records).items()}
 
@@ -55,7 +56,8 @@ def client_method(operation: Operation) -> str:
 def client_module() -> str:
     source = (
         '"""A method for each operation. Written by `make generate`: do not edit."""\n\n'
-        "from abc import ABC, abstractmethod\nfrom typing import Any, TypeVar\n\n"
+        "from abc import ABC, abstractmethod\nfrom collections.abc import Sequence\n"
+        "from typing import Any, TypeVar\n\n"
         "from ..model import editing, records\nfrom ..model.base import Record\n"
         "from ..model.json_values import JsonObject\n"
         "from . import results\nfrom .paths import GivenPath\n\n"

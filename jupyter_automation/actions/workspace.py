@@ -43,6 +43,9 @@ class Workspace:
         return located
 
     def notebooks(self, max_folders: int) -> Iterator[str]:
+        return self.files((".ipynb",), max_folders)
+
+    def files(self, suffixes: tuple[str, ...], max_folders: int) -> Iterator[str]:
         """Nearest to the root first, since a home folder can be too large to finish."""
         folders = deque([self.root])
         for _ in range(max_folders):
@@ -55,7 +58,7 @@ class Workspace:
                     if entry.is_dir(follow_symlinks=False):
                         if Path(entry) != self.root / RUNS:
                             folders.append(Path(entry))
-                    elif entry.name.endswith(".ipynb") and entry.name.isprintable():
+                    elif entry.name.endswith(suffixes) and entry.name.isprintable():
                         yield Path(entry).relative_to(self.root).as_posix()
 
     def environment(self) -> dict[str, str]:

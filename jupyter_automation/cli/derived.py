@@ -93,6 +93,7 @@ def _parameter(operation: Operation, name: str, schema: JsonObject) -> click.Par
     return click.Option(
         [flag],
         type=click.Choice(kind["enum"]) if "enum" in kind else _TYPES.get(kind["type"]),
+        multiple=kind["type"] == "array",
         metavar="YAML" if kind["type"] == "object" else None,
         required=field.is_required() and not is_supplied,
         help=f"{field.description}{' Supplied for you if left out.' * is_supplied}",

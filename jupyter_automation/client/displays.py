@@ -347,6 +347,7 @@ def _(agenda: dashboard.Agenda) -> Table[Any]:
 @table_of.register
 def _(targets: dashboard.Targets) -> Table[Any]:
     rows = [{"kind": "notebook", "name": path} for path in targets.notebooks]
+    rows += [{"kind": "manifest", "name": path} for path in targets.manifests]
     rows += [{"kind": "kernel", "name": kernel.name} for kernel in targets.kernels]
     return Table(rows, rows, ["kind", "name"])
 

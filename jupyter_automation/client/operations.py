@@ -1,6 +1,7 @@
 """A method for each operation. Written by `make generate`: do not edit."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from ..model import editing, records
@@ -337,7 +338,7 @@ class Operations(ABC):
         return self._ask(results.Agenda, "upcoming", locals())
 
     def list_targets(self) -> results.Targets:
-        """List the workspace's notebooks, up to 1,000, and its kernels, workflows and tools."""
+        """List notebooks and manifests, up to 1,000 each, and kernels, workflows and tools."""
         return self._ask(results.Targets, "list_targets", locals())
 
     def due(self) -> records.Due:
@@ -406,6 +407,27 @@ class Operations(ABC):
     ) -> results.WorkflowInspection:
         """Check a workflow's manifest, and show its steps."""
         return self._ask(results.WorkflowInspection, "inspect_workflow", locals())
+
+    def suggest_steps(
+        self,
+        *,
+        notebooks: Sequence[str] | None = None,
+        path: GivenPath | None = None,
+        text: str | None = None,
+    ) -> results.SuggestedSteps:
+        """Give a workflow's step for each of some notebooks."""
+        return self._ask(results.SuggestedSteps, "suggest_steps", locals())
+
+    def save_workflow(
+        self,
+        path: GivenPath,
+        *,
+        client_request_id: str | None = None,
+        text: str,
+        expected_text_hash: str | None = None,
+    ) -> results.SavedWorkflow:
+        """Write a workflow's manifest, unless it has changed."""
+        return self._ask(results.SavedWorkflow, "save_workflow", locals())
 
     def publish_workflow(
         self,

@@ -15,7 +15,7 @@ _FOR_PEOPLE = (
     "purge_workflow",
 )
 _FOR_THE_SCREENS = (
-    *("suggest_key", "preview_rename", "preview_message"),
+    *("suggest_key", "preview_rename", "preview_message", "suggest_steps", "save_workflow"),
     *("get_source", "get_renderer", "locate_output"),
 )
 DEFAULT_ACTIONS = [

@@ -6,8 +6,9 @@ from pydantic import Field
 
 from .base import Record, Sent
 from .diagnostics import Diagnostic
-from .fields import Key, Revision, Version, WorkspacePath
+from .fields import Key, Revision, Text, Version, WorkspacePath
 from .json_values import JsonObject
+from .manifests import MAX_STEPS
 from .params import Paged, PlanHash, Request
 
 Change = Literal["added", "changed", "unchanged", "unlisted"]
@@ -49,6 +50,24 @@ class PurgeWorkflow(Request):
 class InspectWorkflow(Sent):
     path: WorkspacePath = Field(description="A workflow's manifest.")
     text: str | None = Field(None, description="Unsaved text, to check in place of the file's.")
+
+
+class SuggestSteps(Sent):
+    notebooks: list[WorkspacePath] = Field(
+        [], max_length=MAX_STEPS, description="From the workspace's root, in the order of running."
+    )
+    path: WorkspacePath | None = Field(
+        None, description="The manifest that they are for. By default, a free name beside them."
+    )
+    text: str | None = Field(None, description="Unsaved text, to read in place of the file's.")
+
+
+class SaveWorkflow(Request):
+    path: WorkspacePath = Field(description="A workflow's manifest.")
+    text: Text = Field(description="All of its text. It is saved even if it has errors.")
+    expected_text_hash: str | None = Field(
+        None, description="The `textHash` of `inspect_workflow`. Without it, the file must be new."
+    )
 
 
 class DescribeTool(Sent):
@@ -114,6 +133,21 @@ class PurgedVersions(Record):
     kept: dict[str, str] = Field(description="Why each of the others is still needed.")
 
 
+class StepSource(Record):
+    path: str = Field(description="From the workspace's root.")
+    outputs: list[str] = Field(description="The names that its code is seen to record.")
+
+
+class SuggestedSteps(Record):
+    path: str
+    steps: list[JsonObject]
+
+
+class SavedWorkflow(Record):
+    path: str
+    text_hash: str
+
+
 class WorkflowInspection(Record):
     path: str
     valid: bool
@@ -121,6 +155,9 @@ class WorkflowInspection(Record):
     title: str | None = None
     inputs: dict[str, JsonObject] = {}
     steps: list[JsonObject] = []
+    sources: dict[str, StepSource] = Field({}, description="The file of each step that has one.")
+    saved_text: str | None = Field(None, description="Null if no manifest is saved there.")
+    text_hash: str | None = Field(None, description="Of what is saved, for `save_workflow`.")
 
 
 class ToolDetail(ToolRelease):

@@ -122,3 +122,4 @@ class Targets(Record):
     kernels: list[Kernel]
     workflows: list[str]
     tools: list[str]
+    manifests: list[str] = []

@@ -87,4 +87,5 @@ class OutputOrigin(Record):
     step: str | None = None
     attempt: int
     item: int | None = None
+    item_name: str | None = None
     repeat: int = 0

@@ -5,5 +5,5 @@ automation:
   trigger: {type: event, event: file.changed, glob: orders/incoming/*.csv, settle: 2s}
   action:
     type: workflow.start
-    workflow: {key: orders.digest}
+    workflow: {path: orders/workflow.yaml}
     eventInputs: {path: absolutePath}

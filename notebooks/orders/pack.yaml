@@ -3,5 +3,4 @@ pack:
   key: orders
   title: Order files
   tools: [digest]
-  workflows: [workflow.yaml]
   automations: [automation.yaml]

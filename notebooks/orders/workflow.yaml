@@ -1,7 +1,5 @@
 schemaVersion: "1.0"
 workflow:
-  key: orders.digest
-  version: 1.1.0
   title: Digest of an order file
   inputs:
     path: {type: string, description: "The order file, as an absolute path or from this folder"}
@@ -12,10 +10,12 @@ workflow:
     - id: by-region
       notebook: by_region.ipynb
       needs: [clean]
+      if: steps.clean.outputs.orders > 0  # A file with no orders has no best region.
       inputs: {table: "${steps.clean.outputs.table}"}
     - id: by-product
       notebook: by_product.ipynb
       needs: [clean]
+      if: steps.clean.outputs.orders > 0
       inputs: {table: "${steps.clean.outputs.table}"}
     - id: digest
       tool: {id: orders.digest, action: append}

@@ -54,7 +54,7 @@ def test_a_pack_is_imported_and_its_workflow_fails_and_is_repaired(desk, server)
     expect(packs.get_by_text("The automation orders.landed: added")).to_be_visible()
     assert server.call("list_packs")["packs"] == []
     button(packs, "Import orders").click()
-    expect(row(region(panel, "Workflows"), "orders.digest 1.1.0")).to_contain_text("pack orders")
+    expect(row(region(panel, "Tools"), "orders.digest 1")).to_contain_text("pack orders")
     manifest = pack / "automation.yaml"
     manifest.write_text(manifest.read_text().replace("2s", "1s"))
     button(packs, "Compare").click()
@@ -171,6 +171,7 @@ def test_a_workflow_is_published_and_drafted_for_a_custom_event(desk, server):
     button(panel, "Notebook").click()
     expect(field(panel, "Notebook")).to_have_value("greet/greet.ipynb")
     button(panel, "Workflow").click()
+    field(panel, "Run it").select_option("As published")
     field(panel, "Workflow").select_option("greet")
     field(panel, "Version").select_option("1.0.0")
     field(panel, "When").select_option("A custom event")
@@ -213,6 +214,16 @@ def test_a_workflow_is_published_and_drafted_for_a_custom_event(desk, server):
     button(panel, "Retire it").click()
     expect(row(panel, "greet 1.0.0")).to_contain_text("retired")
     assert server.call("get", key="greet")["effectiveStatus"] == "dependency_blocked"
+
+    button(row(panel, "greet 1.0.0"), "Purge").click()
+    button(panel, "Purge it").click()
+    expect(panel.get_by_role("alert")).to_contain_text("The automation greet runs it.")
+    manifest = server.root / path
+    manifest.write_text(manifest.read_text().replace("1.0.0", "1.1.0"))
+    server.call("publish_workflow", path=path)
+    button(row(panel, "greet 1.0.0"), "Purge").click()
+    button(panel, "Purge all unused versions").click()
+    expect(panel.get_by_text("Purged greet 1.1.0.")).to_contain_text("1.0.0 stays")
 
 
 def test_a_tool_is_installed_and_drafted_for_each_other_event(desk, server):

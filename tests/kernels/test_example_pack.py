@@ -38,6 +38,13 @@ async def test_a_file_lands_a_step_fails_and_is_repaired(live):
     line = "- monday.csv: 5 orders, led by cocoa and the west\n"
     assert (pack / "digest.md").read_text() == line
 
+    (pack / "empty.csv").write_text("order,city,product,revenue\n")
+    asked = await live.call("run", key="orders.landed", inputs={"path": "empty.csv"})
+    empty = await live.ended(asked["occurrence"])
+    assert (empty["status"], steps_of(empty)["by-region"]["reason"]) == ("succeeded", "condition")
+    assert (pack / "digest.md").read_text() == line
+    assert (await live.call("list_workflows"))["workflows"] == []
+
     (pack / "pack.yaml").write_text("{schemaVersion: '1.0', pack: {key: orders}}")
     await live.call("import_pack", path="orders")
     await live.guarded("remove", "orders.landed")

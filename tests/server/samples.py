@@ -18,6 +18,7 @@ _ABOUT_THE_CATALOG = {
     "retire_workflow": {"key": "flow"},
     "purge_workflow": {"key": "flow"},
     "inspect_workflow": {"path": "workflow.yaml"},
+    "save_workflow": {"path": "saved.yaml", "text": "workflow: {}"},
     "install_tool": {"path": "tool"},
     "import_pack": {"path": "pack"},
     "enable_pack": {"key": "pack"},

@@ -68,7 +68,7 @@ def _urgency(row: AutomationRow) -> tuple[int, int, str]:
 def _matches(row: AutomationRow, request: dashboard.Overview) -> bool:
     rule = replies.definition_of(row.definition).get("automation", {})
     action = rule.get("action", {})
-    path = action.get("path", "")
+    path = action.get("path") or action.get("workflow", {}).get("path") or ""
     if request.under not in (None, ".") and not f"{path}/".startswith(f"{request.under}/"):
         return False
     names = [action.get("workflow", {}).get("key"), action.get("toolId"), action.get("model")]

@@ -12,11 +12,12 @@ from ...exchange.outputs import RUNS, runs_folder
 from ...model import results
 from ...model.errors import AutomationError, quoted
 from ...model.releases import Frozen, Release, Wanted, default_of
-from ...store import attempts, automations, occurrences, releases, steps
+from ...store import attempts, automations, items, occurrences, releases, steps
 from ...store.automations import AutomationRow
 from ...store.transaction import Transaction
 from ..request import Call, find
 from . import output
+from .items import tries_of
 
 MAX_FILES_NAMED = 5
 _OUTPUT = re.compile(
@@ -160,4 +161,17 @@ async def _origin(
         attempt=number,
         repeat=repeat,
         item=item - 1 if item else None,
+        item_name=await _item_name(tx, found, place["step"], item, number) if item else None,
     )
+
+
+async def _item_name(
+    tx: Transaction, occurrence_id: str, step_id: str, item: int, number: int
+) -> str | None:
+    """None if a retry has since put another value in its place."""
+    lasts = (row.last for row in await steps.of(tx, occurrence_id) if row.step_id == step_id)
+    step = next(lasts, None)
+    rows = await items.of(tx, step, after=item - 2, limit=1) if step else []
+    tries = await attempts.of_items(tx, occurrence_id, step_id, {item})
+    own = (row for row in rows for each in tries_of(row, tries) if each.number == number)
+    return next((row.name for row in own), None)

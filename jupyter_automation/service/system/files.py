@@ -3,6 +3,7 @@
 import asyncio
 from itertools import islice
 
+from ...actions.workflow.writing import read_saved
 from ...actions.workspace import Workspace
 from ...model import dashboard, params
 from ...store import releases
@@ -10,6 +11,7 @@ from ..request import Call
 
 MAX_NOTEBOOKS = 1000
 MAX_FOLDERS = 2000
+MAX_YAML_FILES = 1000  # Each must be read, to tell whether it is a manifest.
 
 
 async def list_targets(call: Call, request: params.NoParams) -> dashboard.Targets:
@@ -22,7 +24,10 @@ async def list_targets(call: Call, request: params.NoParams) -> dashboard.Target
 
 
 def _targets(workspace: Workspace, workflows: list[str], tools: list[str]) -> dashboard.Targets:
+    candidates = islice(workspace.files((".yaml", ".yml"), MAX_FOLDERS), MAX_YAML_FILES)
+    saved = ((path, read_saved(workspace, path)) for path in candidates)
     return dashboard.Targets(
+        manifests=sorted(path for path, found in saved if found and found.text.strip()),
         notebooks=sorted(islice(workspace.notebooks(MAX_FOLDERS), MAX_NOTEBOOKS)),
         kernels=[
             dashboard.Kernel(name=name, display_name=found["spec"].get("display_name") or name)

@@ -480,6 +480,7 @@ export type OutputOrigin = {
   step: string | null;
   attempt: number;
   item: number | null;
+  itemName: string | null;
   repeat: number;
 };
 
@@ -683,6 +684,11 @@ export type SavedFile = {
   bytes: number;
 };
 
+export type SavedWorkflow = {
+  path: string;
+  textHash: string;
+};
+
 export type SkippedEvent = {
   name: string;
   fields: Record<string, string>;
@@ -801,8 +807,18 @@ export type StepPair = {
   otherDurationMs: number | null;
 };
 
+export type StepSource = {
+  path: string;
+  outputs: Array<string>;
+};
+
 export type SuggestedKey = {
   key: string;
+};
+
+export type SuggestedSteps = {
+  path: string;
+  steps: Array<Record<string, unknown>>;
 };
 
 export type Targets = {
@@ -810,6 +826,7 @@ export type Targets = {
   kernels: Array<Kernel>;
   workflows: Array<string>;
   tools: Array<string>;
+  manifests: Array<string>;
 };
 
 export type ToolAction = {
@@ -974,6 +991,9 @@ export type WorkflowInspection = {
   title: string | null;
   inputs: Record<string, Record<string, unknown>>;
   steps: Array<Record<string, unknown>>;
+  sources: Record<string, StepSource>;
+  savedText: string | null;
+  textHash: string | null;
 };
 
 export type WorkflowPage = {
@@ -1313,7 +1333,7 @@ export interface Operations {
     };
     result: Agenda;
   };
-  /** List the workspace's notebooks, up to 1,000, and its kernels, workflows and tools. */
+  /** List notebooks and manifests, up to 1,000 each, and kernels, workflows and tools. */
   list_targets: {
     params: Record<string, never>;
     result: Targets;
@@ -1409,6 +1429,25 @@ export interface Operations {
       text?: string | null;
     };
     result: WorkflowInspection;
+  };
+  /** Give a workflow's step for each of some notebooks. */
+  suggest_steps: {
+    params: {
+      notebooks?: Array<string>;
+      path?: string | null;
+      text?: string | null;
+    };
+    result: SuggestedSteps;
+  };
+  /** Write a workflow's manifest, unless it has changed. */
+  save_workflow: {
+    params: {
+      clientRequestId: string;
+      path: string;
+      text: string;
+      expectedTextHash?: string | null;
+    };
+    result: SavedWorkflow;
   };
   /** Freeze a workflow, or a lone notebook, as a version. */
   publish_workflow: {
@@ -1528,7 +1567,7 @@ export interface Operations {
 export const API_PATH = "automation/api/v1";
 
 /** The operations that take a request id. */
-export const CHANGES: ReadonlyArray<keyof Operations> = ["apply", "update", "pause", "resume", "remove", "purge", "checkpoint", "run", "cancel", "retry_occurrence", "continue_conversation", "backfill", "cancel_backfill", "emit", "set_channel", "remove_channel", "move_workspace", "publish_workflow", "retire_workflow", "purge_workflow", "install_tool", "retire_tool", "import_pack", "enable_pack", "disable_pack"];
+export const CHANGES: ReadonlyArray<keyof Operations> = ["apply", "update", "pause", "resume", "remove", "purge", "checkpoint", "run", "cancel", "retry_occurrence", "continue_conversation", "backfill", "cancel_backfill", "emit", "set_channel", "remove_channel", "move_workspace", "save_workflow", "publish_workflow", "retire_workflow", "purge_workflow", "install_tool", "retire_tool", "import_pack", "enable_pack", "disable_pack"];
 
 export const RUNS_FOLDER = "automations/runs" as const;
 

@@ -8,6 +8,7 @@ import { namesAt, textAt, valueAt } from "../editor/document";
 import { Button, Notice, Problem } from "../ui/controls";
 import type { IconName } from "../ui/Icon";
 import { notOpenedText } from "../ui/parts";
+import { useSavedSources } from "../workflow/useSavedSources";
 import { Removal } from "./Removal";
 import { ABOUT_TRYING, RunForm } from "./RunForm";
 import { inFormsTerms, isAboutInputs } from "./runInputs";
@@ -41,6 +42,7 @@ export function Controls(props: {
   const { key, attention, effectiveStatus, statusMessage } = automation;
   const { connection, open, saveBeforeRun } = useHost();
   const task = useTask();
+  const sources = useSavedSources();
   const [question, setQuestion] = useState<Question>({ about: "nothing" });
   const action = valueAt(automation.definition, ["automation", "action"]);
   const guard = { key, expectedActivationId: automation.activationId };
@@ -64,6 +66,8 @@ export function Controls(props: {
   async function start(rehearsal: boolean, inputs?: JsonObject) {
     const path = textAt(action, "path");
     if (path && (await saveBeforeRun?.(path)) === false) return;
+    const manifest = textAt(action, "workflow", "path");
+    if (manifest && !(await sources.settleWorkflow(manifest))) return;
     const { occurrence } = await connection.call("run", { key, rehearsal, inputs });
     if (question.about === "inputs") setQuestion({ about: "nothing", opener: question.opener });
     props.onRun?.(occurrence.occurrenceId);
@@ -151,7 +155,7 @@ export function Controls(props: {
         {isOwn && props.onEdit && button("Edit", "edit", props.onEdit)}
         {(isOwn || isDisabled) && button("Remove", "bin", () => ask({ about: "removal" }))}
       </div>
-      {(notice || task.error || question.about === "inputs") && (
+      {(notice || sources.question || task.error || question.about === "inputs") && (
         <div class="ja-stack ja-wide">
           {notice}
           {question.about === "inputs" && (
@@ -164,6 +168,7 @@ export function Controls(props: {
               onClose={() => ask({ about: "nothing", opener: question.opener })}
             />
           )}
+          {sources.question}
           <Problem error={isSaidAlready ? undefined : problem}>
             <Button onClick={task.dismiss}>Dismiss</Button>
           </Problem>

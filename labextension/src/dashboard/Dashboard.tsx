@@ -9,6 +9,7 @@ import { AutomationPage } from "./AutomationPage";
 import { Health } from "./Health";
 import { List } from "./List";
 import { HOME_TABS, LISTS, type Route } from "./route";
+import { WorkflowPage } from "./WorkflowPage";
 
 interface Props {
   route: Route;
@@ -86,6 +87,9 @@ export function Dashboard({ route, search, onSearch, ...props }: Props) {
             onApplied={({ key }) => onRoute({ view: "occurrences", key })}
           />
         </>
+      )}
+      {route.view === "workflow" && (
+        <WorkflowPage subject={route.subject} onRoute={onRoute} onSearch={onSearch} />
       )}
       {"key" in route && <AutomationPage key={route.key} route={route} onRoute={onRoute} />}
     </div>

@@ -1,4 +1,6 @@
+import type { Connection } from "../api/connection";
 import type { Occurrence } from "../api/operations";
+import type { Subject } from "../workflow/useManifest";
 
 export const TABS = {
   occurrences: "Occurrences",
@@ -39,4 +41,16 @@ export type HomeTab = keyof typeof HOME_TABS;
 
 /** Where in the dashboard someone is. It is JSON, so that it can outlast a reload. */
 export type Route =
-  { view: HomeTab | "removed" } | { view: "new"; path?: string } | AutomationRoute;
+  | { view: HomeTab | "removed" }
+  | { view: "new"; path?: string }
+  | { view: "workflow"; subject: Subject }
+  | AutomationRoute;
+
+/** A file's automation, or a draft if it has none. With several, the list is to be searched for it. */
+export async function routeToSchedule(connection: Connection, path: string): Promise<Route> {
+  // If the server is away, the editor says so in place.
+  const found = await connection.call("overview", { under: path, limit: 2 }).catch(() => null);
+  const [first, second] = found?.automations ?? [];
+  if (second) return { view: "list" };
+  return first ? { view: "edit", key: first.key } : { view: "new", path };
+}

@@ -1,13 +1,12 @@
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import { ONCE, useDebounced, useQuery } from "../api/hooks";
-import { isSame } from "../api/json";
-import type { Diagnostic } from "../api/operations";
+import { ONCE, useDebounced, useQuery, useRemembered } from "../api/hooks";
 import { Button, Code, Loading, Notice, Problem } from "../ui/controls";
 import { counted } from "../ui/format";
 import { Upcoming } from "../upcoming/Upcoming";
-import { readYaml, ruleOf, textAt, valueAt } from "./document";
+import { StepsEditor } from "../workflow/StepsEditor";
+import { ruleOf, textAt, valueAt } from "./document";
 import { Form } from "./Form";
-import { FaultsContext } from "./faults";
+import { FaultsContext, stillTrue } from "./faults";
 import { FormContext } from "./fields";
 import { Review } from "./Review";
 import { SampleEvent } from "./SampleEvent";
@@ -20,7 +19,13 @@ export function Editor(props: EditorProps) {
   const editing = useEditing(props);
   const { draft, base, pending, task } = editing;
   const hasReviewed = useRef(false);
-  hasReviewed.current ||= pending !== null;
+  const manifest = textAt(draft && ruleOf(draft.text), "action", "workflow", "path");
+  const [isAtSteps, setAtSteps] = useRemembered(
+    `at steps ${props.automationKey ?? props.path}`,
+    false,
+  );
+  const showsSteps = isAtSteps && manifest !== "";
+  hasReviewed.current ||= pending !== null || showsSteps;
 
   if (editing.startError) {
     return (
@@ -30,6 +35,19 @@ export function Editor(props: EditorProps) {
     );
   }
   if (!draft) return <Loading />;
+  if (showsSteps) {
+    return (
+      <div class="ja-stack">
+        <div class="ja-row">
+          <h3 class="ja-grow">Steps of {manifest}</h3>
+          <Button icon="left" takesFocus onClick={() => setAtSteps(false)}>
+            Back to the automation
+          </Button>
+        </div>
+        <StepsEditor key={manifest} subject={{ path: manifest }} />
+      </div>
+    );
+  }
   if (base?.pack && props.automationKey) {
     return (
       <div class="ja-stack ja-narrow">
@@ -38,6 +56,13 @@ export function Editor(props: EditorProps) {
           pack again.
         </Notice>
         <Code>{base.text}</Code>
+        {manifest && (
+          <div class="ja-row">
+            <Button icon="edit" onClick={() => setAtSteps(true)}>
+              Edit the steps
+            </Button>
+          </div>
+        )}
       </div>
     );
   }
@@ -64,16 +89,8 @@ export function Editor(props: EditorProps) {
       text={draft.text}
       takesFocus={hasReviewed.current || editing.starts > 0}
       onValidity={props.onValidity}
+      showSteps={() => setAtSteps(true)}
     />
-  );
-}
-
-/** Until the next answer comes, nothing is said of a field that has changed since the last. */
-function stillTrue(found: Diagnostic[] = [], checked: string, text: string): Diagnostic[] {
-  if (!found.length || checked === text) return found;
-  const [before, now] = [checked, text].map(readYaml);
-  return found.filter(({ path }) =>
-    isSame(valueAt(before, path.split(".")), valueAt(now, path.split("."))),
   );
 }
 
@@ -82,8 +99,9 @@ function Drafting(props: {
   text: string;
   takesFocus: boolean;
   onValidity?(isValid: boolean): void;
+  showSteps(): void;
 }) {
-  const { editing, text, onValidity } = props;
+  const { editing, text, onValidity, showSteps } = props;
   const { base, applied, task, faults, edit, writePrompt } = editing;
   const rule = useMemo(() => ruleOf(text), [text]);
   const stored = useMemo(() => base && ruleOf(base.text), [base]);
@@ -113,7 +131,15 @@ function Drafting(props: {
       <div class="ja-columns">
         {rule ? (
           <FormContext.Provider
-            value={{ rule, diagnostics, edit, writePrompt, prompt: editing.draft?.prompt ?? "" }}
+            value={{
+              section: "automation",
+              rule,
+              diagnostics,
+              edit,
+              showSteps,
+              writePrompt,
+              prompt: editing.draft?.prompt ?? "",
+            }}
           >
             <FaultsContext.Provider value={faults}>
               <Form
@@ -137,6 +163,7 @@ function Drafting(props: {
       </div>
       <div class="ja-footer ja-stack">
         <Problem error={task.error ?? preview.error} />
+        {editing.question}
         {editing.compare && (
           <Notice tone="warning" actions={<Button onClick={editing.compare}>Compare</Button>}>
             This automation has changed since you began to edit it.

@@ -6,8 +6,9 @@ import { Button } from "../ui/controls";
 import { type Edit, isScheduled, namesAt, textAt, valueAt } from "./document";
 import { fieldsOfEvent } from "./EventFields";
 import { Adder, Field, Finding, Input, named, Select, useForm } from "./fields";
-import { isChain, likelyField, SLOT_FIELDS } from "./slotInputs";
+import { isChain, likelyField, RECORDED, SLOT_FIELDS } from "./slotInputs";
 import type { InputSpec } from "./specs";
+import { useRecorded } from "./useRecorded";
 import { InputLabel, ValueControl } from "./ValueControl";
 
 const SECTIONS = ["inputs", "scheduleInputs", "eventInputs", "secretInputs"];
@@ -33,6 +34,7 @@ export function InputFields(props: {
 }) {
   const { rule, diagnostics } = useForm();
   const [added, setAdded] = useState<string[]>([]);
+  const recorded = useRecorded(rule);
   const known = new Map(props.specs?.map((each) => [each.name, each]));
   const given = SECTIONS.flatMap((section) => namesAt(rule, "action", section));
   const names = [...new Set([...known.keys(), ...added, ...given])];
@@ -47,6 +49,7 @@ export function InputFields(props: {
         <InputField
           key={name}
           spec={known.get(name) ?? { name, kind: "any" }}
+          recorded={recorded}
           isStray={Boolean(props.specs) && !known.has(name) && !props.isOpen}
         />
       ))}
@@ -72,28 +75,35 @@ function slotSources(rule: JsonObject, chosen: string): Record<string, string> {
 }
 
 /** A stray one is given by the declaration, but no longer taken by the target. */
-function InputField({ spec, isStray }: { spec: InputSpec; isStray: boolean }) {
+function InputField(props: { spec: InputSpec; recorded: string[]; isStray: boolean }) {
+  const { spec, recorded, isStray } = props;
   const { name } = spec;
   const { rule, edit } = useForm();
   const paths = SECTIONS.map((section) => ["action", section, name]);
   const [value, slot, field, variable] = paths.map((path) => valueAt(rule, path));
   const source =
     variable !== undefined ? "secret" : field !== undefined ? "event" : String(slot ?? "value");
-  const eventFields = fieldsOfEvent(rule);
+  // Only text can come from a slot, an event's own fields or the environment.
+  const takesText = !spec.choices && ["text", "date", "any"].includes(spec.kind);
+  const ownFields = fieldsOfEvent(rule);
+  const eventFields = ownFields && [...(takesText || !isChain(rule) ? ownFields : []), ...recorded];
+  const [isNaming, setNaming] = useState(false);
+  const fromEvent = textAt(rule, "trigger", "type") === "event" && { event: "Field of the event" };
   const sources = {
     value: "Fixed value",
-    ...(textAt(rule, "trigger", "type") === "event" && { event: "Field of the event" }),
-    ...slotSources(rule, source),
-    ...(textAt(rule, "action", "type") === "notebook.run" && { secret: "Environment variable" }),
+    ...fromEvent,
+    ...((takesText || !isChain(rule)) && {
+      ...slotSources(rule, source),
+      ...(textAt(rule, "action", "type") === "notebook.run" && { secret: "Environment variable" }),
+    }),
   };
-  // Only text can come from a slot, an event or the environment.
-  const takesText = !spec.choices && ["text", "date", "any"].includes(spec.kind);
 
   function put(section: string, content: unknown) {
     edit(...paths.map((path): Edit => [path, path[1] === section ? content : undefined]));
   }
 
   function changeSource(next: string) {
+    setNaming(false);
     if (next === "secret") put("secretInputs", name.toUpperCase());
     else if (next === "event") put("eventInputs", likelyField(spec, eventFields));
     else put("scheduleInputs", next === "value" ? undefined : next);
@@ -116,17 +126,26 @@ function InputField({ spec, isStray }: { spec: InputSpec; isStray: boolean }) {
             <Input {...wiring} value={textAt(variable)} onChange={(v) => put("secretInputs", v)} />
           )}
           {source === "event" &&
-            (eventFields ? (
+            (eventFields && !isNaming ? (
               <Select
                 {...wiring}
-                choices={{ ...named(eventFields), ...(isChain(rule) && CHAIN_FIELDS) }}
+                choices={{
+                  ...named(eventFields),
+                  ...(isChain(rule) && {
+                    ...(takesText && CHAIN_FIELDS),
+                    [RECORDED]: "Another recorded value…",
+                  }),
+                }}
                 value={textAt(field)}
-                onChange={(next) => put("eventInputs", next)}
+                onChange={(next) => {
+                  setNaming(next === RECORDED);
+                  put("eventInputs", next === RECORDED ? RECORDED + name : next);
+                }}
               />
             ) : (
               <Input {...wiring} value={textAt(field)} onChange={(v) => put("eventInputs", v)} />
             ))}
-          {(takesText || source !== "value") && (
+          {(takesText || isChain(rule) || source !== "value") && (
             <Select
               {...(["value", "secret", "event"].includes(source) ? {} : wiring)}
               aria-label={`Source of ${name}`}

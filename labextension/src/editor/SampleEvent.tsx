@@ -6,6 +6,8 @@ import { Notice, Problem } from "../ui/controls";
 import { Values } from "../ui/parts";
 import { namesAt, textAt } from "./document";
 import { Field, Input } from "./fields";
+import { isChain, RECORDED } from "./slotInputs";
+import { readTyped } from "./typing";
 
 /** What the draft would make of an event. It asks only for the fields that the draft reads. */
 export function SampleEvent({ rule, draft }: { rule: JsonObject; draft: Params<"preview"> }) {
@@ -26,6 +28,15 @@ export function SampleEvent({ rule, draft }: { rule: JsonObject; draft: Params<"
   // The server works a file's other fields out from its path.
   const lacking = isFile ? [] : mapped.filter((name) => !Object.hasOwn(sampleEvent, name));
 
+  // A sample's fields are all text, but a recorded value keeps its type.
+  const recorded = namesAt(rule, "action", "eventInputs").flatMap((name) => {
+    const field = textAt(rule, "action", "eventInputs", name);
+    const { value } = readTyped({ name, kind: "any" }, textAt(settled, field));
+    return isChain(rule) && field.startsWith(RECORDED) && value !== undefined
+      ? [[name, value]]
+      : [];
+  });
+
   function verdict() {
     if (!data || error) return <Problem error={error} />;
     if (data.matches === null) return <p class="ja-muted">Correct the draft to see.</p>;
@@ -36,7 +47,10 @@ export function SampleEvent({ rule, draft }: { rule: JsonObject; draft: Params<"
     return (
       <>
         <Notice tone="good">This event matches.</Notice>
-        <Values title="Inputs of its run" values={data.resolvedInputs ?? {}} />
+        <Values
+          title="Inputs of its run"
+          values={{ ...data.resolvedInputs, ...Object.fromEntries(recorded) }}
+        />
       </>
     );
   }

@@ -30,18 +30,20 @@ export function YamlPane(props: {
         spellcheck={false}
         value={props.text}
         aria-describedby={`${id}-notes`}
-        aria-invalid={props.diagnostics.some((each) => each.severity === "error")}
+        aria-invalid={props.diagnostics.some((each) => each.severity === "error" && !each.file)}
         onInput={(event) => props.onChange(event.currentTarget.value)}
       />
       <div id={`${id}-notes`}>
         {props.diagnostics.map((each) => (
           <Finding key={each.path + each.message} diagnostic={each}>
-            {each.line && (
+            {each.line && !each.file && (
               <button type="button" class="ja-link" onClick={() => select(each.line ?? 1)}>
                 Line {each.line}
               </button>
             )}{" "}
-            {each.path && <code>{each.path.replace(/^automation\./, "")}: </code>}
+            {each.path && !each.file && (
+              <code>{each.path.replace(/^(automation|workflow)\./, "")}: </code>
+            )}
           </Finding>
         ))}
       </div>

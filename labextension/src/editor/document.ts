@@ -43,7 +43,7 @@ export function parsed(text: string): Document {
 export function written(document: Document, original: string): string {
   const style = {
     ...WRITING,
-    indent: /^automation:.*\n(?:\s*#.*\n|\n)*( +)/m.exec(original)?.[1]?.length ?? 2,
+    indent: /^(?:automation|workflow):.*\n(?:\s*#.*\n|\n)*( +)/m.exec(original)?.[1]?.length ?? 2,
     indentSeq: !/^( *)\w+:\n\1- /m.test(original),
   };
   const fresh = document.toString(style);
@@ -104,9 +104,13 @@ export function isScheduled(rule: unknown): boolean {
 
 /** Paths start in the `automation` section. Undefined deletes, with any section left empty. */
 export function edited(text: string, ...edits: Edit[]): string {
+  return editedIn("automation", text, edits);
+}
+
+export function editedIn(section: string, text: string, edits: Edit[]): string {
   const document = parsed(text);
-  for (const [inRule, value] of edits) {
-    const path = ["automation", ...inRule];
+  for (const [inSection, value] of edits) {
+    const path = [section, ...inSection];
     makeParents(document, path);
     if (value === undefined) prune(document, path);
     else put(document, path, value);
@@ -122,11 +126,16 @@ export interface Streak {
 }
 
 /** Each starts from the text before the first, so a field that is cleared and retyped keeps its place. */
-export function editStreak(last: Streak | undefined, text: string, edits: Edit[]): Streak {
+export function editStreak(
+  last: Streak | undefined,
+  text: string,
+  edits: Edit[],
+  section = "automation",
+): Streak {
   const field = JSON.stringify(edits.map(([path]) => path));
   const isItem = edits.some(([path]) => typeof path.at(-1) === "number"); // Items move up.
   const start = !isItem && last?.field === field && last.text === text ? last.start : text;
-  return { field, start, text: edited(start, ...edits) };
+  return { field, start, text: editedIn(section, start, edits) };
 }
 
 function put(document: Document, path: Path, value: unknown) {

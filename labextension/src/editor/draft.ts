@@ -82,7 +82,9 @@ export async function startDraft(
   const automation = {
     key: "",
     trigger: { type: "cron", expression: "0 9 * * *", timezone: browserZone() },
-    action: { type: "notebook.run", path },
+    action: /\.(ya?ml|json)$/i.test(path)
+      ? { type: "workflow.start", workflow: { path } }
+      : { type: "notebook.run", path },
   };
   const blank = { text: writeYaml({ schemaVersion: "1.0", automation }), base: null };
   return withKey(blank, await suggestKey(connection, blank));
@@ -115,7 +117,10 @@ export async function checkDraft(connection: Connection, draft: Draft): Promise<
   const prompt = changedPrompt(draft);
   const checked = await connection.call("validate", { definitionYaml: draft.text, prompt });
   const error = checked.diagnostics.find((each) => each.severity === "error");
-  if (!checked.valid) throw new Error(error?.message);
+  if (!checked.valid) {
+    const place = error?.file ? `${error.file}${error.line ? `, line ${error.line}` : ""}: ` : "";
+    throw new Error(`${place}${error?.message}`);
+  }
 }
 
 export type Applied = { acknowledgement: Acknowledgement; base: Base } | { theirs: Base };

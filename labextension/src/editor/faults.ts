@@ -1,6 +1,9 @@
 /** Typing that gives no value, such as 30 February. The server never sees it, so we must refuse it. */
 import { createContext } from "preact";
 import { useCallback, useState } from "preact/hooks";
+import { isSame } from "../api/json";
+import type { Diagnostic } from "../api/operations";
+import { readYaml, valueAt } from "./document";
 
 export interface Faults {
   /** What is wrong, by the id of its control. */
@@ -9,6 +12,15 @@ export interface Faults {
 }
 
 export const FaultsContext = createContext<Faults>({ byId: {}, report() {} });
+
+/** Until the next answer comes, nothing is said of a field that has changed since the last. */
+export function stillTrue(found: Diagnostic[] = [], checked: string, text: string): Diagnostic[] {
+  if (!found.length || checked === text) return found;
+  const [before, now] = [checked, text].map(readYaml);
+  return found.filter(({ path }) =>
+    isSame(valueAt(before, path.split(".")), valueAt(now, path.split("."))),
+  );
+}
 
 export function useFaults() {
   const [byId, setById] = useState<Record<string, string>>({});

@@ -9,19 +9,22 @@ import { defaultsFor, type Edit, listAt, type Path, textAt } from "./document";
 import { FaultsContext } from "./faults";
 
 interface Form {
+  /** The section of the text that `rule` is, and in which paths start. */
+  section: "automation" | "workflow";
   rule: JsonObject;
   diagnostics: Diagnostic[];
-  prompt: string;
+  prompt?: string;
   edit(...edits: Edit[]): void;
-  writePrompt(text: string): void;
+  writePrompt?(text: string): void;
+  /** Puts the editor of a workflow's steps in the form's place. */
+  showSteps?(): void;
 }
 
 export const FormContext = createContext<Form>({
+  section: "automation",
   rule: {},
   diagnostics: [],
-  prompt: "",
   edit() {},
-  writePrompt() {},
 });
 
 export function useForm(): Form {
@@ -29,21 +32,23 @@ export function useForm(): Form {
 }
 
 function useDiagnostics(...paths: Path[]): Diagnostic[] {
-  const prefixes = paths.map((path) => `automation.${path.join(".")}.`);
-  return useForm().diagnostics.filter((each) =>
+  const { section, diagnostics } = useForm();
+  const prefixes = paths.map((path) => `${section}.${path.join(".")}.`);
+  return diagnostics.filter((each) =>
     prefixes.some((prefix) => `${each.path}.`.startsWith(prefix)),
   );
 }
 
-type Said = Pick<Diagnostic, "severity" | "message">;
+type Said = Pick<Diagnostic, "severity" | "message"> & Partial<Pick<Diagnostic, "file" | "line">>;
 
 export function Finding(props: { diagnostic: Said; children?: ComponentChildren }) {
-  const { severity, message } = props.diagnostic;
+  const { severity, message, file, line } = props.diagnostic;
   return (
     <p class={`ja-finding ja-${severity}`}>
       <Icon name={severity === "error" ? "cross" : "warning"} />
       <span>
         {props.children}
+        {file && `${file}${line ? `, line ${line}` : ""}: `}
         {message}
       </span>
     </p>
@@ -155,6 +160,8 @@ export function TextField(
     suggestions?: string[];
     readOnly?: boolean;
     whole?: boolean;
+    /** The path whose diagnostics it shows, if that is wider than its own. */
+    saysOf?: Path;
     onChange?(text: string): void;
   },
 ) {
@@ -162,7 +169,7 @@ export function TextField(
   const change = (text: string) =>
     edit([props.path, props.whole && /^\d+$/.test(text) ? Number(text) : text || undefined]);
   return (
-    <Field {...props} paths={[props.path]}>
+    <Field {...props} paths={[props.saysOf ?? props.path]}>
       {(wiring) => (
         <>
           <Input
@@ -181,7 +188,7 @@ export function TextField(
   );
 }
 
-function Suggestions({ wiring, values }: { wiring: Wiring; values?: string[] }) {
+export function Suggestions({ wiring, values }: { wiring: Wiring; values?: string[] }) {
   return (
     <datalist id={`${wiring.id}-list`}>
       {values?.map((each) => (

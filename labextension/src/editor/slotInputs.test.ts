@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { EVENT_FIELDS } from "../api/operations";
 import { edited, ruleOf, writeYaml } from "./document";
-import { CHAIN_EVENT, likelyField, slotEdits } from "./slotInputs";
+import { CHAIN_EVENT, likelyField, recordedFields, slotEdits } from "./slotInputs";
 
 test.each([
   ["day", CHAIN_EVENT, "scheduledDate"],
@@ -22,4 +22,12 @@ test("an input stays on the slot, into a chain and out of it", () => {
   const chained = { eventInputs: { day: "scheduledDate" } };
   expect(after({ action: scheduled }, true)).toEqual(chained);
   expect(after({ trigger: { event: CHAIN_EVENT }, action: chained }, false)).toEqual(scheduled);
+});
+
+test("a chain's input is offered what was recorded, by name or else by type", () => {
+  const recorded = recordedFields({ "a.rows": 1 }, [{ id: "a", outputs: { rows: 1, names: [] } }]);
+  expect(recorded).toEqual(["outputs.a.rows", "outputs.a.names"]);
+  expect(likelyField({ name: "names", kind: "list" }, recorded)).toBe("outputs.a.names");
+  expect(likelyField({ name: "n", kind: "whole" }, ["key", ...recorded])).toBe("outputs.a.rows");
+  expect(likelyField({ name: "n", kind: "whole" }, [])).toBe("outputs.n");
 });

@@ -1,7 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { useHost, useTask } from "../api/hooks";
 import type { Acknowledgement } from "../api/operations";
-import { type Edit, editStreak, type Streak } from "./document";
+import { useSavedSources } from "../workflow/useSavedSources";
+import { type Edit, editStreak, ruleOf, type Streak, textAt } from "./document";
 import {
   applyDraft,
   awaitsKey,
@@ -47,6 +48,7 @@ export function useEditing(props: EditorProps) {
   const [starts, setStarts] = useState(0);
   const task = useTask();
   const faults = useFaults();
+  const { settleSteps, question } = useSavedSources();
   const keptAs = key ? `edit ${key}` : `new ${path}`;
   const [given] = useState(() => {
     const kept = memory.get<Draft>(keptAs);
@@ -171,6 +173,11 @@ export function useEditing(props: EditorProps) {
   }
 
   const mine = { text: draft?.text ?? "", prompt: draft?.prompt, base };
+  /** It is checked against the saved manifest, and will run that. */
+  const withSavedSteps = (then: () => Promise<unknown>) =>
+    task.perform(async () => {
+      if (await settleSteps(textAt(ruleOf(mine.text), "action", "workflow", "path"))) await then();
+    });
   const isKept = memory.get(keptAs) !== undefined;
   const isBehind = draft && newer && !wasSent(draft, newer) && !isUntouched(draft);
   return {
@@ -182,6 +189,7 @@ export function useEditing(props: EditorProps) {
     startError,
     task,
     faults,
+    question,
     starts,
     restart,
     edit,
@@ -192,7 +200,7 @@ export function useEditing(props: EditorProps) {
     write: (next: string) => draft && change({ ...draft, text: next }),
     writePrompt: (next: string) => draft && change({ ...draft, prompt: next }),
     back: () => setPending(null),
-    review: () => task.perform(() => review(mine)),
+    review: () => withSavedSteps(() => review(mine)),
     merge: (from: Base, theirs: Base) =>
       task.perform(() => {
         const text = merged(from.text, mine.text, theirs.text);
@@ -200,6 +208,7 @@ export function useEditing(props: EditorProps) {
         change(both);
         return review(both);
       }),
-    apply: (over: Base | null) => draft && task.perform(() => apply(draft, over)),
+    apply: (over: Base | null) =>
+      draft && (pending ? task.perform : withSavedSteps)(() => apply(draft, over)),
   };
 }

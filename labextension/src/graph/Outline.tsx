@@ -1,18 +1,12 @@
 import type { JsonObject } from "../api/json";
-import { textAt } from "../editor/document";
+import { drawable } from "../workflow/steps";
 import { Graph } from "./Graph";
 
-const TARGETS = [["notebook"], ["tool", "id"], ["prompt", "path"], ["operation"]];
-
-/** A workflow's steps as they were published. */
+/** A workflow's steps, to look at. */
 export function Outline({ steps }: { steps: JsonObject[] }) {
-  const nodes = steps.map((step) => ({
-    id: textAt(step, "id"),
-    needs: (step.needs ?? []) as string[],
-    does: TARGETS.map((path) => textAt(step, ...path)).join(""),
-  }));
+  if (!steps.length) return null;
   return (
-    <Graph nodes={nodes}>
+    <Graph nodes={drawable(steps)}>
       {({ id, does }) => (
         <div class="ja-step">
           <strong>{id}</strong>

@@ -89,8 +89,10 @@ function About({ path, show }: { path: string; show: Show }) {
 }
 
 function AboutKnown({ origin, show }: { origin: OutputOrigin; show: Show }) {
-  const { key, occurrenceId } = origin;
-  const { openSource, error } = useOpenSource(origin);
+  const { itemName, ...ids } = origin;
+  const { key, occurrenceId, step } = ids;
+  const { openSource, error } = useOpenSource(ids);
+  const part = step && ` (step ${step}${itemName ? `, for ${itemName}` : ""})`;
   const actions = (
     <>
       <Button icon="edit" onClick={openSource}>
@@ -102,7 +104,8 @@ function AboutKnown({ origin, show }: { origin: OutputOrigin; show: Show }) {
   return (
     <>
       <Notice tone="info" actions={actions}>
-        This is the record of a run of {key}, so it is read-only.
+        This is the record of a run of {key}
+        {part}, so it is read-only.
       </Notice>
       <Problem error={error} />
     </>

@@ -12,7 +12,7 @@ import { INotebookTracker, type NotebookPanel } from "@jupyterlab/notebook";
 import { Connection } from "../api/connection";
 import { type CellPlace, OPEN_EVENT, type OpenEvent } from "../api/opening";
 import { RUNS_FOLDER } from "../api/operations";
-import type { Route } from "../dashboard/route";
+import { type Route, routeToSchedule } from "../dashboard/route";
 import { keepAsRecord } from "./executed";
 import { announceFailures } from "./failures";
 import { Panel, scheduleIcon } from "./Panel";
@@ -25,6 +25,8 @@ const DASHBOARD = "jupyter-automation:dashboard";
 const NEW = "jupyter-automation:new";
 const SCHEDULE = "jupyter-automation:schedule";
 const SCHEDULE_FILE = "jupyter-automation:schedule-file";
+const MAKE_WORKFLOW = "jupyter-automation:make-workflow";
+const EDIT_WORKFLOW = "jupyter-automation:edit-workflow";
 const RUNS = `${RUNS_FOLDER}/`;
 const LEAST_TO_SPLIT_PX = 560;
 
@@ -75,11 +77,19 @@ function activate(
     // An executed copy is no notebook to schedule: its automation is in the list.
     if (path.startsWith(RUNS)) return show({ view: "list" }, { beside, search: "" });
     if (!(await settleUnsavedChanges(documents, path, "scheduling"))) return;
-    // If the server is away, the editor says so in place.
-    const found = await connection.call("overview", { under: path, limit: 2 }).catch(() => null);
-    const [first, second] = found?.automations ?? [];
-    if (second) show({ view: "list" }, { beside, search: path });
-    else show(first ? { view: "edit", key: first.key } : { view: "new", path }, { beside });
+    const route = await routeToSchedule(connection, path);
+    show(route, { beside, search: route.view === "list" ? path : undefined });
+  }
+
+  const selected = () => [...(browsers?.tracker.currentWidget?.selectedItems() ?? [])];
+
+  function makeWorkflow() {
+    const paths = selected()
+      .filter(({ type }) => type === "notebook")
+      .map(({ path }) => path);
+    // By name, whatever the order of the clicks: 2_clean comes before 10_report.
+    const notebooks = paths.sort(new Intl.Collator("en", { numeric: true }).compare);
+    show({ view: "workflow", subject: { notebooks } });
   }
 
   commands.addCommand(DASHBOARD, {
@@ -100,8 +110,18 @@ function activate(
     label: "Schedule…",
     icon: scheduleIcon,
     execute: () => {
-      const [item] = browsers?.tracker.currentWidget?.selectedItems() ?? [];
+      const [item] = selected();
       return item && schedule(item.path);
+    },
+  });
+  commands.addCommand(MAKE_WORKFLOW, { label: "Make a Workflow…", execute: makeWorkflow });
+  commands.addCommand(EDIT_WORKFLOW, {
+    label: "Edit Workflow Steps",
+    execute: async () => {
+      const [item] = selected();
+      if (item && (await settleUnsavedChanges(documents, item.path, "editing its steps"))) {
+        show({ view: "workflow", subject: { path: item.path } });
+      }
     },
   });
   notebooks?.currentChanged.connect(() => commands.notifyCommandChanged(SCHEDULE));
@@ -119,7 +139,7 @@ function activate(
   });
   // What a run saved in its `output_dir` is not its executed copy.
   const isRecord = (path: string) =>
-    path.startsWith(RUNS) && !/_[0-9a-z]{8}(_attempt\d+)?_files\//.test(path);
+    path.startsWith(RUNS) && !/_[0-9a-z]{8}(_(attempt|item|repeat)\d+)*_files\//.test(path);
   app.docRegistry.addWidgetExtension("Notebook", {
     createNew(panel: NotebookPanel) {
       if (isRecord(panel.context.path)) keepAsRecord(panel, { connection, open }, show);

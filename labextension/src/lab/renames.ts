@@ -4,6 +4,7 @@ import type { Contents } from "@jupyterlab/services";
 import { Widget } from "@lumino/widgets";
 import { CHANGED_EVENT, type Connection, messageOf } from "../api/connection";
 import type { Standing } from "../api/operations";
+import { textAt } from "../editor/document";
 import { counted } from "../ui/format";
 
 const MOST_LISTED = 12;
@@ -93,8 +94,11 @@ async function offerToRemove(connection: Connection, path: string) {
     const { pack } = each.source;
     return `${nameOf(each)}: ${each.description}${pack ? `. It stays, as part of the pack ${pack}.` : ""}`;
   });
+  const isWorkflow = affected.every(({ definition }) =>
+    textAt(definition, "automation", "action", "workflow", "path"),
+  );
   const { button } = await showDialog({
-    title: "A scheduled notebook was deleted",
+    title: `A scheduled ${isWorkflow ? "workflow" : "notebook"} was deleted`,
     body: bodyOf(`Until ${path} is back, ${subjectOf(affected)} cannot run.`, lines),
     buttons: [
       Dialog.cancelButton({ label: "Keep" }),

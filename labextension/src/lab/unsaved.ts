@@ -18,17 +18,18 @@ function programOf(notebook: unknown): string {
 export async function settleUnsavedChanges(
   documents: IDocumentManager,
   path: string,
-  verb: "scheduling" | "running",
+  verb: "scheduling" | "running" | "editing its steps",
 ): Promise<boolean> {
   const context = documents.findWidget(path, null)?.context;
   if (!context?.model.dirty) return true;
+  const type = context.contentsModel?.type === "notebook" ? "notebook" : "file";
   const saved = await documents.services.contents
-    .get(path, { type: "notebook", content: true })
+    .get(path, { type, content: true })
     .catch(() => null);
   if (saved && programOf(saved.content) === programOf(context.model.toJSON())) return true;
   const { button } = await showDialog({
     title: `Save before ${verb}?`,
-    body: `${path} has unsaved changes. Each run uses the notebook as it was last saved.`,
+    body: `${path} has unsaved changes. Each run uses the ${path.endsWith(".ipynb") ? "notebook" : "file"} as it was last saved.`,
     buttons: [
       Dialog.cancelButton(),
       Dialog.cancelButton({ label: "Don’t Save", actions: ["skip"] }),

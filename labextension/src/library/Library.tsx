@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { SLOW_MS, useHost, useQuery, useTask } from "../api/hooks";
-import type { Diagnostic, ToolRelease, WorkflowRelease } from "../api/operations";
+import type { Diagnostic, PurgedVersions, ToolRelease, WorkflowRelease } from "../api/operations";
 import { useLeaveEmptyPage, useRememberedPages } from "../api/pages";
 import { Finding } from "../editor/fields";
 import { Button, Notice, Pager, Problem } from "../ui/controls";
@@ -52,9 +52,11 @@ function Releases({ kind }: { kind: keyof typeof WORDS }) {
   useLeaveEmptyPage(pages, query, data && releases);
   const [added, setAdded] = useState<Release & { changed: boolean; diagnostics?: Diagnostic[] }>();
   const [doomed, setDoomed] = useState("");
+  const [purged, setPurged] = useState<PurgedVersions>();
 
   async function add(path: string) {
     setAdded(undefined);
+    setPurged(undefined);
     const action = kind === "tool" ? "install_tool" : "publish_workflow";
     setAdded(await connection.call(action, { path }));
   }
@@ -66,6 +68,14 @@ function Releases({ kind }: { kind: keyof typeof WORDS }) {
       await ("key" in release
         ? connection.call("retire_workflow", { key: release.key, version: release.version })
         : connection.call("retire_tool", { toolId: release.toolId, revision: release.revision }));
+    });
+
+  const purge = (key: string, version?: string) =>
+    task.perform(async () => {
+      setAdded(undefined);
+      setPurged(undefined);
+      setDoomed("");
+      setPurged(await connection.call("purge_workflow", { key, version }));
     });
 
   function item(release: Release) {
@@ -91,6 +101,24 @@ function Releases({ kind }: { kind: keyof typeof WORDS }) {
         <Button disabled={status === "retired"} onClick={() => setDoomed(name)}>
           Retire
         </Button>
+        {"key" in release && <Button onClick={() => setDoomed(`purge ${name}`)}>Purge</Button>}
+        {"key" in release && doomed === `purge ${name}` && (
+          <div class="ja-wide">
+            <Notice tone="warning">
+              Purge {name}? Its frozen copy is deleted for good, unless something uses it. The
+              history stays.
+              <div class="ja-row ja-choices">
+                <Button kind="danger" onClick={() => purge(release.key, release.version)}>
+                  Purge it
+                </Button>
+                <Button onClick={() => purge(release.key)}>Purge all unused versions</Button>
+                <Button takesFocus onClick={() => setDoomed("")}>
+                  Keep it
+                </Button>
+              </div>
+            </Notice>
+          </div>
+        )}
         {doomed === name && (
           <div class="ja-wide">
             <Notice tone="warning" actions={actions}>
@@ -107,6 +135,14 @@ function Releases({ kind }: { kind: keyof typeof WORDS }) {
       {added && (
         <Notice tone="good">
           {nameOf(added)} {added.changed ? "is ready to use." : "was there already."}
+        </Notice>
+      )}
+      {purged && (
+        <Notice tone={purged.purged.length ? "good" : "info"}>
+          {purged.purged.length
+            ? `Purged ${purged.key} ${purged.purged.join(", ")}.`
+            : `Every version of ${purged.key} is in use.`}
+          {Object.entries(purged.kept).map(([version, why]) => `\n${version} stays. ${why}`)}
         </Notice>
       )}
       {added?.diagnostics?.map((each) => (

@@ -5,6 +5,7 @@ import { isSame, type JsonObject } from "../api/json";
 import { valueAt } from "../editor/document";
 import { Button, Notice, Problem } from "../ui/controls";
 import { isFailure, isUnfinished } from "../ui/status";
+import { useSavedSources } from "../workflow/useSavedSources";
 import { type Detailed, FileButtons } from "./Execution";
 import { EditSource, isFrozen } from "./Source";
 import { isSlot } from "./words";
@@ -29,6 +30,7 @@ export function Actions(props: {
   const ids = { key, occurrenceId };
   const { connection, saveBeforeRun } = useHost();
   const task = useTask();
+  const { settleWorkflow, question } = useSavedSources();
   const [doubt, setDoubt] = useState<Doubt | null>(null);
 
   const canRetry = actions.includes("retry_occurrence");
@@ -43,6 +45,8 @@ export function Actions(props: {
     task.perform(async () => {
       setDoubt(null);
       if (target?.type === "notebook" && (await saveBeforeRun?.(target.path)) === false) return;
+      if (target?.type === "workflow" && target.path && !(await settleWorkflow(target.path)))
+        return;
       // It is only advice, so a failure to get it stops nothing.
       const source = isFrozen(target)
         ? await connection.call("get_source", ids).catch(() => null)
@@ -109,6 +113,7 @@ export function Actions(props: {
           </Button>
         )}
       </div>
+      {question}
       {doubt && (
         <Notice tone="warning">
           {doubt.warnings.join("\n")}

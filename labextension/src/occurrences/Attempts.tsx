@@ -7,27 +7,37 @@ import { Folded, OpenButton } from "../ui/parts";
 import { lookOf } from "../ui/status";
 import { type Executed, Traceback, Warnings } from "./Execution";
 import { ResultFrame } from "./ResultFrame";
+import { isBefore, tryText } from "./stepWords";
 
 type Ids = Params<"get_result">;
 
 export function EarlierAttempts({ executed, ids }: { executed: Executed; ids: Ids }) {
-  const earlier = executed.attempts.filter((each) => each.attempt < executed.attempt);
+  const now = { attempt: executed.attempt, repeat: "repeat" in executed ? executed.repeat : 0 };
+  const earlier = executed.attempts.filter((each) => isBefore(each, now));
   return (
     <>
-      {earlier.toReversed().map((each) => (
-        <Folded key={each.attempt} title={`Attempt ${each.attempt}: ${lookOf(each.status)[0]}`}>
-          <Earlier attempt={each} ids={{ ...ids, attempt: each.attempt }} />
-        </Folded>
-      ))}
+      {earlier.toReversed().map((each) => {
+        const name = tryText(each, [...earlier, now]);
+        const { attempt, repeat } = each;
+        return (
+          <Folded key={`${attempt} ${repeat}`} title={`${name}: ${lookOf(each.status)[0]}`}>
+            <Earlier
+              name={name}
+              attempt={each}
+              ids={{ ...ids, attempt, ...(ids.step && { repeat }) }}
+            />
+          </Folded>
+        );
+      })}
     </>
   );
 }
 
-function Earlier({ attempt, ids }: { attempt: Attempt; ids: Ids }) {
+function Earlier({ name, attempt, ids }: { name: string; attempt: Attempt; ids: Ids }) {
   const { outputPath, startedAtMs, summary } = attempt;
   const { data: result, error } = useQuery("get_result", outputPath ? ids : null, ONCE);
   return (
-    <section class="ja-stack" aria-label={`Attempt ${attempt.attempt}`}>
+    <section class="ja-stack" aria-label={name}>
       <p>{summary}</p>
       <div class="ja-row">
         {outputPath && <OpenButton path={outputPath}>Open notebook</OpenButton>}

@@ -1,5 +1,5 @@
 import { asNumber } from "../api/json";
-import type { Occurrence, Step } from "../api/operations";
+import type { Item, Occurrence, Step } from "../api/operations";
 import { duration } from "../ui/format";
 import { statusText, toneOf } from "../ui/status";
 import { whenText } from "./words";
@@ -8,7 +8,7 @@ const MAX_CHARTS = 12;
 const HEIGHT = 56;
 const MARGIN = 5;
 
-export function durationOf(executed: Occurrence | Step): number | null {
+export function durationOf(executed: Occurrence | Step | Item): number | null {
   const { status, startedAtMs, finishedAtMs } = executed;
   const endMs = status === "running" ? Date.now() : finishedAtMs;
   return startedAtMs === null || endMs === null ? null : endMs - startedAtMs;

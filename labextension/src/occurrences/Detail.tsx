@@ -116,7 +116,11 @@ function Shown({ ids, onShowNew, onCompare, onLeave }: Props & { onLeave(): void
       {steps.length ? (
         <>
           <Warnings executed={occurrence} />
-          <Steps steps={steps} ids={ids} />
+          <Steps
+            steps={steps}
+            ids={ids}
+            manifest={occurrence.target?.type === "workflow" ? occurrence.target.path : null}
+          />
           {changes}
           <Values title="Inputs of the workflow" values={occurrence.inputs} />
         </>

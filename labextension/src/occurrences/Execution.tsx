@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import type { Params } from "../api/connection";
 import { LIVE_MS, ONCE, useQuery } from "../api/hooks";
-import type { Occurrence, OccurrenceDetail, Step } from "../api/operations";
+import type { Item, Occurrence, OccurrenceDetail, Step } from "../api/operations";
 import { Code, Notice, Problem } from "../ui/controls";
 import { counted, size } from "../ui/format";
 import { Folded, OpenButton, Part, Values } from "../ui/parts";
@@ -11,7 +11,7 @@ import { ResultFrame } from "./ResultFrame";
 import { FailingCell } from "./Source";
 
 export type Detailed = Occurrence & OccurrenceDetail;
-export type Executed = Step | Detailed;
+export type Executed = Step | Item | Detailed;
 
 const FILES: Record<string, string> = {
   html: "HTML",
@@ -53,7 +53,7 @@ export function targetText(target: Occurrence["target"]): string {
     case "notebook":
       return `${target.path}, in the kernel ${target.kernel}`;
     case "workflow":
-      return `Workflow ${target.key} ${target.version}`;
+      return `Workflow ${target.path ?? `${target.key} ${target.version}`}`;
     case "tool":
       return `Tool ${target.toolId}, revision ${target.revision}: ${target.action}`;
     case "prompt":

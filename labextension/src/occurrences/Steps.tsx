@@ -4,11 +4,11 @@ import type { Step } from "../api/operations";
 import { Graph } from "../graph/Graph";
 import { counted, duration, formatTime } from "../ui/format";
 import { Icon } from "../ui/Icon";
-import { isFailure, lookOf, RunStatus, statusText, toneOf, warningsOf } from "../ui/status";
-import { EarlierAttempts } from "./Attempts";
+import { isFailure, lookOf, statusText, toneOf, warningsOf } from "../ui/status";
 import { durationOf } from "./Charts";
-import { Execution, FileButtons, Summary, Tokens, targetText } from "./Execution";
-import { EditSource } from "./Source";
+import { Items } from "./Items";
+import { StepDetail } from "./StepDetail";
+import { countsText } from "./stepWords";
 
 /** The one that someone would look at first. */
 function likeliest(steps: Step[]): Step | undefined {
@@ -22,14 +22,22 @@ function likeliest(steps: Step[]): Step | undefined {
 }
 
 function stateText(step: Step): string {
-  const { status, progress } = step;
+  const { status, progress, itemCounts, condition, retryAtMs } = step;
+  if (itemCounts) return countsText(itemCounts);
+  if (retryAtMs !== null) return `again at ${formatTime(retryAtMs, { timeStyle: "medium" })}`;
+  if (status === "skipped" && condition?.passed === false) return `Skipped: if ${condition.text}`;
   if (status === "running" && progress) return `cell ${progress.cell} of ${progress.cells}`;
   const took = durationOf(step);
   if (status !== "succeeded" || took === null) return statusText(step);
   return warningsOf(step) ? counted(warningsOf(step), "warning") : duration(took);
 }
 
-export function Steps({ steps, ids }: { steps: Step[]; ids: Params<"get_result"> }) {
+export function Steps(props: {
+  steps: Step[];
+  ids: Params<"get_result">;
+  manifest?: string | null;
+}) {
+  const { steps, ids, manifest } = props;
   const [chosen, choose] = useState("");
   const shown = steps.find((step) => step.id === chosen) ?? likeliest(steps);
   return (
@@ -40,8 +48,8 @@ export function Steps({ steps, ids }: { steps: Step[]; ids: Params<"get_result">
           return (
             <button
               type="button"
-              class={`ja-step ja-${toneOf(step)}`}
-              aria-label={`Step ${step.id}: ${statusText(step)}`}
+              class={`ja-step ja-${toneOf(step)}${step.itemCounts ? " ja-many" : ""}`}
+              aria-label={`Step ${step.id}: ${statusText(step)}${step.itemCounts ? `, ${countsText(step.itemCounts)}` : ""}`}
               aria-pressed={step === shown}
               onClick={() => choose(step.id)}
             >
@@ -58,35 +66,18 @@ export function Steps({ steps, ids }: { steps: Step[]; ids: Params<"get_result">
           key={`${shown.id} ${shown.attempt}`}
           step={shown}
           ids={{ ...ids, step: shown.id }}
-        />
+          manifest={manifest}
+        >
+          {shown.itemCounts && (
+            <Items
+              step={shown}
+              counts={shown.itemCounts}
+              ids={{ ...ids, step: shown.id }}
+              manifest={manifest}
+            />
+          )}
+        </StepDetail>
       )}
     </>
-  );
-}
-
-function StepDetail({ step, ids }: { step: Step; ids: Params<"get_result"> }) {
-  const took = durationOf(step);
-  const facts = [
-    step.startedAtMs !== null && `from ${formatTime(step.startedAtMs, { timeStyle: "medium" })}`,
-    took !== null && `for ${duration(took)}`,
-    step.attempt > 1 && `in attempt ${step.attempt}`,
-  ];
-  return (
-    <section class="ja-stack ja-card" aria-label="Selected step">
-      <div class="ja-row">
-        <h4>{step.id}</h4>
-        <RunStatus run={step} />
-        <span class="ja-muted">{facts.filter(Boolean).join(" ")}</span>
-      </div>
-      <p class="ja-help">{targetText(step.target)}</p>
-      <div class="ja-row">
-        {isFailure(step) && <EditSource executed={step} ids={ids} />}
-        <FileButtons executed={step} />
-      </div>
-      <Summary executed={step} />
-      <Tokens executed={step} />
-      <Execution executed={step} ids={ids} />
-      <EarlierAttempts executed={step} ids={ids} />
-    </section>
   );
 }

@@ -1,6 +1,7 @@
 import {
   type AutomationSummary,
   FAILURES,
+  type Item,
   type Occurrence,
   type Outcome,
   type Step,
@@ -57,28 +58,28 @@ export function StatusBadge({ status }: Stated) {
   return <Badge look={lookOf(status)} />;
 }
 
-export function warningsOf(run: Outcome | Step): number {
-  return "needs" in run ? run.warnings.length : run.warningCount;
+export function warningsOf(run: Outcome | Step | Item): number {
+  return "kind" in run ? run.warnings.length : run.warningCount;
 }
 
 /** Such as "Succeeded, rehearsal, 2 warnings". */
-export function statusText(run: Outcome | Step): string {
+export function statusText(run: Outcome | Step | Item): string {
   const count = warningsOf(run);
   const marks = [isRehearsal(run) && "rehearsal", count && counted(count, "warning")];
   return [lookOf(run.status)[0], ...marks].filter(Boolean).join(", ");
 }
 
-function isRehearsal(run: Outcome | Step): boolean {
+function isRehearsal(run: Outcome | Step | Item): boolean {
   return "rehearsal" in run && run.rehearsal;
 }
 
 /** A success with warnings does not look like a clean one. */
-export function toneOf(run: Outcome | Step): string {
+export function toneOf(run: Outcome | Step | Item): string {
   return run.status === "succeeded" && warningsOf(run) ? "warning" : lookOf(run.status)[2];
 }
 
 /** A status, and what qualifies it. */
-export function RunStatus({ run }: { run: Outcome | Step }) {
+export function RunStatus({ run }: { run: Outcome | Step | Item }) {
   const count = warningsOf(run);
   return (
     <span class="ja-run-status">
@@ -102,7 +103,7 @@ export function PackBadge({ automation: { source } }: { automation: AutomationSu
   return source.pack ? <Badge look={[`Pack ${source.pack}`, "box", "neutral"]} /> : null;
 }
 
-export function ProgressBar(props: { occurrence: Occurrence | Step }) {
+export function ProgressBar(props: { occurrence: Occurrence | Step | Item }) {
   const { progress, status } = props.occurrence;
   if (!progress || status !== "running") return null;
   return (

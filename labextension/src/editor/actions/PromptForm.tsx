@@ -29,7 +29,7 @@ const TOOLS: Record<NonNullable<PromptAction["tools"]>[number], string> = {
 };
 
 export function PromptForm({ children }: ActionFormProps) {
-  const { prompt, writePrompt, diagnostics } = useForm();
+  const { prompt = "", writePrompt, diagnostics } = useForm();
   return (
     <>
       <div class="ja-fields">
@@ -42,7 +42,7 @@ export function PromptForm({ children }: ActionFormProps) {
               class="ja-prose"
               rows={Math.min(Math.max(prompt.split("\n").length + 1, 5), 20)}
               value={prompt}
-              onInput={(event) => writePrompt(event.currentTarget.value)}
+              onInput={(event) => writePrompt?.(event.currentTarget.value)}
             />
           )}
         </Field>

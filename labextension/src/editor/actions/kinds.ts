@@ -18,9 +18,11 @@ export const KINDS = {
   },
   "workflow.start": {
     name: "Workflow",
-    blank: { workflow: { key: "" } },
+    blank: { workflow: { path: "" } },
     text: (action) =>
-      `Workflow ${textAt(action, "workflow", "key")} ${textAt(action, "workflow", "version")}`,
+      ["Workflow", ...["path", "key", "version"].map((name) => textAt(action, "workflow", name))]
+        .filter(Boolean)
+        .join(" "),
   },
   "user_tool.run": {
     name: "Tool",
