@@ -316,6 +316,7 @@ class Operations(ABC):
         cursor: str | None = None,
         search: str | None = None,
         under: str | None = None,
+        with_steps: bool | None = None,
         removed: bool | None = None,
     ) -> results.OverviewPage:
         """Search the automations, with their recent outcomes. Troubled ones come first."""

@@ -18,8 +18,10 @@ class Overview(Paged):
         "", max_length=1024, description="Words that the key, title or target must all contain."
     )
     under: WorkspacePath | None = Field(
-        None, description="Only automations of this notebook, or of those in this folder."
+        None,
+        description="Only automations of this notebook or manifest, or of those in this folder.",
     )
+    with_steps: bool = Field(False, description="Also those with a step's file that is `under`.")
     removed: bool = Field(False, description="List the removed automations instead.")
 
 

@@ -35,8 +35,22 @@ class Renaming(Guards):
     patch: JsonObject  # For `update`.
 
 
+class StepChange(PathChange):
+    step: str
+
+
+class ManifestRenaming(Record):
+    path: str
+    text: str
+    text_hash: str  # For `save_workflow`.
+    changes: list[StepChange]
+
+
 class RenamePreview(Record):
     automations: list[Renaming]
+    manifests: list[ManifestRenaming] = Field(
+        [], description="Those that automations run as saved."
+    )
 
 
 class PreviewMessage(Validate):

@@ -41,6 +41,7 @@ def test_a_selection_becomes_a_workflow_that_is_edited_and_run(lab, server):
     field(panel, "YAML").fill(f"# Ours\n{field(panel, 'YAML').input_value()}")
     button(panel, "Step report").click()
     expect(panel.get_by_text("Not saved, valid")).to_be_visible()
+    lab.command("application:toggle-left-area")
     lab.check_looks("steps-editor")
 
     lab.page.reload()
@@ -105,6 +106,7 @@ def test_a_failed_item_is_repaired_alone(lab, server):
     items, shown = region(panel, "Items"), region(panel, "Selected item")
     expect(items.get_by_role("listitem")).to_have_text([re.compile("Failed.*region 44")])
     expect(shown.get_by_role("alert")).to_contain_text("No data")
+    lab.command("application:toggle-left-area")
     lab.check_looks("items")
     shown.get_by_text("Attempt 1, try 1: Failed").click()
     expect(region(shown, "Attempt 1, try 1")).to_contain_text("assert region")
@@ -155,3 +157,47 @@ def test_a_chain_is_offered_what_was_recorded(lab, server):
     button(panel, "Create").click()
     expect(panel.get_by_role("heading", name="second")).to_be_visible()
     assert rule_of(server, "second")["action"]["eventInputs"] == {"limit": "outputs.rows"}
+
+
+def test_a_widget_makes_a_workflow_and_the_file_browser_keeps_it_whole(lab, server):
+    server.notebook(parameters("day: str = ''"), path="part.ipynb")
+    editor = lab.widgets("from jupyter_automation.widgets import Editor", "Editor()")
+    button(editor, "Workflow").click()
+    lab.photograph("workflow-form")
+    field(editor, "Manifest").fill("made.yaml")
+    button(editor, "Edit the steps").click()
+    field(editor, "Notebook to add").fill("part.ipynb")
+    button(editor, "Add step").click()
+    editor.get_by_text("The workflow’s title and inputs").click()
+    field(editor, "Input of the workflow").fill("when")
+    button(editor, "Add input").click()
+    field(editor, "Default of when").fill("today")
+    field(editor, "day str").fill("${inputs.when}")
+    button(editor, "Save").click()
+    expect(editor.get_by_text("Saved, valid")).to_be_visible()
+    lab.photograph("steps-in-a-widget")
+    button(editor, "Back to the automation").click()
+    expect(field(editor, "when string")).to_have_value("today")
+    button(editor, "Create").click()
+    expect(editor.get_by_text("Applied. made is active.")).to_be_visible()
+
+    def choose(name, command):
+        file_item(lab, name).click(button="right")
+        lab.page.get_by_role("menuitem", name=re.compile(f"^{command}")).click()
+
+    lab.command("filebrowser:refresh")
+    dialog, panel = lab.page.get_by_role("dialog"), lab.panel
+    choose("part.ipynb", "Rename")
+    lab.page.locator(".jp-DirListing-editor").fill("piece.ipynb")
+    lab.page.keyboard.press("Enter")
+    expect(dialog).to_contain_text("Step part: part.ipynb becomes piece.ipynb")
+    button(dialog, "Update").click()
+    choose("made.yaml", "Edit Workflow Steps")
+    expect(field(panel, "Notebook")).to_have_value("piece.ipynb")
+    field(panel, "Id").fill("renamed")
+    choose("made.yaml", "Schedule…")
+    expect(panel.get_by_text("Its steps have unsaved changes")).to_be_visible()
+    lab.photograph("workflow-form-unsaved")
+    button(panel, "Run").click()
+    button(panel, "Go on without them").click()
+    expect(button(panel, "Step part: Succeeded")).to_be_visible()

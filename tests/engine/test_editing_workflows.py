@@ -85,3 +85,25 @@ async def test_a_save_writes_only_manifests_and_only_in_the_workspace(rig, tmp_p
         assert await refusal(rig, path=path) == "invalid_request"
     assert (sorted(rig.root.iterdir()), list(outside.iterdir())) == (before, [])
     assert "save_workflow" not in DEFAULT_ACTIONS
+
+
+async def test_a_step_follows_its_file_and_its_manifest(rig):
+    async def move(old, new):
+        (rig.root / old).rename(rig.root / new)
+        found = await rig.call("preview_rename", fromPath=old, toPath=new)
+        return [
+            (m["path"], c["field"], c["after"]) for m in found["manifests"] for c in m["changes"]
+        ]
+
+    (rig.root / "ml").mkdir()
+    await rig.call("save_workflow", path="workflow.yaml", text=TEXT)
+    await rig.call("apply", definition=following())
+    for with_steps in (False, True):
+        found = await rig.call("overview", under="job.ipynb", withSteps=with_steps)
+        assert found["total"] == with_steps
+    field = "steps.0.notebook"
+    assert await move("job.ipynb", "ml/job.ipynb") == [("workflow.yaml", field, "ml/job.ipynb")]
+    assert await move("workflow.yaml", "ml/flow.yaml") == []  # They are together again.
+    (rig.root / "ml/job.ipynb").rename(rig.root / "job.ipynb")
+    (rig.root / "ml/flow.yaml").rename(rig.root / "workflow.yaml")
+    assert await move("workflow.yaml", "ml/flow.yaml") == [("ml/flow.yaml", field, "../job.ipynb")]

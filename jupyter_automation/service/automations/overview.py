@@ -2,6 +2,8 @@
 
 import asyncio
 
+from ...actions.workflow.step_files import step_files
+from ...actions.workspace import Workspace
 from ...model import dashboard
 from ...store import automations, occurrences, recent
 from ...store.automations import AutomationRow
@@ -14,6 +16,8 @@ RECENT_OUTCOMES = 10
 
 
 async def overview(call: Call, request: dashboard.Overview) -> dashboard.OverviewPage:
+    if request.with_steps:
+        await call.require("read", "contents")
     async with call.context.store.read() as tx:
         rows = await automations.page(tx, None, "", 2**62)
         removed = await automations.page(tx, "removed", "", 2**62)
@@ -24,7 +28,10 @@ async def overview(call: Call, request: dashboard.Overview) -> dashboard.Overvie
     end = start + request.limit
     if request.search or request.under:
         rows, removed = await asyncio.to_thread(
-            lambda: [[row for row in some if _matches(row, request)] for some in (rows, removed)]
+            lambda: [
+                [row for row in some if _matches(row, request, call.context.workspace)]
+                for some in (rows, removed)
+            ]
         )
     if request.removed:
         rows = sorted(removed, key=lambda row: (row.key not in running, -row.last_started_ms))
@@ -65,11 +72,17 @@ def _urgency(row: AutomationRow) -> tuple[int, int, str]:
     return 0 if row.attention_id else 1, -row.last_started_ms, row.key
 
 
-def _matches(row: AutomationRow, request: dashboard.Overview) -> bool:
+def _matches(row: AutomationRow, request: dashboard.Overview, workspace: Workspace) -> bool:
     rule = replies.definition_of(row.definition).get("automation", {})
     action = rule.get("action", {})
     path = action.get("path") or action.get("workflow", {}).get("path") or ""
-    if request.under not in (None, ".") and not f"{path}/".startswith(f"{request.under}/"):
+    has_steps = request.with_steps and path and "workflow" in action
+    paths = [
+        path,
+        *(file.seen_from(path) for file in (step_files(workspace, path) if has_steps else [])),
+    ]
+    is_under = any(f"{each}/".startswith(f"{request.under}/") for each in paths)
+    if request.under not in (None, ".") and not is_under:
         return False
     names = [action.get("workflow", {}).get("key"), action.get("toolId"), action.get("model")]
     target = next(filter(None, names), path)

@@ -3,6 +3,7 @@
 import asyncio
 import glob
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...actions.workflow.fields import WorkflowAction
+from ...actions.workflow.step_files import step_files
+from ...actions.workflow.writing import read_saved
+from ...actions.workspace import Workspace
 from ...model import editing
 from ...model.errors import AutomationError
 from ...model.globs import alternatives
@@ -26,7 +31,8 @@ async def preview_rename(call: Call, request: editing.PreviewRename) -> editing.
         rows = await automations.page(tx, None, "", 2**62)
     rename = _Rename(call.context.workspace.root, request.from_path, request.to_path)
     found = await asyncio.to_thread(lambda: [_renaming(row, rename) for row in rows])
-    return editing.RenamePreview(automations=[each for each in found if each])
+    manifests = await asyncio.to_thread(lambda: [*_manifests(call.context.workspace, rows, rename)])
+    return editing.RenamePreview(automations=[each for each in found if each], manifests=manifests)
 
 
 @dataclass(frozen=True)
@@ -120,3 +126,29 @@ def _renaming(row: AutomationRow, rename: _Rename) -> editing.Renaming | None:
         changes=changes,
         patch={name: section for name, section in followed.items() if section != rule[name]},
     )
+
+
+def _manifests(
+    workspace: Workspace, rows: list[AutomationRow], rename: _Rename
+) -> Iterator[editing.ManifestRenaming]:
+    """Only for a step that has lost its file, since several files may have moved together."""
+    actions = (row.rule.action for row in rows if row.readable_rule)
+    paths = {each.workflow.path for each in actions if isinstance(each, WorkflowAction)}
+    for old in sorted(filter(None, paths)):
+        if not (saved := read_saved(workspace, path := rename.in_workspace(old))):
+            continue
+        changes = []
+        for file in step_files(workspace, path):
+            now = rename.in_workspace(file.seen_from(old))
+            is_lost = not os.path.exists(rename.root / file.seen_from(path))
+            if is_lost and os.path.exists(rename.root / now):
+                after = posixpath.relpath(f"/{now}", f"/{posixpath.dirname(path)}")
+                changes.append(
+                    editing.StepChange(
+                        step=file.step, field=file.field, before=file.written, after=after
+                    )
+                )
+        if changes:
+            yield editing.ManifestRenaming(
+                path=path, text=saved.text, text_hash=saved.hash, changes=changes
+            )

@@ -331,6 +331,13 @@ export type Limits = {
   tokens?: number;
 };
 
+export type ManifestRenaming = {
+  path: string;
+  text: string;
+  textHash: string;
+  changes: Array<StepChange>;
+};
+
 export type ManualTrigger = {
   type: "manual";
 };
@@ -607,6 +614,7 @@ export type PurgedVersions = {
 
 export type RenamePreview = {
   automations: Array<Renaming>;
+  manifests: Array<ManifestRenaming>;
 };
 
 export type Renaming = {
@@ -797,6 +805,13 @@ export type Step = {
   id: string;
   needs: Array<string>;
   itemCounts: Record<string, number> | null;
+};
+
+export type StepChange = {
+  field: string;
+  before: string;
+  after: string;
+  step: string;
 };
 
 export type StepPair = {
@@ -1314,6 +1329,7 @@ export interface Operations {
       cursor?: string | null;
       search?: string;
       under?: string | null;
+      withSteps?: boolean;
       removed?: boolean;
     };
     result: OverviewPage;

@@ -39,7 +39,7 @@ export function Editor(props: EditorProps) {
     return (
       <div class="ja-stack">
         <div class="ja-row">
-          <h3 class="ja-grow">Steps of {manifest}</h3>
+          <h3 class="ja-step-title">Steps of {manifest}</h3>
           <Button icon="left" takesFocus onClick={() => setAtSteps(false)}>
             Back to the automation
           </Button>

@@ -2,6 +2,7 @@
 import { type Connection, hasCode } from "../api/connection";
 import type { Acknowledgement, AutomationDetail } from "../api/operations";
 import { browserZone } from "../ui/format";
+import { isManifestName } from "../workflow/steps";
 import { actionText } from "./actions/kinds";
 import { declarationText, edited, ruleOf, textAt, writeYaml } from "./document";
 
@@ -82,7 +83,7 @@ export async function startDraft(
   const automation = {
     key: "",
     trigger: { type: "cron", expression: "0 9 * * *", timezone: browserZone() },
-    action: /\.(ya?ml|json)$/i.test(path)
+    action: isManifestName(path)
       ? { type: "workflow.start", workflow: { path } }
       : { type: "notebook.run", path },
   };

@@ -174,9 +174,11 @@ export function useEditing(props: EditorProps) {
 
   const mine = { text: draft?.text ?? "", prompt: draft?.prompt, base };
   /** It is checked against the saved manifest, and will run that. */
-  const withSavedSteps = (then: () => Promise<unknown>) =>
+  const withSavedSteps = (then: (now: Draft) => Promise<unknown>) =>
     task.perform(async () => {
-      if (await settleSteps(textAt(ruleOf(mine.text), "action", "workflow", "path"))) await then();
+      const manifest = textAt(ruleOf(mine.text), "action", "workflow", "path");
+      // The form may have been edited while the question stood.
+      if ((await settleSteps(manifest)) && latest.current) await then(latest.current);
     });
   const isKept = memory.get(keptAs) !== undefined;
   const isBehind = draft && newer && !wasSent(draft, newer) && !isUntouched(draft);
@@ -200,7 +202,7 @@ export function useEditing(props: EditorProps) {
     write: (next: string) => draft && change({ ...draft, text: next }),
     writePrompt: (next: string) => draft && change({ ...draft, prompt: next }),
     back: () => setPending(null),
-    review: () => withSavedSteps(() => review(mine)),
+    review: () => withSavedSteps((now) => review({ ...now, base })),
     merge: (from: Base, theirs: Base) =>
       task.perform(() => {
         const text = merged(from.text, mine.text, theirs.text);
@@ -209,6 +211,9 @@ export function useEditing(props: EditorProps) {
         return review(both);
       }),
     apply: (over: Base | null) =>
-      draft && (pending ? task.perform : withSavedSteps)(() => apply(draft, over)),
+      draft &&
+      (pending
+        ? task.perform(() => apply(draft, over))
+        : withSavedSteps((now) => apply(now, over))),
   };
 }

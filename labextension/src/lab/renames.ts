@@ -3,9 +3,10 @@ import { Dialog, showDialog, showErrorMessage } from "@jupyterlab/apputils";
 import type { Contents } from "@jupyterlab/services";
 import { Widget } from "@lumino/widgets";
 import { CHANGED_EVENT, type Connection, messageOf } from "../api/connection";
-import type { Standing } from "../api/operations";
-import { textAt } from "../editor/document";
+import type { ManifestRenaming, Renaming, Standing } from "../api/operations";
+import { type Edit, editedIn } from "../editor/document";
 import { counted } from "../ui/format";
+import { inSyntaxOf, isManifestName } from "../workflow/steps";
 
 const MOST_LISTED = 12;
 
@@ -49,8 +50,32 @@ async function forEach<T extends Named>(
 async function offerToFollow(connection: Connection, fromPath: string, toPath: string) {
   // A rename on another drive, or without our server, is none of our business.
   const found = await connection.call("preview_rename", { fromPath, toPath }).catch(() => null);
-  const affected = found?.automations ?? [];
-  if (!affected.length) return;
+  const news = `${fromPath} is now ${toPath}.`;
+  if (found?.automations.length) await offerForAutomations(connection, news, found.automations);
+  for (const each of found?.manifests ?? []) await offerForSteps(connection, news, each);
+}
+
+async function offerForSteps(connection: Connection, news: string, manifest: ManifestRenaming) {
+  const { path, changes, textHash: expectedTextHash } = manifest;
+  const lines = changes.map(
+    ({ step, before, after }) => `Step ${step}: ${before} becomes ${after}`,
+  );
+  const { button } = await showDialog({
+    title: "Update the workflow?",
+    body: bodyOf(`${news} Until ${path} is updated, it cannot run.`, lines),
+    buttons: [Dialog.cancelButton({ label: "Leave" }), Dialog.okButton({ label: "Update" })],
+  });
+  if (!button.accept) return;
+  const edits = changes.map(({ field, after }): Edit => [field.split("."), after]);
+  try {
+    const text = inSyntaxOf(path, editedIn("workflow", manifest.text, edits));
+    await connection.call("save_workflow", { path, text, expectedTextHash });
+  } catch (error) {
+    await showErrorMessage("Not updated", messageOf(error));
+  }
+}
+
+async function offerForAutomations(connection: Connection, news: string, affected: Renaming[]) {
   const own = affected.filter((each) => !each.pack);
   const lines = affected.flatMap((each) =>
     each.changes.map(({ field, after }) => {
@@ -60,7 +85,7 @@ async function offerToFollow(connection: Connection, fromPath: string, toPath: s
   );
   const { button } = await showDialog({
     title: own.length ? "Update the schedule?" : "Update the pack",
-    body: bodyOf(`${fromPath} is now ${toPath}. The old path is in ${subjectOf(affected)}.`, lines),
+    body: bodyOf(`${news} The old path is in ${subjectOf(affected)}.`, lines),
     buttons: own.length
       ? [Dialog.cancelButton({ label: "Leave" }), Dialog.okButton({ label: "Update" })]
       : [Dialog.cancelButton({ label: "Close" })],
@@ -78,7 +103,7 @@ async function automationsUnder(connection: Connection, under: string): Promise<
   do {
     const page: { automations: Standing[]; nextCursor: string | null } = await connection.call(
       "overview",
-      { under, cursor, limit: 100 },
+      { under, withSteps: true, cursor, limit: 100 },
     );
     found.push(...page.automations);
     cursor = page.nextCursor;
@@ -94,11 +119,8 @@ async function offerToRemove(connection: Connection, path: string) {
     const { pack } = each.source;
     return `${nameOf(each)}: ${each.description}${pack ? `. It stays, as part of the pack ${pack}.` : ""}`;
   });
-  const isWorkflow = affected.every(({ definition }) =>
-    textAt(definition, "automation", "action", "workflow", "path"),
-  );
   const { button } = await showDialog({
-    title: `A scheduled ${isWorkflow ? "workflow" : "notebook"} was deleted`,
+    title: `A scheduled ${isManifestName(path) ? "workflow" : "notebook"} was deleted`,
     body: bodyOf(`Until ${path} is back, ${subjectOf(affected)} cannot run.`, lines),
     buttons: [
       Dialog.cancelButton({ label: "Keep" }),

@@ -50,7 +50,7 @@ export function StepDetail(props: {
         </>
       )}
       {step.retryAtMs === null ? (
-        <Summary executed={step} />
+        step.condition?.passed !== false && <Summary executed={step} />
       ) : (
         <AwaitedTry step={step} atMs={step.retryAtMs} />
       )}
@@ -92,7 +92,7 @@ function Judged({ condition: { text, passed, values } }: { condition: Condition 
   return (
     <Part title={`Its condition was ${passed}`}>
       <Code>{text}</Code>
-      <dl class="ja-values">
+      <dl class="ja-values ja-read">
         {Object.entries(values).map(([name, value]) => (
           <div key={name}>
             <dt>{name}</dt>

@@ -56,7 +56,9 @@ export function Steps(props: {
               <strong>
                 <Icon name={icon} /> {step.id}
               </strong>
-              <span class="ja-help">{stateText(step)}</span>
+              <span class="ja-help" title={stateText(step)}>
+                {stateText(step)}
+              </span>
             </button>
           );
         }}

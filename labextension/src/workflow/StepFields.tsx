@@ -62,7 +62,7 @@ export function StepFields(props: { index: number; sources: Record<string, StepS
     <section aria-label="Selected step">
       <div class="ja-fields">
         <div class="ja-row ja-wide">
-          <h3 class="ja-grow">Step {id}</h3>
+          <h3 class="ja-step-title">Step {id}</h3>
           {file && <OpenButton path={file}>Open</OpenButton>}
           <Button icon="bin" onClick={() => edit(...removing(steps, index))}>
             Remove step
@@ -106,7 +106,7 @@ export function StepFields(props: { index: number; sources: Record<string, StepS
           wide
           label="Only if"
           path={at("if")}
-          placeholder="Always. Or a condition, such as steps.score.outputs.drift > 0.3"
+          placeholder="Such as steps.score.outputs.drift > 0.3"
           suggestions={offers.conditions}
         />
         <ValueField

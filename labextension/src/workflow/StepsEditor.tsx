@@ -1,5 +1,6 @@
 /** A workflow's steps beside their graph. The manifest's text is the draft, as with a declaration. */
 import { useMemo, useState } from "preact/hooks";
+import { hasCode } from "../api/connection";
 import { CALM_MS, SLOW_MS, useDebounced, useHost, useQuery, useRemembered } from "../api/hooks";
 import { isObject } from "../api/json";
 import type { Diagnostic } from "../api/operations";
@@ -160,19 +161,19 @@ function Drafting(
           </div>
         </FaultsContext.Provider>
       </FormContext.Provider>
-      {theirs && (
-        <section class="ja-stack" aria-label="Changes in the file">
-          <h4>Changes in the file</h4>
-          <Diff before={base?.text ?? ""} after={theirs.text} />
-        </section>
-      )}
       <div class="ja-footer ja-stack">
-        {theirs === undefined ? (
-          <Problem error={task.error ?? check.error} />
-        ) : (
+        {!(
+          theirs !== undefined && hasCode(task.error, "stale_content_hash", "source_conflict")
+        ) && <Problem error={task.error ?? check.error} />}
+        {theirs && (
+          <section class="ja-theirs" aria-label="Changes in the file">
+            <Diff before={base?.text ?? ""} after={theirs.text} />
+          </section>
+        )}
+        {theirs !== undefined && (
           <Notice tone="warning">
-            {path} has {theirs ? "changed" : "gone"} since you began to edit it. Your draft is kept,
-            and is not saved.
+            {path} has {theirs ? "changed as shown above" : "gone"} since you began to edit it. Your
+            draft is kept, and is not saved.
             <div class="ja-row ja-choices">
               <Button onClick={() => save({ ...draft, base: theirs })}>
                 {theirs ? "Replace it with my draft" : "Create it again"}

@@ -131,6 +131,7 @@ export function needing(index: number, needs: string[]): Edit[] {
 
 /** Those that needed it come to need what it needed, so the order of the rest holds. */
 export function removing(steps: unknown[], index: number): Edit[] {
+  if (steps.length === 1) return [[["steps"], []]];
   const gone = steps[index];
   const isShared = steps.some((step, n) => n !== index && idOf(step) === idOf(gone));
   const mended = steps.flatMap((step, n) => {
@@ -163,6 +164,10 @@ export function offersFor(workflow: unknown, index: number, sources: Record<stri
 export function readStepValue(spec: InputSpec, typed: string): Reading {
   const hasReference = /^\s*\$(\{|$)/.test(typed);
   return hasReference ? { value: typed } : readTyped({ ...spec, default: undefined }, typed);
+}
+
+export function isManifestName(path: string): boolean {
+  return /\.(ya?ml|json)$/i.test(path);
 }
 
 /** The form writes YAML, which a `.json` file may not hold. */

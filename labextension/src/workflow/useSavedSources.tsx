@@ -17,8 +17,9 @@ export function useSavedSources() {
     if (!draft) return true;
     const answer = await new Promise<Answer>((answer) => setAsked({ draft, answer }));
     setAsked(undefined);
-    if (answer === "save") {
-      await saveDraft(host, draft);
+    const now = host.memory.get<ManifestDraft>(draftName(manifest)); // Editing may have gone on.
+    if (answer === "save" && now) {
+      await saveDraft(host, now);
       forgetDraft(host, draftName(manifest));
     }
     return answer !== "cancel";
