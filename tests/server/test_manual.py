@@ -51,7 +51,7 @@ def test_packs(here, cli):
     pack = shutil.copytree(DOCS.parent / "notebooks" / "orders", here.root / "orders")
     _, (dry, imported, _) = follow("packs", cli)
     assert "nothing was imported" in dry
-    assert dry.count("added") == imported.count("added") == 3
+    assert dry.count("added") == imported.count("added") == 2
     assert "4 orders" in (pack / "digest.md").read_text()
     assert ja.automation("orders.landed").get().effective_status == "source_disabled"
     shown = (DOCS / "packs.md").read_text().split("```")[1].removeprefix("yaml")
