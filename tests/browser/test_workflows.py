@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.lab import button, field, region, row, rule_of
 from tests.support.manifests import following, write_yaml
-from tests.support.notebooks import parameters
+from tests.support.notebooks import WAIT_FOR_GO, parameters
 
 RECORD = "import jupyter_automation as ja\nja.current().record"
 
@@ -135,6 +135,37 @@ def test_a_failed_item_is_repaired_alone(lab, server):
     ids = {"key": "job", "occurrenceId": asked["occurrenceId"], "step": "each"}
     ran = server.call("list_items", **ids, status="succeeded")["items"]
     assert [item["attempt"] for item in ran] == [1, 2, 1]
+
+
+def test_a_thousand_items_show_live_output_and_a_retry_says_when(lab, server):
+    cells = parameters("n = 0"), "print('Busy with', n)", WAIT_FOR_GO
+    server.notebook(*cells, path="many/each.ipynb")
+    server.notebook("raise OSError('Not yet')", path="many/flaky.ipynb")
+    each = {"forEach": list(range(1000)), "if": "item == 999", "inputs": {"n": "${item}"}}
+    steps = [
+        {"id": "each", "notebook": "many/each.ipynb", **each},
+        {"id": "flaky", "notebook": "many/flaky.ipynb", "retry": {"attempts": 2, "delay": "1h"}},
+    ]
+    write_yaml(server.root / "workflow.yaml", workflow={"steps": steps})
+    server.call("apply", definition=following(key="many"))
+    server.call("run", key="many")
+    panel = lab.open().dashboard()
+    button(panel, "many").click()
+    button(panel, "Step each: Running, 999 of 1,000 ended").click()
+    items = region(panel, "Items")
+    expect(items).to_contain_text("Page 1 of 50")
+    button(items, "Running 1").click()
+    expect(items.frame_locator("iframe").get_by_text("Busy with 999")).to_be_visible()
+    lab.photograph("live-item")
+    (server.root / "many/go").touch()
+    expect(button(items, "Succeeded 1")).to_be_visible()
+    panel.get_by_role("button", name=re.compile("^Step flaky")).click()
+    shown = region(panel, "Selected step")
+    expect(shown.get_by_role("alert")).to_contain_text("Not yet")
+    expect(shown.get_by_text(re.compile(r"Try 2 is due .*, in \d+ minutes"))).to_be_visible()
+    lab.photograph("awaited-try")
+    button(panel, "Cancel").click()
+    expect(button(panel, "Step flaky: Cancelled")).to_be_visible()
 
 
 def test_a_chain_is_offered_what_was_recorded(lab, server):

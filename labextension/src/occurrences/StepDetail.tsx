@@ -29,6 +29,7 @@ export function StepDetail(props: {
     step.repeat > 0 && `(try ${step.repeat + 1})`,
   ];
   const needsMending = !children && (isFailure(step) || step.retryAtMs !== null);
+  const isRuledOut = step.status === "skipped" && step.condition?.passed === false; // Said below.
   const hasSource = step.target?.type === "notebook" || step.target?.type === "prompt";
   return (
     <section class="ja-stack ja-card" aria-label={isItem ? "Selected item" : "Selected step"}>
@@ -50,7 +51,7 @@ export function StepDetail(props: {
         </>
       )}
       {step.retryAtMs === null ? (
-        step.condition?.passed !== false && <Summary executed={step} />
+        !isRuledOut && <Summary executed={step} />
       ) : (
         <AwaitedTry step={step} atMs={step.retryAtMs} />
       )}
