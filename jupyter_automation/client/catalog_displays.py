@@ -38,11 +38,9 @@ def _(page: catalog.ToolPage) -> Table[Any]:
 @table_of.register
 def _(reply: catalog.WorkflowChange | catalog.ToolChange) -> Table[Any]:
     return fields_table(
-        {
-            **_release_row(reply),
-            "changed": "yes" if reply.changed else "no",
-            "diagnostics": diagnostic_lines(getattr(reply, "diagnostics", [])),
-        }
+        **_release_row(reply),
+        changed=reply.changed,
+        diagnostics=diagnostic_lines(getattr(reply, "diagnostics", [])),
     )
 
 
@@ -68,13 +66,11 @@ def _step_in_words(step: JsonObject) -> str:
 @table_of.register
 def _(found: catalog.WorkflowInspection) -> Table[Any]:
     return fields_table(
-        {
-            "path": found.path,
-            "valid": "yes" if found.valid else "no",
-            "inputs": _workflow_inputs(found.inputs),
-            "steps": "\n".join(map(_step_in_words, found.steps)),
-            "diagnostics": diagnostic_lines(found.diagnostics),
-        }
+        path=found.path,
+        valid=found.valid,
+        inputs=_workflow_inputs(found.inputs),
+        steps="\n".join(map(_step_in_words, found.steps)),
+        diagnostics=diagnostic_lines(found.diagnostics),
     )
 
 
@@ -86,12 +82,10 @@ def _workflow_inputs(schemas: JsonObject) -> str:
 @table_of.register
 def _(workflow: catalog.WorkflowDetail) -> Table[Any]:
     return fields_table(
-        {
-            **_release_row(workflow),
-            "inputs": _workflow_inputs(workflow.inputs),
-            "steps": "\n".join(map(_step_in_words, workflow.steps)),
-            "versions": ", ".join(workflow.versions),
-        }
+        **_release_row(workflow),
+        inputs=_workflow_inputs(workflow.inputs),
+        steps="\n".join(map(_step_in_words, workflow.steps)),
+        versions=", ".join(workflow.versions),
     )
 
 
@@ -105,15 +99,13 @@ def _action_in_words(action: JsonObject) -> str:
 @table_of.register
 def _(tool: catalog.ToolDetail) -> Table[Any]:
     return fields_table(
-        {
-            **_release_row(tool),
-            "command": compact(tool.command),
-            "protocol": tool.protocol,
-            "timeout_seconds": tool.timeout_seconds,
-            "files": ", ".join(tool.files),
-            "actions": "\n".join(map(_action_in_words, tool.actions)),
-            "revisions": ", ".join(tool.revisions),
-        }
+        **_release_row(tool),
+        command=compact(tool.command),
+        protocol=tool.protocol,
+        timeout_seconds=tool.timeout_seconds,
+        files=", ".join(tool.files),
+        actions="\n".join(map(_action_in_words, tool.actions)),
+        revisions=", ".join(tool.revisions),
     )
 
 
@@ -130,7 +122,7 @@ def _pack_row(pack: catalog.Pack) -> Row:
 
 @table_of.register
 def _(pack: catalog.Pack) -> Table[Any]:
-    return fields_table(_pack_row(pack))
+    return fields_table(**_pack_row(pack))
 
 
 @table_of.register

@@ -32,10 +32,8 @@ def _(listed: channels.ChannelList) -> Table[Any]:
 @table_of.register
 def _(reply: channels.ChannelSet) -> Table[Any]:
     return fields_table(
-        {
-            "name": reply.name,
-            "service": reply.service,
-            "replaced": "yes" if reply.replaced else "no",
-            "warnings": "\n".join(reply.warnings),
-        }
+        name=reply.name,
+        service=reply.service,
+        replaced=reply.replaced,
+        warnings="\n".join(reply.warnings),
     )

@@ -57,17 +57,14 @@ def _as_json(value: Any) -> str | None:
 
 @singledispatch
 def table_of(record: Record) -> Table[Any]:
-    fields = record.model_dump(by_alias=False)
-    return fields_table(
-        {
-            name.removesuffix("_ms"): moment(value)
-            if name.endswith("_ms")
-            else as_yaml(value)
-            if value and isinstance(value, dict | list)
-            else value
-            for name, value in fields.items()
-        }
-    )
+    fields = record.model_dump(by_alias=False).items()
+    return fields_table(**{name.removesuffix("_ms"): _shown(name, value) for name, value in fields})
+
+
+def _shown(name: str, value: Any) -> Any:
+    if name.endswith("_ms"):
+        return moment(value)
+    return as_yaml(value) if value and isinstance(value, dict | list) else value
 
 
 def duration_of(run: records.Occurrence | records.Part) -> timedelta | None:
@@ -254,7 +251,7 @@ def _(occurrence: records.Occurrence) -> Table[Any]:
         fields["traceback"] = detail.traceback
         if occurrence.status != "succeeded" and not detail.traceback:
             fields["logs"] = detail.logs
-    return fields_table(fields)
+    return fields_table(**fields)
 
 
 def _notify_line(notify: JsonObject) -> str:
@@ -293,7 +290,7 @@ def health_in_words(automation: records.AutomationSummary) -> str:
     return automation.effective_status + " (failing)" * bool(automation.failures)
 
 
-def _automation_row(automation: records.AutomationSummary) -> Row:
+def _automation_row(automation: records.AutomationSummary) -> JsonObject:
     last = automation.last_occurrence
     return {
         "key": automation.key,
@@ -375,35 +372,30 @@ def ending_of(result: results.Result) -> str:
 def _(automation: records.AutomationDetail) -> Table[Any]:
     last, rule = automation.last_occurrence, automation.definition.get("automation", {})
     action = rule.get("action", {})
+    told = last and f"{status_in_words(last)} ({last.occurrence_id})\n{last.summary}"
     return fields_table(
-        {
-            **_automation_row(automation),
-            "failures": automation.failures or None,
-            "last": last and f"{status_in_words(last)} ({last.occurrence_id})\n{last.summary}",
-            "engine": None if automation.engine_enabled else "off, so nothing runs",
-            "pack": automation.source.pack,
-            **_target_fields(automation.target, action),
-            "prompt_text": automation.prompt and automation.prompt.text.strip(),
-            "inputs": _as_json(action.get("inputs")),
-            "schedule_inputs": _as_json(action.get("scheduleInputs")),
-            "event_inputs": _as_json(action.get("eventInputs")),
-            "strict": action.get("strict") or None,
-            "formats": ", ".join(action.get("formats", [])),
-            "notify": "\n".join(map(_notify_line, rule.get("notify", []))),
-            "backfill": automation.backfill and backfill_in_words(automation.backfill),
-        }
+        **_automation_row(automation) | {"failures": automation.failures or None, "last": told},
+        engine=None if automation.engine_enabled else "off, so nothing runs",
+        pack=automation.source.pack,
+        **_target_fields(automation.target, action),
+        prompt_text=automation.prompt and automation.prompt.text.strip(),
+        inputs=_as_json(action.get("inputs")),
+        schedule_inputs=_as_json(action.get("scheduleInputs")),
+        event_inputs=_as_json(action.get("eventInputs")),
+        strict=action.get("strict") or None,
+        formats=", ".join(action.get("formats", [])),
+        notify="\n".join(map(_notify_line, rule.get("notify", []))),
+        backfill=automation.backfill and backfill_in_words(automation.backfill),
     )
 
 
 @table_of.register
 def _(reply: records.Acknowledgement) -> Table[Any]:
     return fields_table(
-        {
-            "key": reply.key,
-            "status": reply.effective_status,
-            "changed": reply.changed,
-            "diagnostics": diagnostic_lines(reply.diagnostics),
-        }
+        key=reply.key,
+        status=reply.effective_status,
+        changed=reply.changed,
+        diagnostics=diagnostic_lines(reply.diagnostics),
     )
 
 
@@ -416,12 +408,12 @@ def _(reply: records.Validation) -> Table[Any]:
         fields |= _target_fields(reply.target, {})
         fields["inputs"] = _as_json(reply.resolved_inputs)
         fields["matches"] = reply.matches
-    return fields_table(fields | {"diagnostics": diagnostic_lines(reply.diagnostics)})
+    return fields_table(**fields, diagnostics=diagnostic_lines(reply.diagnostics))
 
 
 @table_of.register
 def _(reply: records.State) -> Table[Any]:
-    return fields_table({"state_version": reply.state_version, "state": as_yaml(reply.state)})
+    return fields_table(state_version=reply.state_version, state=as_yaml(reply.state))
 
 
 @table_of.register

@@ -181,7 +181,7 @@ def _colour(text: str) -> str:
     return "yellow" if remark and colour == "green" else colour
 
 
-def fields_table(fields: Row) -> Table[tuple[str, Any]]:
+def fields_table(**fields: Any) -> Table[tuple[str, Any]]:
     """One thing, with a row for each field that has a value."""
     pairs = [(name, value) for name, value in fields.items() if value not in (None, "", [], {})]
     rows = [{"field": name, "value": _in_words(name, value)} for name, value in pairs]

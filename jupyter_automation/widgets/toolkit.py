@@ -161,7 +161,7 @@ class State(AutomationWidget):
             return _NO_KEY
         saved = client.get_state(self.key)
         text = json.dumps(saved.state, indent=2, ensure_ascii=False)
-        return fields_table({"version": saved.state_version, "state": text})
+        return fields_table(version=saved.state_version, state=text)
 
 
 def dashboard(client: Client | None = None) -> Dashboard:
