@@ -12,7 +12,7 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from . import cli
 from .client.api import Client
-from .client.declaring import apply_checked
+from .client.declaring import declare
 from .client.displays import table_of
 from .client.table import Table
 from .model.drafts import read_draft
@@ -65,14 +65,8 @@ def cell_magic(line: str, cell: str) -> Editor | Table[Any] | None:
         return None  # So that a notebook can declare itself.
     try:
         with Client() as client:
-            applied = apply_checked(
-                client,
-                client.validate(definition_yaml=cell),
-                replace="--replace" in flags,
-                paused="--paused" in flags,
-                flag="--replace",
-                text=cell,
-            )
+            replace, paused = "--replace" in flags, "--paused" in flags
+            applied = declare(client, {"definition_yaml": cell}, replace=replace, paused=paused)
     except AutomationError as error:
         raise UsageError(str(error)) from None
     return table_of(applied)

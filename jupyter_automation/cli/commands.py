@@ -3,15 +3,16 @@
 import getpass
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import click
 
 from ..client.api import Client
 from ..client.backfills import Backfill
-from ..client.declaring import apply_checked
+from ..client.declaring import declare
 from ..client.keywords import fields_of
 from ..client.occurrence import Occurrence
 from ..model import records
@@ -26,22 +27,11 @@ from .pairs import input_option, pairs_option, read_inputs, read_pairs
 def _apply(client: Client, replace: bool, **values: Any) -> Record:
     if any(values[name] for name in (*SUPPLIED, "expected_prompt_hash")):
         return send(client, OPERATIONS["apply"], values)
-    checked = client.validate(
-        **{name: values.get(name) for name in ("definition", "definition_yaml", "prompt")}
-    )
-    if values["recreate"] and checked.definition:
-        removed = client.get(checked.definition["automation"]["key"])
-        values["expected_activation_id"] = removed.activation_id
+    given = {name: values.get(name) for name in ("definition", "definition_yaml", "prompt")}
+    if values["recreate"] and (definition := client.validate(**given).definition):
+        values["expected_activation_id"] = client.get(definition["automation"]["key"]).activation_id
         return send(client, OPERATIONS["apply"], values)
-    return apply_checked(
-        client,
-        checked,
-        replace=replace,
-        paused=values["paused"],
-        flag="--replace",
-        prompt=values["prompt"],
-        text=values.get("definition_yaml"),
-    )
+    return declare(client, given, replace=replace, paused=values["paused"])
 
 
 def _update(client: Client, path: str | None, pairs: tuple[str, ...], **values: Any) -> Record:
@@ -74,7 +64,10 @@ def _stoppable_by(command: str) -> Iterator[None]:
         raise
 
 
-def _awaited(client: Client, reply: records.OneOccurrence, wait: bool) -> Record:
+def _awaited(
+    start: Callable[..., records.OneOccurrence], client: Client, wait: bool, **values: Any
+) -> Record:
+    reply = start(client, **values)
     if not wait:
         return reply
     occurrence = Occurrence._of(reply.occurrence, client)
@@ -82,26 +75,18 @@ def _awaited(client: Client, reply: records.OneOccurrence, wait: bool) -> Record
         return records.OneOccurrence(occurrence=occurrence.wait())
 
 
-def _run(client: Client, wait: bool, pairs: tuple[str, ...], **values: Any) -> Record:
+def _run(client: Client, pairs: tuple[str, ...], **values: Any) -> Record:
     if pairs:
         action = client.get(values["key"]).definition.get("automation", {}).get("action", {})
         values["inputs"] = (values["inputs"] or {}) | read_inputs(client, action, pairs)
     values["rehearsal"] = values["rehearsal"] or None  # An older server refuses the param.
-    return _awaited(client, client.run(**values), wait)
+    return _awaited(Client.run, client, **values)
 
 
 def _occurrences(client: Client, **values: Any) -> Record:
     if values["key"] is not None:
         return send(client, OPERATIONS["occurrences"], values)
     return client.list_occurrences(**{name: values[name] for name in ("status", "limit", "cursor")})
-
-
-def _retry(client: Client, wait: bool, **values: Any) -> Record:
-    return _awaited(client, client.retry_occurrence(**values), wait)
-
-
-def _continue(client: Client, wait: bool, **values: Any) -> Record:
-    return _awaited(client, client.continue_conversation(**values), wait)
 
 
 def _backfill(client: Client, wait: bool, **values: Any) -> Record:
@@ -159,8 +144,8 @@ SPECIAL = {
     "compare": Special(
         Client.compare, help="By default, compare the latest with the success before it."
     ),
-    "retry_occurrence": Special(_retry, [_WAIT]),
-    "continue_conversation": Special(_continue, [_WAIT]),
+    "retry_occurrence": Special(partial(_awaited, Client.retry_occurrence), [_WAIT]),
+    "continue_conversation": Special(partial(_awaited, Client.continue_conversation), [_WAIT]),
     "backfill": Special(_backfill, [*_RANGE, _WAIT], replaced=["from_ms", "to_ms"]),
     "emit": Special(
         _emit,

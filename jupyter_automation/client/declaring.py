@@ -27,20 +27,11 @@ def read_declaration(content: bytes, name: str) -> JsonObject:
     return {"definition_yaml": text}
 
 
-def apply_checked(
-    client: Client,
-    checked: records.Validation,
-    *,
-    replace: bool,
-    paused: bool,
-    flag: str,
-    prompt: str | None = None,
-    text: str | None = None,
+def declare(
+    client: Client, given: JsonObject, *, replace: bool, paused: bool, flag: str = "--replace"
 ) -> records.Acknowledgement:
-    """Create or recreate it; change an existing one only if told to `replace`.
-
-    `text` is the YAML that was checked, if it was YAML.
-    """
+    """Create or recreate what is `given`, as for `validate`. Change it only to `replace` it."""
+    checked, prompt = client.validate(**given), given.get("prompt")
     if not checked.valid or checked.definition is None:
         raise refusal(checked.diagnostics)
     key = checked.definition["automation"]["key"]
@@ -67,6 +58,5 @@ def apply_checked(
             "recreate": is_removed,
         }
         paused = paused and (is_removed or replace)  # Running the cell again must not re-pause it.
-    given: JsonObject = {"definition_yaml": text} if text else {"definition": checked.definition}
-    applied = client.apply(**given, prompt=prompt, paused=paused, **guards)
+    applied = client.apply(**given, paused=paused, **guards)
     return applied.model_copy(update={"diagnostics": checked.diagnostics})

@@ -13,7 +13,7 @@ from ..model.json_values import JsonObject
 from ..model.keys import key_for
 from ..run_context import current
 from .api import Client
-from .declaring import apply_checked, read_declaration
+from .declaring import declare, read_declaration
 from .discovery import own_job
 from .displays import automations_table
 from .handles import Automation
@@ -127,16 +127,7 @@ def automations(client: Client | None = None) -> Table[Automation]:
 
 
 def _create(client: Client, given: JsonObject, replace: bool, paused: bool) -> Automation:
-    checked = client.validate(**given)
-    applied = apply_checked(
-        client,
-        checked,
-        replace=replace,
-        paused=paused,
-        flag="replace=True",
-        prompt=given.get("prompt"),
-        text=given.get("definition_yaml"),
-    )
-    for diagnostic in checked.diagnostics:
+    applied = declare(client, given, replace=replace, paused=paused, flag="replace=True")
+    for diagnostic in applied.diagnostics:
         warnings.warn(cell_text(diagnostic.message), stacklevel=4)
     return Automation._seen_as(applied, client)
