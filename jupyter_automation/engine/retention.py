@@ -31,7 +31,7 @@ async def prune(context: Context, key: str) -> None:
         if row is None or row.removed or row.unreadable:
             return
         successes = [
-            await occurrences.success_before(tx, key, row.last_position + 1),
+            await occurrences.last_success(tx, key, is_ordinary=True),
             *await occurrences.page(tx, key, "succeeded", limit=1),
         ]
         spare = [o.occurrence_id for o in successes if o]

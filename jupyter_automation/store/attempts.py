@@ -12,7 +12,7 @@ from pydantic.alias_generators import to_snake
 from ..exchange.folder import AttemptFolder
 from ..model.json_values import JsonObject, compact
 from ..model.records import StepStatus
-from .transaction import RowT, Table, Transaction, one_of
+from .transaction import HERE, RowT, Table, Transaction, one_of
 
 
 @dataclass
@@ -70,7 +70,7 @@ class AttemptRow:
 
 _snake = cache(to_snake)
 _table = Table("attempts", AttemptRow, "attempt_id")
-_UNDER_WAY = "WHERE workspace_id = :workspace AND status IN ('queued', 'running')"
+_UNDER_WAY = f"{HERE} AND status IN ('queued', 'running')"
 
 get = _table.get
 insert = _table.insert
@@ -172,5 +172,5 @@ async def count_on(tx: Transaction, host: str) -> int:
 
 
 async def with_files(tx: Transaction, key: str) -> list[AttemptRow]:
-    rest = "WHERE workspace_id = :workspace AND key = :key AND files IS NOT NULL"
+    rest = f"{HERE} AND key = :key AND files IS NOT NULL"
     return await _table.select(tx, rest, key=key)

@@ -8,7 +8,7 @@ from typing import Literal
 from ..model.declaration import Declaration, Rule, Trigger
 from ..model.json_values import JsonObject, compact
 from ..model.records import EffectiveStatus
-from .transaction import Table, Transaction
+from .transaction import HERE, Table, Transaction
 
 Document = Literal["state", "last_success", "backfill", "text"]
 
@@ -69,8 +69,7 @@ def _load(definition: str) -> Declaration:
 
 
 _table = Table("automations", AutomationRow, "key")
-_HERE = "WHERE workspace_id = :workspace"
-_SCHEDULED = f"{_HERE} AND next_due_ms IS NOT NULL AND unreadable = 0"
+_SCHEDULED = f"{HERE} AND next_due_ms IS NOT NULL AND unreadable = 0"
 
 get = _table.get
 
@@ -99,7 +98,7 @@ async def save_cadence(tx: Transaction, *rows: AutomationRow) -> None:
 
 
 async def note_start(tx: Transaction, key: str) -> None:
-    sql = f"UPDATE automations SET last_started_ms = :now {_HERE} AND key = :key"
+    sql = f"UPDATE automations SET last_started_ms = :now {HERE} AND key = :key"
     await tx.execute(sql, now=tx.now_ms, key=key)
 
 
@@ -132,13 +131,13 @@ async def next_wanted_ms(tx: Transaction) -> int | None:
 
 
 async def blocked(tx: Transaction) -> list[AutomationRow]:
-    return await _table.select(tx, f"{_HERE} AND blocked IS NOT NULL")
+    return await _table.select(tx, f"{HERE} AND blocked IS NOT NULL")
 
 
 async def using_releases(tx: Transaction) -> list[AutomationRow]:
     return await _table.select(
         tx,
-        f"{_HERE} AND removed = 0 AND disabled IS NULL "
+        f"{HERE} AND removed = 0 AND disabled IS NULL "
         "AND (definition LIKE :workflow OR definition LIKE :tool)",
         workflow='%"workflow.start"%',
         tool='%"user_tool.run"%',
@@ -146,17 +145,17 @@ async def using_releases(tx: Transaction) -> list[AutomationRow]:
 
 
 async def uses_executor(tx: Transaction, name: str) -> bool:
-    sql = f"SELECT 1 FROM automations {_HERE} AND executor = :name AND removed = 0 LIMIT 1"
+    sql = f"SELECT 1 FROM automations {HERE} AND executor = :name AND removed = 0 LIMIT 1"
     return bool(await tx.value(sql, name=name))
 
 
 async def listening_to(tx: Transaction, event: str) -> list[AutomationRow]:
-    rows = await _table.select(tx, f"{_HERE} AND event = :event AND unreadable = 0", event=event)
+    rows = await _table.select(tx, f"{HERE} AND event = :event AND unreadable = 0", event=event)
     return sorted(rows, key=lambda row: row.key)
 
 
 async def of_pack(tx: Transaction, pack_key: str) -> list[AutomationRow]:
-    rows = await _table.select(tx, f"{_HERE} AND pack_key = :pack AND removed = 0", pack=pack_key)
+    rows = await _table.select(tx, f"{HERE} AND pack_key = :pack AND removed = 0", pack=pack_key)
     return sorted(rows, key=lambda row: row.key)
 
 
@@ -165,7 +164,7 @@ async def page(
 ) -> list[AutomationRow]:
     return await _table.select(
         tx,
-        f"{_HERE} AND {'status = :status' if status else 'removed = 0'} AND key > :after "
+        f"{HERE} AND {'status = :status' if status else 'removed = 0'} AND key > :after "
         "ORDER BY key LIMIT :limit",
         status=status,
         after=after_key,
@@ -174,12 +173,12 @@ async def page(
 
 
 async def keys(tx: Transaction) -> list[str]:
-    return [key for (key,) in await tx.fetch(f"SELECT key FROM automations {_HERE} ORDER BY key")]
+    return await tx.column(f"SELECT key FROM automations {HERE} ORDER BY key")
 
 
 async def document(tx: Transaction, key: str, name: Document) -> JsonObject:
     body = await tx.value(
-        f"SELECT body FROM automation_documents {_HERE} AND key = :key AND name = :name",
+        f"SELECT body FROM automation_documents {HERE} AND key = :key AND name = :name",
         key=key,
         name=name,
     )
@@ -204,7 +203,7 @@ async def add_revision(tx: Transaction, row: AutomationRow) -> None:
 
 async def revision(tx: Transaction, key: str, revision_id: str) -> str | None:
     definition: str | None = await tx.value(
-        f"SELECT definition FROM revisions {_HERE} AND key = :key AND revision_id = :revision",
+        f"SELECT definition FROM revisions {HERE} AND key = :key AND revision_id = :revision",
         key=key,
         revision=revision_id,
     )
@@ -213,8 +212,8 @@ async def revision(tx: Transaction, key: str, revision_id: str) -> str | None:
 
 async def drop_unused_revisions(tx: Transaction, row: AutomationRow) -> None:
     await tx.execute(
-        f"DELETE FROM revisions {_HERE} AND key = :key AND revision_id <> :revision_id "
-        f"AND revision_id NOT IN (SELECT revision_id FROM occurrences {_HERE} AND key = :key)",
+        f"DELETE FROM revisions {HERE} AND key = :key AND revision_id <> :revision_id "
+        f"AND revision_id NOT IN (SELECT revision_id FROM occurrences {HERE} AND key = :key)",
         **vars(row),
     )
 
@@ -229,4 +228,4 @@ async def purge(tx: Transaction, key: str) -> None:
         "automation_documents",
         "automations",
     ):
-        await tx.execute(f"DELETE FROM {table} {_HERE} AND key = :key", key=key)
+        await tx.execute(f"DELETE FROM {table} {HERE} AND key = :key", key=key)

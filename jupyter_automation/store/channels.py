@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .transaction import Table, Transaction
+from .transaction import HERE, Table, Transaction
 
 
 @dataclass
@@ -13,7 +13,6 @@ class ChannelRow:
 
 
 _table = Table("channels", ChannelRow, "name")
-_HERE = "WHERE workspace_id = :workspace"
 
 get = _table.get
 insert = _table.insert
@@ -21,17 +20,17 @@ save = _table.update
 
 
 async def urls(tx: Transaction) -> dict[str, str]:
-    return dict(await tx.fetch(f"SELECT name, url FROM channels {_HERE}"))
+    return dict(await tx.fetch(f"SELECT name, url FROM channels {HERE}"))
 
 
 async def delete(tx: Transaction, name: str) -> None:
-    await tx.execute(f"DELETE FROM channels {_HERE} AND name = :name", name=name)
+    await tx.execute(f"DELETE FROM channels {HERE} AND name = :name", name=name)
 
 
 async def notifying_definitions(tx: Transaction) -> list[tuple[str, str]]:
     """By key, the declaration of each automation that may name a channel."""
     return await tx.fetch(
-        f"SELECT key, definition FROM automations {_HERE} AND removed = 0 "
+        f"SELECT key, definition FROM automations {HERE} AND removed = 0 "
         "AND definition LIKE :mark ORDER BY key",
         mark='%"channel"%',
     )

@@ -10,7 +10,7 @@ from ..model.fields import Cause
 from ..model.json_values import JsonObject
 from ..model.records import OccurrenceStatus
 from .attempts import AttemptRow, WithLastAttempt, add_inputs
-from .transaction import Transaction, one_of
+from .transaction import HERE, Transaction, one_of
 
 # A pause does not hold what a person asked for, and a backfill gives way to everything else.
 REQUESTED, TRIGGERED, BACKFILLED = range(3)
@@ -76,9 +76,8 @@ class OccurrenceRow:
 
 
 _table = WithLastAttempt("occurrences", OccurrenceRow, "occurrence_id")
-_HERE = "WHERE workspace_id = :workspace"
 _ORDINARY = "cause <> 'backfill' AND one_off_inputs IS NULL AND follow_up IS NULL AND rehearsal = 0"
-_WITH_FILES = f"FROM attempts {_HERE} AND key = :key AND files IS NOT NULL"
+_WITH_FILES = f"FROM attempts {HERE} AND key = :key AND files IS NOT NULL"
 _AWAITS_RETRY = "status = 'queued' AND not_before_ms IS NOT NULL"
 _LATEST_FIRST = "ORDER BY scheduled_at_ms DESC, occurrence_id DESC LIMIT :limit"
 # What another run would overlap.
@@ -90,7 +89,7 @@ save = _table.update
 
 
 async def count(tx: Transaction, status: OccurrenceStatus) -> int:
-    sql = f"SELECT COUNT(*) FROM occurrences {_HERE} AND status = :status"
+    sql = f"SELECT COUNT(*) FROM occurrences {HERE} AND status = :status"
     return int(await tx.value(sql, status=status))
 
 
@@ -98,7 +97,7 @@ async def unfinished_counts(tx: Transaction, keys: Iterable[str]) -> dict[tuple[
     """How many are queued and how many are running, by key and status, of those in the way."""
     among, parameters = one_of(keys)
     rows = await tx.fetch(
-        f"SELECT key, status, COUNT(*) FROM occurrences {_HERE} "
+        f"SELECT key, status, COUNT(*) FROM occurrences {HERE} "
         f"AND status IN ('queued', 'running') AND key {among} AND {_IN_THE_WAY} "
         "GROUP BY status, key",
         **parameters,
@@ -107,7 +106,7 @@ async def unfinished_counts(tx: Transaction, keys: Iterable[str]) -> dict[tuple[
 
 
 async def in_the_way(tx: Transaction, key: str) -> list[OccurrenceRow]:
-    rest = f"{_HERE} AND status IN ('queued', 'running') AND key = :key AND {_IN_THE_WAY}"
+    rest = f"{HERE} AND status IN ('queued', 'running') AND key = :key AND {_IN_THE_WAY}"
     return await _table.select(tx, rest, key=key)
 
 
@@ -116,36 +115,21 @@ async def overtaken_retries(tx: Transaction) -> list[OccurrenceRow]:
     return await _table.select(
         tx,
         f"""
-        {_HERE} AND {_AWAITS_RETRY} AND lane <> {BACKFILLED} AND EXISTS (
-            SELECT 1 FROM occurrences newer {_HERE} AND status IN ('queued', 'running')
+        {HERE} AND {_AWAITS_RETRY} AND lane <> {BACKFILLED} AND EXISTS (
+            SELECT 1 FROM occurrences newer {HERE} AND status IN ('queued', 'running')
             AND key = occurrences.key AND position > occurrences.position AND {_ORDINARY}
         )
         """,
     )
 
 
-async def success_before(tx: Transaction, key: str, position: int) -> OccurrenceRow | None:
-    """The last ordinary one."""
-    rows = await _table.select(
-        tx,
-        f"{_HERE} AND status = 'succeeded' AND key = :key AND position < :before AND {_ORDINARY} "
-        "ORDER BY position DESC LIMIT 1",
-        key=key,
-        before=position,
-    )
-    return rows[0] if rows else None
-
-
-async def last_success(tx: Transaction, key: str, before: int = 2**62) -> OccurrenceRow | None:
-    """Whatever its cause and inputs, but no rehearsal, and no reply in a conversation."""
-    rows = await _table.select(
-        tx,
-        f"{_HERE} AND status = 'succeeded' AND key = :key AND position < :before "
-        "AND follow_up IS NULL AND rehearsal = 0 ORDER BY position DESC LIMIT 1",
-        key=key,
-        before=before,
-    )
-    return rows[0] if rows else None
+async def last_success(
+    tx: Transaction, key: str, before: int = 2**62, *, is_ordinary: bool = False
+) -> OccurrenceRow | None:
+    """Never a rehearsal, or a reply in a conversation."""
+    kind = _ORDINARY if is_ordinary else "follow_up IS NULL AND rehearsal = 0"
+    rest = f"{HERE} AND status = 'succeeded' AND key = :key AND position < :before AND {kind}"
+    return await _table.first(tx, f"{rest} ORDER BY position DESC LIMIT 1", key=key, before=before)
 
 
 async def startable(
@@ -155,9 +139,9 @@ async def startable(
     among, parameters = one_of([executor] if executor else known)
     placed = f"{'' if executor else 'NOT'} COALESCE(a.executor {among}, FALSE)"
     found = await _heads(tx, limit, placed, parameters)
-    for (key,) in await tx.fetch(
-        f"SELECT key FROM automations a {_HERE} AND a.status || '' = 'active' AND {placed} "
-        f"AND key IN (SELECT key FROM occurrences {_HERE} AND status = 'queued' AND parallel > 1)",
+    for key in await tx.column(
+        f"SELECT key FROM automations a {HERE} AND a.status || '' = 'active' AND {placed} "
+        f"AND key IN (SELECT key FROM occurrences {HERE} AND status = 'queued' AND parallel > 1)",
         **parameters,
     ):
         found += await _side_by_side(tx, key, limit - len(found))
@@ -176,7 +160,7 @@ async def _running_like(tx: Transaction, row: OccurrenceRow) -> int:
 async def _side_by_side(tx: Transaction, key: str, limit: int) -> list[OccurrenceRow]:
     rows = await _table.select(
         tx,
-        f"{_HERE} AND status = 'queued' AND parallel > 1 AND key = :key "
+        f"{HERE} AND status = 'queued' AND parallel > 1 AND key = :key "
         "AND COALESCE(not_before_ms, 0) <= :now ORDER BY position LIMIT :limit",
         key=key,
         now=tx.now_ms,
@@ -234,11 +218,8 @@ async def has_work(tx: Transaction) -> bool:
 
 
 async def next_retry_ms(tx: Transaction) -> int | None:
-    retry_ms: int | None = await tx.value(
-        f"SELECT MIN(not_before_ms) FROM occurrences {_HERE} "
-        "AND status = 'queued' AND not_before_ms > :now",
-        now=tx.now_ms,
-    )
+    sql = f"SELECT MIN(not_before_ms) FROM occurrences {HERE} AND status = 'queued'"
+    retry_ms: int | None = await tx.value(f"{sql} AND not_before_ms > :now", now=tx.now_ms)
     return retry_ms
 
 
@@ -252,7 +233,7 @@ async def page(
 ) -> list[OccurrenceRow]:
     rows = await _table.select(
         tx,
-        f"{_HERE} AND key = :key {'AND status = :status' if status else ''} "
+        f"{HERE} AND key = :key {'AND status = :status' if status else ''} "
         "AND position < :before ORDER BY position DESC LIMIT :limit",
         key=key,
         status=status,
@@ -267,7 +248,7 @@ async def page_of_all(
 ) -> list[OccurrenceRow]:
     """Of every automation, by slot and then id, descending. Each status is one index range."""
     ranges = " UNION ALL ".join(
-        f"SELECT * FROM (SELECT scheduled_at_ms, occurrence_id FROM occurrences {_HERE} "
+        f"SELECT * FROM (SELECT scheduled_at_ms, occurrence_id FROM occurrences {HERE} "
         f"AND status = '{each}' AND position > 0 "
         f"AND (scheduled_at_ms, occurrence_id) < (:slot, :id) {_LATEST_FIRST}) AS of_{each}"
         for each in get_args(OccurrenceStatus)
@@ -285,7 +266,7 @@ async def page_of_all(
 
 async def id_ending_in(tx: Transaction, key: str, end: str) -> str | None:
     found: str | None = await tx.value(
-        f"SELECT MAX(occurrence_id) FROM occurrences {_HERE} "
+        f"SELECT MAX(occurrence_id) FROM occurrences {HERE} "
         "AND key = :key AND occurrence_id LIKE :end",
         key=key,
         end=f"%{end}",
@@ -298,7 +279,7 @@ async def events_run_on_request(
 ) -> list[tuple[str, str, str]]:
     """The id, status and event of each later one, newest first."""
     return await tx.fetch(
-        f"SELECT occurrence_id, status, event FROM occurrences {_HERE} AND key = :key "
+        f"SELECT occurrence_id, status, event FROM occurrences {HERE} AND key = :key "
         "AND position > :after AND cause = 'manual' AND event IS NOT NULL AND rehearsal = 0 "
         "ORDER BY position DESC LIMIT 1000",
         key=after.key,
@@ -326,7 +307,7 @@ async def newest_of_each(tx: Transaction, keys: Iterable[str]) -> dict[str, Occu
 async def covered_slots(tx: Transaction, key: str, from_ms: int, to_ms: int) -> set[int]:
     """Those that succeeded, are under way, or may have run."""
     rows = await tx.fetch(
-        f"SELECT scheduled_at_ms FROM occurrences {_HERE} AND key = :key "
+        f"SELECT scheduled_at_ms FROM occurrences {HERE} AND key = :key "
         "AND status IN ('succeeded', 'queued', 'running', 'outcome_unknown') "
         "AND cause IN ('schedule', 'backfill') AND scheduled_at_ms BETWEEN :first AND :last",
         key=key,
@@ -338,7 +319,7 @@ async def covered_slots(tx: Transaction, key: str, from_ms: int, to_ms: int) -> 
 
 async def backfill_counts(tx: Transaction, key: str, from_position: int) -> dict[str, int]:
     rows = await tx.fetch(
-        f"SELECT status, COUNT(*) FROM occurrences {_HERE} AND key = :key "
+        f"SELECT status, COUNT(*) FROM occurrences {HERE} AND key = :key "
         "AND position >= :position AND cause = 'backfill' GROUP BY status",
         key=key,
         position=from_position,
@@ -356,14 +337,14 @@ async def prunable(tx: Transaction, key: str) -> list[OccurrenceRow]:
 
 
 async def count_history(tx: Transaction, key: str) -> int:
-    return int(await tx.value(f"SELECT COUNT(*) FROM occurrences {_HERE} AND key = :key", key=key))
+    return int(await tx.value(f"SELECT COUNT(*) FROM occurrences {HERE} AND key = :key", key=key))
 
 
 async def drop_history(tx: Transaction, key: str, up_to_position: int, spare: list[str]) -> None:
     """Delete old finished occurrences, but none whose files would be orphaned."""
     among, parameters = one_of(["", *spare])
     await tx.execute(
-        f"DELETE FROM occurrences {_HERE} AND key = :key AND position <= :position "
+        f"DELETE FROM occurrences {HERE} AND key = :key AND position <= :position "
         f"AND status NOT IN ('queued', 'running') AND occurrence_id NOT {among} "
         f"AND occurrence_id NOT IN (SELECT occurrence_id {_WITH_FILES})",
         key=key,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal
 
-from .transaction import Table, Transaction
+from .transaction import HERE, Table, Transaction
 
 
 @dataclass
@@ -54,35 +54,27 @@ class Message:
 
 
 _table = Table("notifications", Message, "notification_id")
-_HERE = "WHERE workspace_id = :workspace"
-_UNSENT = f"{_HERE} AND status = 'pending'"
+_UNSENT = f"{HERE} AND status = 'pending'"
 
 insert = _table.insert
 save = _table.update
 
 
 async def deliverable(tx: Transaction, limit: int) -> list[Message]:
-    return await _table.select(
-        tx,
-        f"{_HERE} AND status = 'pending' AND next_attempt_ms <= :now "
-        "ORDER BY next_attempt_ms LIMIT :limit",
-        now=tx.now_ms,
-        limit=limit,
-    )
+    rest = f"{_UNSENT} AND next_attempt_ms <= :now ORDER BY next_attempt_ms LIMIT :limit"
+    return await _table.select(tx, rest, now=tx.now_ms, limit=limit)
 
 
 async def next_attempt_ms(tx: Transaction) -> int | None:
-    attempt_ms: int | None = await tx.value(
-        f"SELECT MIN(next_attempt_ms) FROM notifications {_HERE} AND status = 'pending'"
-    )
-    return attempt_ms
+    due_ms: int | None = await tx.value(f"SELECT MIN(next_attempt_ms) FROM notifications {_UNSENT}")
+    return due_ms
 
 
 async def released_since(tx: Transaction, key: str, channel: str, since_ms: int) -> list[Message]:
     """Including those that are held for later."""
     return await _table.select(
         tx,
-        f"{_HERE} AND key = :key AND channel = :channel AND release_ms > :since "
+        f"{HERE} AND key = :key AND channel = :channel AND release_ms > :since "
         "AND status <> 'merged'",
         key=key,
         channel=channel,
@@ -97,7 +89,7 @@ async def about(tx: Transaction, occurrence_id: str) -> list[Message]:
 async def troubled(tx: Transaction, since_ms: int) -> list[Message]:
     return await _table.select(
         tx,
-        f"{_HERE} AND status IN ('pending', 'failed', 'sent') "
+        f"{HERE} AND status IN ('pending', 'failed', 'sent') "
         "AND COALESCE(error, warning) IS NOT NULL AND next_attempt_ms > :since",
         since=since_ms,
     )
@@ -105,7 +97,7 @@ async def troubled(tx: Transaction, since_ms: int) -> list[Message]:
 
 async def drop_older(tx: Transaction, than_ms: int) -> None:
     await tx.execute(
-        f"DELETE FROM notifications {_HERE} AND status IN ('sent', 'failed', 'merged') "
+        f"DELETE FROM notifications {HERE} AND status IN ('sent', 'failed', 'merged') "
         "AND next_attempt_ms < :than",
         than=than_ms,
     )
@@ -113,12 +105,8 @@ async def drop_older(tx: Transaction, than_ms: int) -> None:
 
 async def unsent_occurrence_ids(tx: Transaction, key: str) -> list[str]:
     """Those whose files a message still has to attach."""
-    rows = await tx.fetch(
-        f"SELECT occurrence_id FROM notifications {_HERE} AND key = :key "
-        "AND status = 'pending' AND COALESCE(attachment, letter) IS NOT NULL",
-        key=key,
-    )
-    return [occurrence_id for (occurrence_id,) in rows]
+    sql = f"SELECT occurrence_id FROM notifications {_UNSENT} AND key = :key"
+    return await tx.column(f"{sql} AND COALESCE(attachment, letter) IS NOT NULL", key=key)
 
 
 async def unsent(tx: Transaction) -> list[tuple[str, str, str | None]]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .transaction import Table, Transaction
+from .transaction import HERE, Table, Transaction
 
 
 @dataclass
@@ -22,5 +22,5 @@ save = _table.update
 
 
 async def page(tx: Transaction, after_key: str = "", limit: int = 2**62) -> list[PackRow]:
-    rest = "WHERE workspace_id = :workspace AND key > :after ORDER BY key LIMIT :limit"
+    rest = f"{HERE} AND key > :after ORDER BY key LIMIT :limit"
     return await _table.select(tx, rest, after=after_key, limit=limit)

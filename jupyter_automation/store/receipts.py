@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .transaction import Table, Transaction
+from .transaction import HERE, Table, Transaction
 
 
 @dataclass
@@ -20,6 +20,4 @@ insert = _table.insert
 
 
 async def drop_older(tx: Transaction, than_ms: int) -> None:
-    await tx.execute(
-        "DELETE FROM receipts WHERE workspace_id = :workspace AND created_ms < :than", than=than_ms
-    )
+    await tx.execute(f"DELETE FROM receipts {HERE} AND created_ms < :than", than=than_ms)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ..model.dashboard import Outcome
-from .transaction import Transaction, one_of
+from .transaction import HERE, Transaction, one_of
 
 _COLUMNS = list(Outcome.model_fields)
 
@@ -29,5 +29,5 @@ async def outcomes(tx: Transaction, keys: Iterable[str], count: int) -> dict[str
 
 
 async def running_keys(tx: Transaction) -> set[str]:
-    sql = "SELECT key FROM occurrences WHERE workspace_id = :workspace AND status = 'running'"
-    return {key for (key,) in await tx.fetch(sql)}
+    sql = f"SELECT key FROM occurrences {HERE} AND status = 'running'"
+    return set(await tx.column(sql))

@@ -17,10 +17,10 @@ from ..model.releases import (
     tools_of,
     why_unusable,
 )
-from .transaction import Table, Transaction
+from .transaction import HERE, Table, Transaction
 
 _table = Table("releases", Release, "release_id")
-_OF_KIND = "WHERE workspace_id = :workspace AND kind = :kind"
+_OF_KIND = f"{HERE} AND kind = :kind"
 
 RELEASES_IN_MEMORY = 8
 _recent_files: dict[str, JsonObject] = {}  # The least recently used first.
@@ -48,29 +48,26 @@ async def keep(tx: Transaction, frozen: Frozen) -> Frozen:
         return frozen
     rest = f"{_OF_KIND} AND name = :name AND version = :version"
     place = {"kind": release.kind, "name": release.name, "version": release.version}
-    if found := await _table.select(tx, rest, **place):
-        return Frozen(found[0], frozen.files)
+    if found := await _table.first(tx, rest, **place):
+        return Frozen(found, frozen.files)
     await insert(tx, frozen)
     return frozen
 
 
 async def in_use(tx: Transaction) -> set[str]:
     """The ids of those that running workflows have."""
-    rows = await tx.fetch(
-        "SELECT DISTINCT release_id FROM steps WHERE occurrence_id IN (SELECT occurrence_id "
-        "FROM occurrences WHERE workspace_id = :workspace AND status = 'running')"
-    )
-    return {release_id for (release_id,) in rows}
+    running = f"SELECT occurrence_id FROM occurrences {HERE} AND status = 'running'"
+    return {*await tx.column(f"SELECT release_id FROM steps WHERE occurrence_id IN ({running})")}
 
 
 async def delete(tx: Transaction, release_ids: Iterable[str]) -> None:
-    sql = "DELETE FROM releases WHERE workspace_id = :workspace AND release_id = :id"
+    sql = f"DELETE FROM releases {HERE} AND release_id = :id"
     await tx.execute_many(sql, ({"id": each} for each in release_ids))
 
 
 async def drop_saved(tx: Transaction) -> None:
-    rows = await tx.fetch(f"SELECT release_id FROM releases {_OF_KIND}", kind=SAVED)
-    await delete(tx, {release_id for (release_id,) in rows} - await in_use(tx))
+    saved = await tx.column(f"SELECT release_id FROM releases {_OF_KIND}", kind=SAVED)
+    await delete(tx, {*saved} - await in_use(tx))
 
 
 async def named(tx: Transaction, kind: Kind, name: str) -> list[Release]:
@@ -79,8 +76,7 @@ async def named(tx: Transaction, kind: Kind, name: str) -> list[Release]:
 
 
 async def names(tx: Transaction, kind: Kind) -> list[str]:
-    rows = await tx.fetch(f"SELECT DISTINCT name FROM releases {_OF_KIND} ORDER BY name", kind=kind)
-    return [name for (name,) in rows]
+    return sorted(await tx.column(f"SELECT DISTINCT name FROM releases {_OF_KIND}", kind=kind))
 
 
 async def page(
@@ -93,12 +89,8 @@ async def page(
 
 
 async def set_disabled(tx: Transaction, pack_key: str, is_disabled: bool) -> None:
-    await tx.execute(
-        "UPDATE releases SET disabled = :disabled "
-        "WHERE workspace_id = :workspace AND pack_key = :pack",
-        disabled=int(is_disabled),
-        pack=pack_key,
-    )
+    sql = f"UPDATE releases SET disabled = :disabled {HERE} AND pack_key = :pack"
+    await tx.execute(sql, disabled=int(is_disabled), pack=pack_key)
 
 
 async def with_files(tx: Transaction, release: Release) -> Frozen:

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping, Set
 
-from .transaction import Transaction, one_of
+from .transaction import HERE, Transaction, one_of
 
 Stamps = Mapping[str, str]  # Size and modification time, by path.
-_OF_KEY = "WHERE workspace_id = :workspace AND key = :key"
+_OF_KEY = f"{HERE} AND key = :key"
 
 
 async def stamps(tx: Transaction, key: str, paths: Collection[str] | None = None) -> dict[str, str]:

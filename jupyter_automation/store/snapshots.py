@@ -7,9 +7,9 @@ import json
 from hashlib import sha256
 
 from ..model.json_values import JsonObject, compact
-from .transaction import Transaction, one_of
+from .transaction import HERE, Transaction, one_of
 
-_OF_KEY = "WHERE workspace_id = :workspace AND key = :key"
+_OF_KEY = f"{HERE} AND key = :key"
 _SOURCE = "sources/"  # Each module's text is a part, since they change one at a time.
 
 
@@ -57,8 +57,8 @@ async def drop_unused(tx: Transaction, key: str) -> None:
         key=key,
     ):
         used |= {digest, *json.loads(listing).values()}
-    stored = await tx.fetch(f"SELECT digest FROM snapshots {_OF_KEY}", key=key)
+    stored = await tx.column(f"SELECT digest FROM snapshots {_OF_KEY}", key=key)
     await tx.execute_many(
         f"DELETE FROM snapshots {_OF_KEY} AND digest = :digest",
-        ({"key": key, "digest": digest} for (digest,) in stored if digest not in used),
+        ({"key": key, "digest": digest} for digest in stored if digest not in used),
     )

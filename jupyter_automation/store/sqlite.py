@@ -100,7 +100,7 @@ class SqliteStore(Store[_Connection]):
 
     async def faults(self) -> list[str]:
         async with self.read() as tx:
-            found = [row[0] for row in await tx.fetch("PRAGMA integrity_check(5)")]
+            found = await tx.column("PRAGMA integrity_check(5)")
         remedy = "Stop the server, and restore it from a backup."
         return [f"{self.path} is damaged: {line}. {remedy}" for line in found if line != "ok"]
 

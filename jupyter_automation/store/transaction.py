@@ -7,6 +7,8 @@ from typing import Any, Generic, Protocol, TypeVar
 Parameters = Mapping[str, Any]
 RowT = TypeVar("RowT")
 
+HERE = "WHERE workspace_id = :workspace"
+
 
 class Connection(Protocol):
     async def fetch(self, sql: str, parameters: Parameters) -> list[Any]: ...
@@ -26,9 +28,11 @@ class Transaction:
     async def fetch(self, sql: str, **parameters: Any) -> list[Any]:
         return await self.connection.fetch(sql, {"workspace": self.workspace_id, **parameters})
 
+    async def column(self, sql: str, **parameters: Any) -> list[Any]:
+        return [row[0] for row in await self.fetch(sql, **parameters)]
+
     async def value(self, sql: str, **parameters: Any) -> Any:
-        rows = await self.fetch(sql, **parameters)
-        return rows[0][0] if rows else None
+        return next(iter(await self.column(sql, **parameters)), None)
 
     async def execute(self, sql: str, **parameters: Any) -> None:
         await self.fetch(sql, **parameters)
@@ -53,10 +57,11 @@ class Table(Generic[RowT]):
     async def select(self, tx: Transaction, rest: str, **parameters: Any) -> list[RowT]:
         return [self._row_type(*row) for row in await tx.fetch(self._select + rest, **parameters)]
 
+    async def first(self, tx: Transaction, rest: str, **parameters: Any) -> RowT | None:
+        return next(iter(await self.select(tx, rest, **parameters)), None)
+
     async def get(self, tx: Transaction, identity: str) -> RowT | None:
-        where = f"WHERE workspace_id = :workspace AND {self._identity} = :identity"
-        rows = await self.select(tx, where, identity=identity)
-        return rows[0] if rows else None
+        return await self.first(tx, f"{HERE} AND {self._identity} = :identity", identity=identity)
 
     async def insert(self, tx: Transaction, *rows: RowT) -> None:
         await tx.execute_many(self._insert, map(vars, rows))
@@ -68,11 +73,8 @@ class Table(Generic[RowT]):
 
     async def update(self, tx: Transaction, *rows: RowT, only: Sequence[str] = ()) -> None:
         changes = ", ".join(f"{c} = :{c}" for c in only or self._columns if c != self._identity)
-        await tx.execute_many(
-            f"UPDATE {self._name} SET {changes} "
-            f"WHERE workspace_id = :workspace AND {self._identity} = :{self._identity}",
-            map(vars, rows),
-        )
+        sql = f"UPDATE {self._name} SET {changes} {HERE} AND {self._identity} = :{self._identity}"
+        await tx.execute_many(sql, map(vars, rows))
 
 
 def one_of(values: Iterable[str]) -> tuple[str, dict[str, str]]:

@@ -77,7 +77,7 @@ async def _earlier_success_ms(
 ) -> int | None:
     """What an overtaken slot would have been given at its own time."""
     if queued.cause != "backfill" and queued.position < row.newest_position:
-        found = await occurrences.success_before(tx, row.key, queued.position)
+        found = await occurrences.last_success(tx, row.key, queued.position, is_ordinary=True)
         if found and found.activation_id == row.activation_id:
             return min(found.scheduled_at_ms, queued.scheduled_at_ms)
     return None
