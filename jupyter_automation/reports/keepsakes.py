@@ -31,7 +31,7 @@ def add_keepsakes(
                 mime = mimetypes.guess_type(path)[0] or "image/webp"
                 images[path] = f"data:{mime};base64,{b64encode(content).decode()}"
     kept = {"folder": str(folder), "images": images, "bokeh_folder": bokeh_folder}
-    notebook["metadata"][METADATA] = kept
+    notebook["metadata"].setdefault(METADATA, {}).update(kept)  # A conversation is there too.
 
 
 def _image_paths(notebook: dict[str, Any]) -> Iterator[str]:

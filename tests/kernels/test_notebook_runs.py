@@ -81,7 +81,8 @@ async def test_a_cell_error(live):
     failed = await live.run_cells(*cells, inputs={"n": 2})
     assert (failed["status"], failed["reason"]) == ("failed", "cell_error")
     assert failed["summary"] == "cell 3: KeyError: 'revenue'"
-    assert failed["error"] == {"name": "KeyError", "message": "'revenue'", "cell": 3, "step": None}
+    place = {"cell": 3, "step": None, "item": None}
+    assert failed["error"] == {"name": "KeyError", "message": "'revenue'", **place}
     assert (failed["progress"], failed["finishedAtMs"] > failed["startedAtMs"]) == (
         {"cell": 3, "cells": 4},
         True,
@@ -336,3 +337,16 @@ async def test_each_attempt_keeps_its_error_traceback_and_notebook(live):
     for number, word in enumerate(("first", "second", "third"), 1):
         result = await live.call("get_result", **ids, attempt=number)
         assert result["parts"][0]["content"].strip() == word
+
+
+async def test_an_executed_copy_that_is_run_leaves_what_its_own_run_kept(live):
+    live.notebook("1 + 1")
+    source = json.loads((live.root / "job.ipynb").read_text())
+    source["metadata"]["jupyter_automation"] = {"messages": ["old"], "folder": "elsewhere"}
+    (live.root / "job.ipynb").write_text(json.dumps(source))
+    await live.apply()
+    done = await live.ended((await live.call("run", key="job"))["occurrence"])
+    kept = json.loads((live.root / done["outputPath"]).read_text())["metadata"][
+        "jupyter_automation"
+    ]
+    assert ("messages" in kept, kept["folder"]) == (False, ".")

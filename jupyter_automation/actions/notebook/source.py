@@ -19,7 +19,8 @@ from . import pairs
 MAX_NOTEBOOK_BYTES = 256 * 1024 * 1024
 FOLDERS_SEARCHED = 200  # Few, since a blocked automation is checked again and again.
 _TEXT_SUFFIXES = (".py", ".md", ".r", ".rmd", ".jl", ".qmd", ".myst", ".markdown", ".sh")
-_STALE_METADATA = ("widgets", "papermill", "jupytext", "execution", "ExecuteTime", "signature")
+_STALE_METADATA = {"widgets", "papermill", "jupytext", "execution", "ExecuteTime", "signature"}
+_STALE_METADATA |= {"jupyter_automation"}
 
 Cell = dict[str, Any]
 T = TypeVar("T")
