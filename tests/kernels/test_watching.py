@@ -9,6 +9,8 @@ from jupyter_automation.worker import live_output
 from tests.support.manifests import starting, step, steps_of, write_workflow
 from tests.support.notebooks import WAIT_FOR_GO, markdown, parameters
 
+NO_ITEM = {"item": None, "itemName": None, "repeat": 0}
+
 
 def ids_of(occurrence):
     return {"key": occurrence["key"], "occurrenceId": occurrence["occurrenceId"]}
@@ -87,7 +89,7 @@ async def test_a_step_is_watched_and_its_copy_is_located(live):
     (live.root / "go").touch()
     path = steps_of(await live.ended(running))["only"]["outputPath"]
     origin = await live.call("locate_output", path=path)
-    assert origin == {**ids_of(running), "step": "only", "attempt": 1}
+    assert origin == {**ids_of(running), "step": "only", "attempt": 1, **NO_ITEM}
 
 
 async def test_each_attempts_copy_leads_to_its_own_failing_cell(live):
@@ -102,8 +104,8 @@ async def test_each_attempts_copy_leads_to_its_own_failing_cell(live):
         (latest, 2, 2, "{}['key']"),
     ]:
         origin = await live.call("locate_output", path=path)
-        assert origin == {**ids, "step": None, "attempt": attempt}
-        source = await live.call("get_source", **origin)
+        assert origin == {**ids, "step": None, "attempt": attempt, **NO_ITEM}
+        source = await live.call("get_source", **ids, attempt=attempt)
         assert (source["path"], source["failingCell"]) == ("job.ipynb", position)
         assert source["cells"][position - 1]["source"] == text
     with pytest.raises(AutomationError, match="No occurrence"):
