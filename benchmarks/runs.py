@@ -84,16 +84,16 @@ def formats(home: Path, rounds: int) -> Iterator[Row]:
     """Of the example with a styled table, formulas, and charts of three libraries."""
     with closing(Ours(home)) as ours:
         shutil.copytree(EXAMPLES, ours.server.root, dirs_exist_ok=True)
-        chosen = {"none": [], "report": ["report"], "pdf": ["pdf"]}
+        chosen = {"as-none": [], "as-report": ["report"], "as-pdf": ["pdf"]}
         for key, kinds in chosen.items():
             ours.server.apply(key, path="reports/kpis.ipynb", formats=kinds)
             warm_up = ours.server.run(key)
             assert ([*warm_up["formatPaths"]], warm_up["warningCount"]) == (kinds, 0), warm_up
         medians = interleaved({key: _timer(ours, key) for key in chosen}, rounds * 3, REST_SECONDS)
     for kind, most in (("report", 0.5), ("pdf", 3)):
-        added = medians[kind] - medians["none"]
+        figures = {US: medians[f"as-{kind}"], "with no format": medians["as-none"]}
+        added = figures[US] - medians["as-none"]
         note = f"{added:.2f} s more, target under {most:g}{', **missed**' * (added > most)}"
-        figures = {US: medians[kind], "with no format": medians["none"]}
         yield Row(f"The weekly KPIs with `{kind}`", figures, note=note)
 
 
