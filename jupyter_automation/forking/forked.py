@@ -1,5 +1,6 @@
 """The caller's side of a fork server."""
 
+import asyncio
 import json
 import os
 import select
@@ -45,6 +46,12 @@ class ForkedProcess:
             status = self._read_number()
             self.returncode = -signal.SIGKILL if status is None else status
         return self.returncode
+
+    async def ended(self) -> None:
+        """Waits with no thread and no polling, and closes it."""
+        with self._socket, suppress(ConnectionError):
+            self._socket.setblocking(False)
+            await asyncio.get_running_loop().sock_recv(self._socket, 1)
 
     def send_signal(self, number: int) -> None:
         with suppress(ProcessLookupError):

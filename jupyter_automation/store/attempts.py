@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from pydantic.alias_generators import to_snake
@@ -85,11 +85,16 @@ def _read(text: str | None) -> JsonObject:
 class WithLastAttempt(Table[RowT]):
     """Its rows come in the order of `position`, with the attempt that they name as `last`."""
 
+    @cached_property
+    def _joined(self) -> str:
+        return ", ".join(
+            [*(f"own.{c}" for c in self._columns), *(f"a.{c}" for c in _table._columns)]
+        )
+
     async def select(self, tx: Transaction, rest: str, **parameters: Any) -> list[RowT]:
-        columns = [*(f"own.{c}" for c in self._columns), *(f"a.{c}" for c in _table._columns)]
         rows, split = [], len(self._columns)
         for values in await tx.fetch(
-            f"SELECT {', '.join(columns)} FROM (SELECT * FROM {self._name} {rest}) own "
+            f"SELECT {self._joined} FROM (SELECT * FROM {self._name} {rest}) own "
             "LEFT JOIN attempts a ON a.attempt_id = own.attempt_id ORDER BY own.position",
             **parameters,
         ):

@@ -4,9 +4,8 @@ import asyncio
 import logging
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Mapping
-from contextlib import closing, nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+POLL_SECONDS = 0.01
 _PYTHON = [sys.executable, "-P"]  # -P: nothing is imported from the current folder.
 _WORKER = Program("jupyter_automation.worker", ["jupyter_automation.worker.preload"], is_tied=False)
 # Only what a cold kernel also has loaded by its first cell.
@@ -86,10 +86,11 @@ class LocalExecutor(Executor):
         except OSError as error:
             log.warning("A worker could not be started: %s", error)
             return
-        began = time.monotonic()
-        with closing(process) if isinstance(process, ForkedProcess) else nullcontext():
-            while process.poll() is None:  # Its end is noticed within a hundredth of its time.
-                await asyncio.sleep(min(1, 0.001 + (time.monotonic() - began) / 100))
+        if isinstance(process, ForkedProcess):
+            await process.ended()
+        else:
+            while process.poll() is None:
+                await asyncio.sleep(POLL_SECONDS)
 
     def _start(self, folder: AttemptFolder) -> "ForkedProcess | subprocess.Popen[bytes]":
         arguments = [str(folder.path)]

@@ -30,9 +30,8 @@ class Queue:
 
     async def start_next(self) -> None:
         context, lines = self._context, []
-        await self._hand_over_retries()
         async with context.store.read() as tx:
-            steps = []
+            steps, overtaken = [], await retries.taken_over(tx)
             for step in (each for each in await attempts.under_way(tx) if each.step_id):
                 if step.status == "queued" and (step.not_before_ms or 0) > tx.now_ms:
                     context.alarm.wake_by(step.not_before_ms)
@@ -47,6 +46,10 @@ class Queue:
                     heads = await self._next_in_line(tx, ready, room, executor)
                     context.alarm.wake_by(await occurrences.next_retry_ms(tx))
                 lines.append((executor, heads, room))
+        if overtaken:
+            await self._hand_over_retries()
+            await self.start_next()
+            return
         self.starting = {head.key for _, heads, _ in lines for head in heads}
         operations = [step for step in steps if step.kind == "operation"]
         for step in operations:
@@ -65,9 +68,6 @@ class Queue:
             self._context.alarm.wake()
 
     async def _hand_over_retries(self) -> None:
-        async with self._context.store.read() as tx:
-            if not await retries.taken_over(tx):
-                return
         await targets.unblock_listeners(self._context, FINISHED)
         async with self._context.store.write() as tx:
             for row, occurrence in await retries.taken_over(tx):
