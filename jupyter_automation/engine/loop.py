@@ -36,7 +36,9 @@ class Engine:
         self._ticked = asyncio.Event()
         self._loop: asyncio.Task[None] | None = None
         self._last_tick = time.monotonic()
+        # Both read every automation, so they wait until a starting server has caught up.
         context.tasks.last_began_ms["Pruning history"] = context.clock() - 3_570_000
+        context.tasks.last_began_ms["Checking targets"] = context.clock() - patrol.EVERY_MS + 10_000
 
     def start(self) -> None:
         if self.context.settings.engine_enabled:
