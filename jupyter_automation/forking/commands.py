@@ -5,11 +5,16 @@ import os
 import sys
 from collections.abc import Mapping
 from hashlib import sha256
+from pathlib import Path
 from string import Template
 
 from ..exchange.messages import ENV_PREFIX, KernelJob
 
 LAUNCHER = "ipykernel_launcher"
+PYTHON_HOOKS = [
+    str(Path(__file__).parents[1] / "worker" / "hooks" / name)
+    for name in ("before_cells.py", "modules.py")
+]
 _OUR_PYTHON = {
     "python",
     "python3",

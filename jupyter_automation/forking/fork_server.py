@@ -29,6 +29,8 @@ import socket
 import threading
 import tokenize
 from contextlib import suppress
+from pathlib import Path
+from types import CodeType
 from typing import Any, NoReturn
 
 QUIET_SECONDS = 0.25
@@ -182,6 +184,23 @@ def await_request(line: socket.socket, is_tied: bool) -> dict[str, Any]:
     return wanted
 
 
+def call_once_started(hooks: list[CodeType], call: str) -> None:
+    """Saves a kernel the request that would bring it the same code, a tenth of a short run."""
+    app: Any = sys.modules["ipykernel.kernelapp"].IPKernelApp
+    initialize = app.initialize
+
+    def initialize_and_call(self: Any, argv: Any = None) -> None:
+        app.initialize = initialize
+        self.initialize(argv)
+        names = {"shell": self.shell}
+        with suppress(Exception):  # As in a request, which a kernel of another make may refuse.
+            for code in hooks:
+                exec(code, names)
+            exec(call, names)
+
+    app.initialize = initialize_and_call
+
+
 def become(module: str, request: dict[str, Any]) -> None:
     preloaded = {n: m for n, m in sys.modules.items() if n not in ("sys", "builtins", "__main__")}
     os.environ.update({k: v for k, v in request["env"].items() if k != "JPY_PARENT_PID"})
@@ -212,6 +231,9 @@ def main() -> None:
             with suppress(ImportError):
                 importlib.import_module(name)
         list(tokenize.generate_tokens(iter(["1"]).__next__))  # Compiles a large pattern.
+        hooks = [
+            compile(Path(p).read_bytes(), "<string>", "exec") for p in settings.get("hooks", [])
+        ]
         installation.include_loaded_modules()
         if len(os.listdir("/proc/self/task")) > 1:
             sys.exit("Something started a thread, which a fork would lose.")
@@ -227,7 +249,10 @@ def main() -> None:
                 os.rmdir(os.path.dirname(address))
     if line is None:
         os._exit(0)
-    become(settings["module"], await_request(line, settings["is_tied"]))
+    request = await_request(line, settings["is_tied"])
+    if request.get("call"):
+        call_once_started(hooks, request["call"])
+    become(settings["module"], request)
 
 
 if __name__ == "__main__":

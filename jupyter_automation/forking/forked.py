@@ -15,9 +15,16 @@ class ForkedProcess:
     """A process from a fork server. Raises `OSError` if that will not or cannot give one."""
 
     def __init__(
-        self, address: str, *, arguments: list[str], cwd: str, env: dict[str, str], output: int
+        self,
+        address: str,
+        *,
+        arguments: list[str],
+        cwd: str,
+        env: dict[str, str],
+        output: int,
+        call: str = "",
     ) -> None:
-        request = {"arguments": arguments, "cwd": cwd, "env": env}
+        request = {"arguments": arguments, "cwd": cwd, "env": env, "call": call}
         self.returncode: int | None = None
         self._socket = socket.socket(socket.AF_UNIX)
         try:

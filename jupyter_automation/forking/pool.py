@@ -23,6 +23,7 @@ class Program(NamedTuple):
     module: str
     preload: Sequence[str]
     is_tied: bool  # It reports its exit status, and is killed if its caller dies.
+    hooks: Sequence[str] = ()  # Files that a request's `call` may use, in a kernel.
 
 
 class _ForkServer:

@@ -17,20 +17,26 @@ from typing import Any, Literal
 import zmq.asyncio
 from jupyter_client.asynchronous.client import AsyncKernelClient
 
-from ..exchange.messages import ForkAddress, KernelJob
-from ..forking.commands import environment_of, python_of
+from ..exchange.messages import ForkAddress, Job, KernelJob
+from ..forking.commands import PYTHON_HOOKS, environment_of, python_of
 from ..forking.forked import ForkedProcess
-from .kernel_start import new_manager, start
+from .kernel_start import FORGET_OUR_ARGUMENT, new_manager, start
 
 START_SECONDS = 120
 EXIT_SECONDS = 30
 MAX_LOG_BYTES = 16 * 1024
 _IN_KERNEL = Path(__file__).with_name("in_kernel.py").read_text(encoding="utf-8")
-_MODULES = Path(__file__).with_name("hooks").joinpath("modules.py").read_text(encoding="utf-8")
+_PYTHON_HOOKS = [Path(file).read_text(encoding="utf-8") for file in PYTHON_HOOKS]
 _HOOKS = {
     file.suffix: file.read_text(encoding="utf-8")
     for file in Path(__file__).with_name("hooks").glob("before_cells.*")
 }
+
+
+def hooks_for(job: Job, journal: Path) -> str:
+    """Has a kernel tell of the exits, failures and imports that Jupyter's protocol leaves out."""
+    watch = f"watch_modules(shell, {job['root']!r}, {str(journal)!r})"
+    return f"add_hooks(shell, {job.get('is_strict', False)}); {watch}"
 
 
 class KernelGone(Exception):
@@ -40,8 +46,9 @@ class KernelGone(Exception):
 class Kernel:
     client: AsyncKernelClient
 
-    def __init__(self, job: KernelJob, fork_address: ForkAddress | None) -> None:
-        self._job = job
+    def __init__(self, job: KernelJob, fork_address: ForkAddress | None, hooks: str = "") -> None:
+        self._job, self._has_hooks = job, bool(hooks)
+        self._first_call = f"{FORGET_OUR_ARGUMENT}\n{hooks}"
         self._log = b""
         self._report: dict[str, Any] = {}
         self.info: dict[str, Any] = {}
@@ -50,7 +57,7 @@ class Kernel:
         self._context = zmq.asyncio.Context.instance()
         self._context.setsockopt(zmq.RECONNECT_IVL, 2)
         self._context.setsockopt(zmq.RCVHWM, 100_000)  # Past this, ZMQ drops output unseen.
-        self.manager = new_manager(job, fork_address, self.scratch, self._context)
+        self.manager = new_manager(job, fork_address, self._first_call, self.scratch, self._context)
 
     @property
     def _process(self) -> Any:
@@ -97,17 +104,17 @@ class Kernel:
                 await self.client.iopub_channel.get_msg(timeout=0.01)
                 self.info = reply
                 break
-        if self.is_ipython and self.start_kind == "cold":
-            self._send("import gc", "gc.freeze()")  # As a fork is, which makes its exit quicker.
+        if self.start_kind == "cold":  # A fork has seen to it already.
+            self._add_hooks()
 
-    def add_hooks(self, is_strict: bool, root: str, journal: Path) -> None:
-        """Has it tell us of the exits, failures and imports that Jupyter's protocol leaves out."""
+    def _add_hooks(self) -> None:
         if self.is_ipython:
-            watch = f"exec({_MODULES!r}) or watch_modules(shell, {root!r}, {str(journal)!r})"
-            self._send(_HOOKS[".py"], f"add_hooks(shell, {is_strict}) or {watch}")
-        elif self.is_bash:
+            loading = [f"exec({text!r})" for text in _PYTHON_HOOKS if self._has_hooks]
+            # Frozen as a fork is, which makes its exit quicker.
+            self._send("\n".join([*loading, self._first_call]), "__import__('gc').freeze()")
+        elif self._has_hooks and self.is_bash:
             self.client.execute(_HOOKS[".sh"], silent=True)
-        elif self.info.get("implementation") == "IRkernel":
+        elif self._has_hooks and self.info.get("implementation") == "IRkernel":
             self.client.execute(_HOOKS[".R"], silent=True)
 
     async def wind_up(self, *, is_terminating: bool = False) -> dict[str, Any]:

@@ -22,7 +22,8 @@ from .provisioner import ForkingProvisioner
 _LONGEST_SOCKET_PATH = 100
 # IPython's history database hangs on NFS, and a run has no place in it.
 _NO_HISTORY = "--HistoryManager.hist_file=:memory:"
-_FORGET_NO_HISTORY = (
+# A notebook's argparse would refuse our argument.
+FORGET_OUR_ARGUMENT = (
     f"[words.remove({_NO_HISTORY!r}) for name, words in __import__('sys').__dict__.items() "
     f"if name in ('argv', 'orig_argv') and {_NO_HISTORY!r} in words]"
 )
@@ -43,22 +44,10 @@ class _Client(AsyncKernelClient):
         return str(super().execute(*arguments, **options | {"stop_on_error": False}))
 
 
-class _IpykernelClient(_Client):
-    """A notebook's argparse would refuse our argument. The first request, our own, removes it."""
-
-    has_asked = False
-
-    def execute(self, *arguments: Any, **options: Any) -> str:
-        if not self.has_asked:
-            expressions = options.get("user_expressions") or {}
-            options["user_expressions"] = expressions | {"argv": _FORGET_NO_HISTORY}
-            self.has_asked = True
-        return super().execute(*arguments, **options)
-
-
 def new_manager(
     job: KernelJob,
     fork_address: ForkAddress | None,
+    first_call: str,
     scratch: str,
     context: zmq.asyncio.Context,
 ) -> AsyncKernelManager:
@@ -76,7 +65,7 @@ def new_manager(
     site = job.get("site")
     manager = _manager_of_site(site, options) if site else AsyncKernelManager(**options)
     manager.kernel_id = kernel_id
-    manager.client_factory = _IpykernelClient if _is_ipykernel(job) else _Client
+    manager.client_factory = _Client
     if "encryption" in job:
         manager.transport_encryption = job["encryption"]
     # Sockets in a private folder cannot clash as ports can. Not every kernel takes them.
@@ -84,7 +73,7 @@ def new_manager(
         manager.transport, manager.ip = "ipc", os.path.join(scratch, "k")
     if not is_started_by_site(job):
         provisioner = ForkingProvisioner(kernel_spec=specs.spec, parent=manager)
-        provisioner.fork_address = fork_address
+        provisioner.fork_address, provisioner.call = fork_address, first_call
         manager.provisioner = provisioner
     return manager
 

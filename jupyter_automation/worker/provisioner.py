@@ -14,6 +14,7 @@ from ..forking.forked import ForkedProcess
 
 class ForkingProvisioner(LocalProvisioner):
     fork_address: ForkAddress | None = None
+    call = ""  # Of the hooks, which a fork has already.
     process: Any
 
     async def launch_kernel(self, cmd: list[str], **kwargs: Any) -> KernelConnectionInfo:
@@ -28,6 +29,7 @@ class ForkingProvisioner(LocalProvisioner):
                     cwd=kwargs["cwd"],
                     env={name: value for name, value in env.items() if varies_by_run(name)},
                     output=kwargs["stdout"],
+                    call=self.call,
                 )
                 self.pid = self.pgid = self.process.pid
                 return self.connection_info

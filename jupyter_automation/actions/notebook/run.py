@@ -14,7 +14,7 @@ from ...exchange import processes
 from ...exchange.folder import AttemptFolder
 from ...exchange.messages import Job, Processes, Result
 from ...worker import endings, leftovers
-from ...worker.kernel import EXIT_SECONDS, Kernel, KernelGone
+from ...worker.kernel import EXIT_SECONDS, Kernel, KernelGone, hooks_for
 from ...worker.live_output import LiveOutput
 from ...worker.modules import read_modules
 from ...worker.questions import QuestionWatch, unanswered
@@ -81,7 +81,8 @@ class NotebookRun:
 
     async def _launch_kernel(self) -> None:
         job, source = self._job, Path(self._job["root"], self._action["path"])
-        self._kernel = Kernel(self._action["kernel"], job["kernel_fork"])
+        hooks = hooks_for(job, self._folder.modules_path)
+        self._kernel = Kernel(self._action["kernel"], job["kernel_fork"], hooks)
         variables = run_variables(job, self._folder) | {"JPY_SESSION_NAME": str(source)}
         await self._kernel.launch(source.parent, variables)
         known: Processes = {"worker": processes.identify(os.getpid())}
@@ -118,7 +119,6 @@ class NotebookRun:
         self._runner.km, self._runner.kc = self._kernel.manager, self._kernel.client
         self._runner.nb.metadata["language_info"] = self._kernel.info.get("language_info", {})
         self._facts["kernel_start"] = self._kernel.start_kind
-        self._kernel.add_hooks(self._is_strict, self._job["root"], self._folder.modules_path)
 
     async def _run_to_the_end(self) -> Result:
         try:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ...exchange.folder import AttemptFolder
 from ...exchange.messages import ForkAddress, Job, KernelJob
-from ...forking.commands import LAUNCHER, environment_of, python_of
+from ...forking.commands import LAUNCHER, PYTHON_HOOKS, environment_of, python_of
 from ...forking.forked import ForkedProcess, keep_warm
 from ...forking.pool import ForkPool, Program
 from ...store.attempts import AttemptRow
@@ -40,7 +40,7 @@ _KERNEL_PRELOAD = [
     "sqlite3",
     "tornado.platform.asyncio",
 ]
-KERNEL = Program(LAUNCHER, _KERNEL_PRELOAD, is_tied=True)
+KERNEL = Program(LAUNCHER, _KERNEL_PRELOAD, is_tied=True, hooks=PYTHON_HOOKS)
 
 
 class LocalExecutor(Executor):
