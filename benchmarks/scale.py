@@ -15,7 +15,7 @@ from jupyter_automation.store.occurrences import OccurrenceRow
 from jupyter_automation.store.sqlite import SqliteStore
 from tests.support.notebooks import cron, declaration
 from tests.support.rig import START, ms
-from tests.support.server import Server
+from tests.support.server import Server, eventually
 
 from .contestants import Libraries
 from .table import US, Row, interleaved, timed
@@ -76,6 +76,7 @@ def due(home: Path, rounds: int) -> Iterator[Row]:
     def ours() -> float:
         shutil.copy(seed, server.store_path)
         server.start().call("list")
+        eventually(lambda: server.call("status")["lastTickAtMs"])  # Or it would race the clock.
         server.set_clock(NINE_IN_BERLIN)
         seconds = timed(partial(server.call, "due"))
         server.kill()  # What it answered for must be on disk.

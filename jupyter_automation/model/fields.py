@@ -121,7 +121,7 @@ class Section(Sent):
     @classmethod
     def _empty_means_absent(cls, data: Any) -> Any:
         """YAML reads a bare `inputs:` as null."""
-        if not isinstance(data, dict):
+        if not isinstance(data, dict) or None not in data.values():
             return data
         known = {field.alias for field in cls.model_fields.values()}
         return {k: v for k, v in data.items() if v is not None or k not in known}

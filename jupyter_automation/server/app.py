@@ -1,6 +1,7 @@
 """The extension and its configuration. It imports the rest only once there is something to do."""
 
 import asyncio
+import gc
 import os
 import secrets
 import time
@@ -157,6 +158,7 @@ class AutomationApp(ExtensionApp):
 
     async def _start_engine(self) -> "Engine":
         assembly = await asyncio.to_thread(import_module, ".assembly", __package__)
+        gc.freeze()  # Or each full collection would halt the server for 0.2 s, to scan libraries.
         engine: Engine = assembly.assemble(self, self._now_ms)
         engine.monitor.on_activity.append(self._note_activity)
         engine.start()

@@ -62,7 +62,8 @@ async def wait_for_end(call: Call, occurrence_id: str, seconds: float) -> Occurr
         if row is None or row.status not in records.UNFINISHED or remaining <= 0:
             return row
         with suppress(TimeoutError):
-            await asyncio.wait_for(ending.wait(), min(remaining, POLL_SECONDS))
+            async with asyncio.timeout(min(remaining, POLL_SECONDS)):
+                await ending.wait()
 
 
 @once
