@@ -366,6 +366,16 @@ class Operations(ABC):
         """Show how declarations must change after a rename or move."""
         return self._ask(editing.RenamePreview, "preview_rename", locals())
 
+    def list_holidays(self, *, search: str | None = None) -> editing.HolidayLists:
+        """List the countries, subdivisions and markets whose holidays are known."""
+        return self._ask(editing.HolidayLists, "list_holidays", locals())
+
+    def preview_checks(
+        self, key: str, *, checks: Sequence[str] | None = None, limit: int | None = None
+    ) -> editing.ChecksPreview:
+        """Show how some checks would have judged an automation's recent runs."""
+        return self._ask(editing.ChecksPreview, "preview_checks", locals())
+
     def list_channels(self) -> results.ChannelList:
         """List the notification channels, and the automations that use each."""
         return self._ask(results.ChannelList, "list_channels", locals())

@@ -8,15 +8,17 @@ from functools import partial
 
 from ..model.events import FILE_CHANGED
 from ..model.json_values import JsonObject
-from ..store import automations, outbox
+from ..store import automations, occurrences, outbox
 from . import patrol, retention
 from .alarm import BUSY_SLEEP_MS
 from .context import Context
 from .executors.warming import Warmer
 from .notifications.send import send_what_is_due
+from .runs import deadlines
 from .runs.monitor import Monitor
 from .runs.queue import Queue
 from .triggers.files import Watcher
+from .triggers.holidays import follow_holidays
 from .triggers.schedules import record_due
 from .workflows.operations import Operations
 
@@ -113,6 +115,7 @@ class Engine:
         async with context.store.read() as tx:
             due_ms = await automations.next_due_ms(tx)
             message_ms = await outbox.next_attempt_ms(tx)
+            deadline_ms = await occurrences.next_deadline_ms(tx)
             watches = await automations.listening_to(tx, FILE_CHANGED)
         soon_ms = tx.now_ms + BUSY_SLEEP_MS
         self._watcher.look_when_due(watches)
@@ -120,12 +123,17 @@ class Engine:
         if due_ms is not None and context.settings.internal_timer:
             alarm.wake_by(due_ms)
             self._warmer.plan(due_ms, tx.now_ms)
+        if deadline_ms is not None and deadline_ms <= tx.now_ms:
+            await context.tasks.do("Judging deadlines", partial(deadlines.judge_passed, context))
+            message_ms, deadline_ms = tx.now_ms, tx.now_ms + BUSY_SLEEP_MS
+        alarm.wake_by(deadline_ms)
         if message_ms is not None and message_ms <= tx.now_ms:
             await send_what_is_due(context)
             message_ms = soon_ms
         alarm.wake_by(message_ms)
         repeat = partial(context.tasks.repeat, now_ms=tx.now_ms)
         repeat("Checking targets", partial(self._patrol.walk, self.queue.starting), patrol.EVERY_MS)
+        repeat("Following holidays", partial(follow_holidays, context), 3_600_000)
         repeat("Clearing attempts", partial(retention.sweep_attempts, context), 60_000)
         repeat("Pruning history", partial(retention.prune_everything, context), 3_600_000)
         for name in context.executors:

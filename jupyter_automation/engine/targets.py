@@ -137,7 +137,9 @@ async def set_blocked(
 
 async def recheck(context: Context, row: AutomationRow) -> tuple[AutomationRow, Resolution]:
     resolution = await resolve_stored(context, row)
-    if resolution.problem != row.blocked and not row.removed:
+    # What has no more to do may lose its notebook, and that is no news.
+    is_idle = row.removed or (row.completed and not row.blocked)
+    if resolution.problem != row.blocked and not is_idle:
         async with context.store.write() as tx:
             current = await automations.get(tx, row.key)
             if current and current.revision_id == row.revision_id and not current.removed:

@@ -79,6 +79,7 @@ class Job(TypedDict):
     is_strict: NotRequired[bool]
     is_rehearsal: NotRequired[bool]
     leaves_latest: NotRequired[bool]
+    awaits_checks: NotRequired[bool]  # Which may yet fail it.
     title: NotRequired[str]
     rendering: NotRequired[Rendering]
 
@@ -157,3 +158,4 @@ class Result(TypedDict, total=False):
     usage: Usage
     news: str  # What it found, for a message about its success.
     needs_attention: bool  # Set by the engine, for a workflow whose outcome is unknown.
+    checks: list[dict[str, Any]]  # Set by the engine.

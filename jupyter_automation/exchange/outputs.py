@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from .files import write_atomically
-from .messages import Job
+from .messages import Job, Result
 
 RUNS = "automations/runs"
 SUFFIXES = {"notebook": ".ipynb", "html": ".html", "report": ".report.html", "pdf": ".pdf"}
@@ -65,6 +65,14 @@ def publish_latest(job: Job, contents: dict[str, bytes], *, is_success: bool = F
             write_output(root, latest, contents[kind])
         else:
             (root / latest).unlink(missing_ok=True)
+
+
+def publish_checked(job: Job, result: Result) -> None:
+    """What the worker held back from readers, since a check could still have failed the run."""
+    if job.get("awaits_checks") and "output_path" in result:
+        paths = {"notebook": result["output_path"], **result.get("format_paths", {})}
+        contents = {kind: Path(job["root"], path).read_bytes() for kind, path in paths.items()}
+        publish_latest(job, contents, is_success=True)
 
 
 def _has_later_slot(stem: Path) -> bool:

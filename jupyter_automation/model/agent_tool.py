@@ -32,16 +32,21 @@ To change one: get it, and pass its activationId, contentHash and promptHash as 
 params. If a guard is stale, get it again and reconsider.
 Each change needs a new clientRequestId from generate_ulid. Reuse one only to repeat the same call.
 The reply is {action, ok, data} or {action, ok: false, error: {code, message}}. A failed run is \
-data. A skip by_notebook is no failure. Report any warningCount. \
+data. A skip by_notebook is no failure. Report any warningCount, late or failedChecks. \
 data.truncated names what was too long and was cut. Times named ...Ms are Unix milliseconds. \
 Paths start at the workspace's root."""
 
 _DECLARATION = """\
 The declaration: {"schemaVersion": "1.0", "automation": {key, title?, trigger, action, policy?, \
-notify?, resource?}}. key is lower-case letters, digits and . _ : -
+checks?, notify?, resource?}}. key is lower-case letters, digits and . _ : -
 trigger is one of:
-{type: "cron", expression: "30 7 * * 1-5", timezone: "Europe/Berlin"}
-{type: "interval", every: "15m" | "6h" | "1d"}
+{type: "cron", expression: "30 7 * * 1-5", timezone: "Europe/Berlin", start?, end?, \
+workdays?: {holidays?: "US" | "DE-BY" | "NYSE" | a list (see list_holidays), closed?: [dates], \
+weekend?: ["sat", "sun"], otherwise?: "skip" | "next" | "previous", nth?: -1 for the month's \
+last}} (days can also be L, L-3, LW, friL, fri#2)
+{type: "interval", every: "15m" | "6h" | "1d", timezone?, start?, end?} (start and end are \
+inclusive: "2027-03-01" or "2027-03-01T18:00")
+{type: "once", at: "2027-03-01T18:00", timezone}
 {type: "manual"}
 {type: "event", event: "file.changed", glob: "incoming/*.csv", settle?: "5s"} (fields \
 absolutePath, which a notebook in any folder can open, path and name)
@@ -63,8 +68,12 @@ Every action also takes timeoutSeconds?, inputs?: {INPUT: value}, eventInputs?: 
 and scheduleInputs?: {INPUT: "scheduledAt" | "scheduledDate" | "previousScheduledAt" | \
 "lastSucceededScheduledAt"}.
 policy: {overlap?: "skip" | "queue", misfire?: "once" | "skip", retry?: {attempts, delay: "5m"}, \
-onUnknownOutcome?: "pause" | "continue", pauseAfterFailures?, keep?: {count?, age?: "90d"}}
-notify: [{when: any of ["failed", "succeeded", "recovered", "missed", "blocked"], channel, \
+onUnknownOutcome?: "pause" | "continue", pauseAfterFailures?, keep?: {count?, age?: "90d"}, \
+deadline?: "30m" after the slot | "08:00"}
+checks: ["outputs.accuracy >= 0.9" | {that: "outputs.rows > 0.5 * previous.outputs.rows", fail: \
+true}], judged after a success, over inputs, outputs, duration and previous
+notify: [{when: any of ["failed", "succeeded", "recovered", "missed", "blocked", "late", \
+"check_failed"], channel, \
 causes?: any of ["schedule", "event", "manual", "backfill"], to?: [mail addresses], \
 subject?: text with ${title}, ${status}, ${scheduledDate}, ${inputs.NAME} or ${outputs.NAME}, \
 body?: "summary" | "report", attach?: ["notebook" | a format | a glob in output_dir]}]"""

@@ -4,9 +4,10 @@ No library gives one spelling for equal expressions, which `contentHash` needs, 
 """
 
 import re
+from calendar import monthrange
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import lru_cache
 from itertools import groupby
 
@@ -50,7 +51,7 @@ _UNITS = (_MINUTE, _HOUR, _DAY, _MONTH, _WEEKDAY)
 class CronField:
     values: tuple[int, ...]
     starred: bool  # A leading * changes how days combine, and what happens when clocks change.
-    last_day: bool
+    by_month: tuple[str, ...]  # The days that only a month can place: L, L-3, LW, 5L and 5#2.
     text: str
 
 
@@ -73,19 +74,36 @@ class Cron:
     @property
     def day_exists(self) -> bool:
         longest_month = max(_MONTH_LENGTHS[month - 1] for month in self.month.values)
-        return self.day.last_day or self.day.values[0] <= longest_month
+        needed = [*self.day.values, *(1 + int(each[2:] or 0) for each in self.day.by_month)]
+        return min(needed) <= longest_month
 
     def fires_on(self, day: date) -> bool:
         if day.month not in self.month.values:
             return False
-        is_last = self.day.last_day and (day + timedelta(days=1)).day == 1
-        by_date = is_last or day.day in self.day.values
-        by_weekday = day.isoweekday() % 7 in self.weekday.values
+        by_date, by_weekday = (
+            day.day in self.day.values,
+            day.isoweekday() % 7 in self.weekday.values,
+        )
+        if self.day.by_month or self.weekday.by_month:
+            forms = _forms_of(day)
+            by_date |= not forms.isdisjoint(self.day.by_month)
+            by_weekday |= not forms.isdisjoint(self.weekday.by_month)
         return by_date or by_weekday if self.either_day_matches else by_date and by_weekday
 
     def __str__(self) -> str:
         fields = (self.minute, self.hour, self.day, self.month, self.weekday)
         return " ".join(field.text for field in fields)
+
+
+def _forms_of(day: date) -> set[str]:
+    """The ways in which `by_month` names this day."""
+    left, weekday = monthrange(day.year, day.month)[1] - day.day, day.isoweekday() % 7
+    forms = {f"L-{left}" if left else "L", f"{weekday}#{(day.day + 6) // 7}"}
+    if left < 7:
+        forms.add(f"{weekday}L")
+    if (weekday == 5 and left < 3) or (0 < weekday < 5 and not left):
+        forms.add("LW")
+    return forms
 
 
 @lru_cache(maxsize=4096)
@@ -123,17 +141,29 @@ def oversized_steps(expression: str) -> Iterator[str]:
 
 @lru_cache(maxsize=4096)
 def _parse_field(text: str, unit: _Unit) -> CronField:
-    items = text.split(",")
-    last_day = unit is _DAY and "l" in items
+    text = "*" if text == "?" and unit in (_DAY, _WEEKDAY) else text
+    forms = {item: _by_month(item, unit) for item in text.split(",")}
     values = {
         value % 7 if unit is _WEEKDAY else value
-        for item in items
-        if not (last_day and item == "l")
+        for item, form in forms.items()
+        if not form
         for value in _expand(item, unit)
     }
-    starred = text.startswith("*")
-    spelling = _spell(values, unit, starred) + ["L"] * last_day
-    return CronField(tuple(sorted(values)), starred, last_day, ",".join(spelling))
+    starred, by_month = text.startswith("*"), sorted({*filter(None, forms.values())})
+    spelling = _spell(values, unit, starred) + by_month
+    return CronField(tuple(sorted(values)), starred, tuple(by_month), ",".join(spelling))
+
+
+def _by_month(item: str, unit: _Unit) -> str | None:
+    if unit is _DAY and (match := re.fullmatch(r"lw|l(?:-([0-9]{1,4}))?", item)):
+        if (back := int(match[1] or 0)) > 30:
+            raise ValueError(f"{quoted(item)} is before any month's first day. Use L-1 to L-30.")
+        return f"L-{back}" if back else item.upper().partition("-")[0]
+    if unit is _WEEKDAY and (match := re.fullmatch(r"(\w{1,9})(l|#.*)", item, re.ASCII)):
+        if not re.fullmatch("l|#[1-5]", match[2]):
+            raise ValueError(f"{quoted(item)} is in no month. Use #1 to #5, or L for the last.")
+        return f"{_number(match[1], unit) % 7}{match[2].upper()}"
+    return None
 
 
 def _expand(item: str, unit: _Unit) -> range:
@@ -166,6 +196,8 @@ def _number(text: str, unit: _Unit) -> int:
     if text.isdigit() and unit.low <= int(text) <= unit.high:
         return int(text)
     names = f", or a name such as {unit.words[:3]}" if unit.words else ""
+    if unit is _DAY and text.endswith("w"):
+        names = ", and for a working day near it, workdays with otherwise"
     raise ValueError(f"{quoted(text)} is not a {unit.name}. Use {unit.low} to {unit.high}{names}.")
 
 

@@ -9,7 +9,7 @@ from .base import Record, Sent
 from .fields import Key, Text, WorkspacePath
 from .json_values import JsonObject
 from .params import LATEST_MS, Paged
-from .records import AutomationSummary, OccurrenceStatus
+from .records import AutomationSummary, Holiday, OccurrenceStatus
 from .zones import normalise_zone
 
 
@@ -66,6 +66,8 @@ class Outcome(Record):
     finished_at_ms: int | None = None
     rehearsal: bool = False
     warning_count: int = 0
+    late: bool = False
+    failed_checks: int = 0
     timezone: str | None = None
 
 
@@ -77,6 +79,8 @@ class OverviewPage(Record):
     automations: list[Standing]
     total: int
     troubled: int
+    late: int = Field(0, description="How many of the troubled are late.")
+    with_failed_checks: int = Field(0, description="How many of them have failed a check.")
     removed: int = Field(0, description="How many removed automations match.")
     removed_running: int = Field(0, description="How many of those have a run under way.")
     now_ms: int
@@ -108,6 +112,7 @@ class Agenda(Record):
     slots: list[UpcomingSlot]
     days: list[Day]
     clock_changes: list[ClockChange]
+    holidays: list[Holiday] = Field([], description="Among those slots, and in that month.")
     description: str | None = Field(None, description="A draft's trigger, in words.")
     now_ms: int
     timezone: str = Field("UTC", description="The zone that was asked for, in its usual spelling.")

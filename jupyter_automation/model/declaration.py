@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from ..action_types import union_of
 from . import events
 from .action import ActionFields
+from .checks import Checks
 from .cron import parse_cron
 from .durations import normalise_duration
 from .fields import (
@@ -25,17 +26,25 @@ from .fields import (
     shaped,
 )
 from .json_values import JsonObject, compact
+from .moments import DayOrMoment, Deadline, Moment
 from .notify import Notify
+from .workdays import Workdays
 from .zones import normalise_zone
 
 DEFAULT_KEEP_COUNT = 100
 DEFAULT_SETTLE = "5s"
 
 
+Zone = Annotated[str, AfterValidator(normalise_zone)]
+
+
 class CronTrigger(Section):
     type: Literal["cron"]
     expression: Annotated[str, Field(max_length=500), AfterValidator(lambda t: str(parse_cron(t)))]
-    timezone: Annotated[str, AfterValidator(normalise_zone)]
+    timezone: Zone
+    start: DayOrMoment | None = None
+    end: DayOrMoment | None = None
+    workdays: Workdays | None = None
 
 
 class IntervalTrigger(Section):
@@ -46,6 +55,15 @@ class IntervalTrigger(Section):
         AfterValidator(partial(normalise_duration, units="mhd", least="1m", most="365d")),
         shaped(" *[0-9]+ *[mhd] *"),
     ]
+    timezone: Zone | None = None
+    start: DayOrMoment | None = None
+    end: DayOrMoment | None = None
+
+
+class OnceTrigger(Section):
+    type: Literal["once"]
+    at: Moment
+    timezone: Zone = "UTC"
 
 
 class ManualTrigger(Section):
@@ -72,8 +90,13 @@ class EventTrigger(Section):
 
 
 Trigger = Annotated[
-    CronTrigger | IntervalTrigger | EventTrigger | ManualTrigger, Field(discriminator="type")
+    CronTrigger | IntervalTrigger | OnceTrigger | EventTrigger | ManualTrigger,
+    Field(discriminator="type"),
 ]
+
+
+def zone_of(trigger: Trigger) -> str | None:
+    return getattr(trigger, "timezone", None)
 
 
 if TYPE_CHECKING:
@@ -102,6 +125,7 @@ class Policy(Section):
     on_unknown_outcome: Literal["pause", "continue"] | None = None
     pause_after_failures: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     keep: Keep | None = None
+    deadline: Deadline | None = None
 
 
 class Resource(Section):
@@ -117,6 +141,7 @@ class Rule(Section):
     trigger: Trigger
     action: Action
     policy: Policy = Field(default={}, validate_default=True)
+    checks: Annotated[Checks | None, AfterValidator(lambda checks: checks or None)] = None
     notify: Annotated[list[Notify], Field(max_length=20)] = []
     resource: Resource | None = None
 
@@ -130,7 +155,7 @@ class Rule(Section):
 
     @property
     def is_scheduled(self) -> bool:
-        return isinstance(self.trigger, CronTrigger | IntervalTrigger)
+        return isinstance(self.trigger, CronTrigger | IntervalTrigger | OnceTrigger)
 
     @property
     def secret_inputs(self) -> dict[str, str]:
@@ -142,7 +167,7 @@ class Rule(Section):
 
     @property
     def timezone(self) -> str:
-        return self.trigger.timezone if isinstance(self.trigger, CronTrigger) else "UTC"
+        return zone_of(self.trigger) or "UTC"
 
 
 def _policy_defaults(trigger: Trigger, action: Action) -> JsonObject:

@@ -7,8 +7,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from . import events
+from .checks import check_faults
 from .cron import oversized_steps
-from .declaration import CronTrigger, Declaration, EventTrigger, Rule
+from .declaration import CronTrigger, Declaration, EventTrigger, ManualTrigger, Rule, zone_of
 from .diagnostics import Diagnostic, capped, error, errors_in, explain, warning
 from .errors import AutomationError, quoted
 from .event_faults import event_faults
@@ -16,7 +17,10 @@ from .json_values import MAX_DECLARATION_BYTES, JsonObject, check_limits
 from .notify import notify_faults
 from .yaml_text import Document, read_yaml
 
-_SCHEDULE_FIELDS = tuple(f"automation.trigger.{n}" for n in ("expression", "timezone", "every"))
+_SCHEDULE_FIELDS = tuple(
+    f"automation.trigger.{name}."
+    for name in ("expression", "timezone", "every", "at", "start", "end", "workdays")
+)
 _REPLACED_WHOLE = {("trigger",), ("action", "inputs")}
 
 
@@ -58,7 +62,7 @@ def read_draft(definition: JsonObject | None = None, yaml_text: str | None = Non
     except ValidationError as failure:
         draft.add(
             each.model_copy(update={"code": "invalid_schedule"})
-            if each.path in _SCHEDULE_FIELDS
+            if f"{each.path}.".startswith(_SCHEDULE_FIELDS)
             else each
             for each in explain(failure, Declaration, "invalid_definition")
         )
@@ -80,7 +84,7 @@ def _contradictions(rule: Rule, written_trigger: JsonObject) -> Iterator[Diagnos
         yield error(
             "invalid_definition",
             "automation.policy.misfire",
-            "Only cron and interval triggers can misfire. Remove this field.",
+            "Only cron, interval and once triggers can misfire. Remove this field.",
         )
     if isinstance(rule.trigger, CronTrigger):  # Its normal form has lost such a step.
         for message in oversized_steps(written_trigger["expression"]):
@@ -116,9 +120,30 @@ def _contradictions(rule: Rule, written_trigger: JsonObject) -> Iterator[Diagnos
                     f"{quoted(name)} is also in {given_in[name]}. Give each input once.",
                 )
     shown = [name for name, section in given_in.items() if section != "secretInputs"]
+    yield from check_faults(rule.checks or [], shown)
+    yield from _deadline_faults(rule)
     for index, notify in enumerate(rule.notify):
         place = f"automation.notify.{index}"
         yield from notify_faults(notify, place, getattr(action, "formats", None), shown)
+
+
+def _deadline_faults(rule: Rule) -> Iterator[Diagnostic]:
+    deadline, place = rule.policy.deadline, "automation.policy.deadline"
+    if deadline and isinstance(rule.trigger, ManualTrigger):
+        message = "Only a slot or an event can be late. Remove this, or use timeoutSeconds."
+        yield error("invalid_definition", place, message)
+    elif deadline and ":" in deadline and zone_of(rule.trigger) is None:
+        remedy = "Give the trigger a timezone" if rule.is_scheduled else "Convert it to UTC"
+        message = f"This means {deadline} in UTC. {remedy}, or use a duration such as 30m."
+        yield warning("deadline_in_utc", place, message)
+    for event, name, given in (
+        ("late", "policy.deadline", deadline),
+        ("check_failed", "checks", rule.checks),
+    ):
+        for index, notify in enumerate(rule.notify):
+            if event in notify.when and not given:
+                message = f"{event} is never sent without {name}. Add that."
+                yield warning("never_sent", f"automation.notify.{index}.when", message)
 
 
 def patched(section: Any, patch: JsonObject, path: tuple[str, ...] = ()) -> JsonObject:

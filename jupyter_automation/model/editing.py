@@ -1,11 +1,15 @@
 """What the operations behind the editor take and answer."""
 
+from typing import Any, Literal
+
 from pydantic import Field
 
 from .base import Record, Sent
-from .fields import WorkspacePath
+from .checks import MAX_CHECKS, CheckResult
+from .diagnostics import Diagnostic
+from .fields import Text, WorkspacePath
 from .json_values import JsonObject
-from .params import Validate
+from .params import Keyed, Validate
 from .records import Guards
 
 
@@ -65,3 +69,43 @@ class MessagePreview(Record):
     attachments: list[str]
     warnings: list[str]
     occurrence_id: str | None = Field(description="The run shown. Else the notebook as saved is.")
+
+
+class ListHolidays(Sent):
+    search: Text = Field("", max_length=200, description="Words that the code or name must have.")
+
+
+class HolidayList(Record):
+    code: str = Field(description="For `workdays.holidays`.")
+    name: str
+    kind: Literal["country", "subdivision", "market"]
+    aliases: list[str] = Field([], description="Other codes for it.")
+
+
+class HolidayLists(Record):
+    lists: list[HolidayList]
+
+
+class PreviewChecks(Keyed):
+    checks: list[str | JsonObject] | None = Field(
+        None, max_length=MAX_CHECKS, description="As in a declaration. Default: the saved ones."
+    )
+    limit: int = Field(10, ge=1, le=100, description="How many recent runs to judge, 1 to 100.")
+
+
+class CheckedRun(Record):
+    occurrence_id: str
+    scheduled_at_ms: int
+    timezone: str | None = None
+    checks: list[CheckResult]
+
+
+class Readable(Record):
+    name: str = Field(description="As a check writes it, such as outputs.rows.")
+    value: Any = Field(description="Null if it is too long to show.")
+
+
+class ChecksPreview(Record):
+    values: list[Readable] = Field(description="What the newest of those runs has for a check.")
+    runs: list[CheckedRun] = Field(description="Newest first. Empty if a check has a fault.")
+    diagnostics: list[Diagnostic] = []

@@ -1,10 +1,11 @@
-"""A small, safe part of Python, for conditions. simpleeval evaluates it."""
+"""A small, safe part of Python, for conditions and checks. simpleeval evaluates it."""
 
 import ast
 import math
 import operator
 from collections.abc import Callable
 from functools import lru_cache
+from keyword import iskeyword
 from typing import Any, NamedTuple
 
 from .errors import quoted, suggestion
@@ -46,6 +47,12 @@ class ExpressionError(ValueError):
     """Holds a cause, in a sentence."""
 
 
+class NoValue(ExpressionError):
+    def __init__(self, name: str, path: Path) -> None:
+        super().__init__(f"{name} has no value.")
+        self.name, self.path = name, path
+
+
 class Expression(NamedTuple):
     tree: ast.expr
     paths: dict[str, Path]  # What it reads, as written and as steps into the names.
@@ -70,7 +77,7 @@ def parse(text: str) -> Expression:
         reader = _PathReader()
         return Expression(reader.visit(tree), reader.paths)
     except (SyntaxError, MemoryError, RecursionError, UnicodeError) as failure:
-        remedy = "Write it as in Python, such as steps.check.outputs.rows > 0"
+        remedy = "Write it as in Python, such as inputs.rows > 0"
         remedy += ", with no ${ }." if "${" in text else "."
         cause = getattr(failure, "msg", "it is nested too deeply")
         raise ExpressionError(f"This is no expression: {cause.rstrip('.')}. {remedy}") from None
@@ -112,6 +119,13 @@ def _path_of(node: ast.AST) -> Path | None:
     return None
 
 
+def spell(name: str, *path: str) -> str:
+    """How an expression reads that value."""
+    is_plain = (each.isascii() and each.isidentifier() and not iskeyword(each) for each in path)
+    steps = (f".{e}" if plain else f"[{e!r}]" for e, plain in zip(path, is_plain, strict=True))
+    return name + "".join(steps)
+
+
 def evaluate(text: str, names: JsonObject) -> Outcome:
     import simpleeval
 
@@ -123,7 +137,7 @@ def evaluate(text: str, names: JsonObject) -> Outcome:
             for part in expression.paths[node.id]:
                 value = value[part]
         except (LookupError, TypeError):
-            raise ExpressionError(f"{node.id} has no value.") from None
+            raise NoValue(node.id, expression.paths[node.id]) from None
         shown = compact(value[:50] if isinstance(value, list) else value)
         values[node.id] = shown if len(shown) <= 80 else f"{shown[:79]}…"
         return value

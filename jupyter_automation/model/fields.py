@@ -98,7 +98,9 @@ ScheduleField = Literal[
     "scheduledAt", "scheduledDate", "previousScheduledAt", "lastSucceededScheduledAt"
 ]
 Cause = Literal["schedule", "event", "manual", "backfill"]
-NotifyEvent = Literal["failed", "succeeded", "recovered", "missed", "blocked"]
+NotifyEvent = Literal[
+    "failed", "succeeded", "recovered", "missed", "blocked", "late", "check_failed"
+]
 Format = Literal["html", "report", "pdf"]
 Formats = Annotated[list[Format], or_one(Format), AfterValidator(sorted_set)]
 Timeout = Annotated[int, Field(ge=1, le=365 * 86_400)]

@@ -5,11 +5,14 @@ from typing import TYPE_CHECKING, Any, Literal
 from ..action_types import union_of
 from .action import TargetFields
 from .base import Record
+from .checks import CheckResult
 from .diagnostics import Diagnostic
 from .fields import Cause
 from .json_values import JsonObject
 
-EffectiveStatus = Literal["removed", "source_disabled", "paused", "dependency_blocked", "active"]
+EffectiveStatus = Literal[
+    "removed", "source_disabled", "paused", "completed", "dependency_blocked", "active"
+]
 OccurrenceStatus = Literal[
     "queued",
     "running",
@@ -110,6 +113,7 @@ class Attempt(Standing):
     status: OccurrenceStatus
     traceback: str | None = None
     warnings: list[str] = []
+    checks: list[CheckResult] = []
 
 
 class SavedFile(Record):
@@ -203,6 +207,10 @@ class Occurrence(Run):
     timezone: str | None = None
     rehearsal: bool = False
     warning_count: int = 0
+    deadline_at_ms: int | None = None
+    late: bool = False
+    checks: list[CheckResult] = []
+    failed_checks: int = 0
     cancel_requested: bool = False
     skipped: SkippedSlots | None = None
     event: Event | None = None
@@ -248,6 +256,8 @@ class AutomationSummary(Guards):
     source: Source
     next_due_at_ms: int | None = None
     failures: int = 0
+    late: bool = False  # Until a later run succeeds in time.
+    failed_checks: int = 0  # In the newest run that was checked.
     attention: Attention | None = None
     last_occurrence: Occurrence | None = None
 
@@ -299,10 +309,20 @@ class Slot(Record):
     scheduled_at: str
 
 
+class Holiday(Record):
+    """A holiday or closed date that slots pass over."""
+
+    date: str
+    name: str
+    moved_to: str | None = None  # The day that has them instead.
+    automations: int = 1
+
+
 class Preview(Validation):
     target: Target | None = None
     description: str | None = None
     upcoming: list[Slot] = []
+    holidays: list[Holiday] = []
     resolved_inputs: JsonObject | None = None
     matches: bool | None = None
 

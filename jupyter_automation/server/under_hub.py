@@ -94,6 +94,7 @@ class HubLink:
     async def _next_due_ms(self) -> int | None:
         async with self._engine.context.store.read() as tx:
             times = [await occurrences.next_retry_ms(tx), await outbox.next_attempt_ms(tx)]
+            times.append(await occurrences.next_deadline_ms(tx))
             if self._engine.context.settings.internal_timer:
                 times.append(await automations.next_wanted_ms(tx))
             if await occurrences.has_work(tx):

@@ -13,7 +13,9 @@ from ..model.json_values import JsonObject, encoded
 from ..model.operations import NEVER_AUTOMATED, OPERATIONS
 from .automations import (
     apply,
+    check_preview,
     free_key,
+    holidays,
     lifecycle,
     message_preview,
     overview,
@@ -41,6 +43,7 @@ _NAMED_AS_THEIR_OPERATIONS: list[Handler] = [
     publish.purge_workflow,
     items.list_items, history.list_occurrences, compare.compare,
     free_key.suggest_key, renames.preview_rename, message_preview.preview_message,
+    holidays.list_holidays, check_preview.preview_checks,
     publish.publish_workflow, publish.list_workflows, publish.describe_workflow,
     publish.retire_workflow, publish.install_tool, publish.list_tools, publish.describe_tool,
     publish.retire_tool, packs.import_pack, packs.list_packs, packs.enable_pack, packs.disable_pack,

@@ -18,7 +18,7 @@ def guards(row: AutomationRow) -> JsonObject:
         "revision_id": row.revision_id,
         "content_hash": row.content_hash,
         "state_version": row.state_version,
-        "effective_status": row.status,
+        "effective_status": row.effective_status,
     }
 
 
@@ -49,6 +49,8 @@ def summary(row: AutomationRow, last: OccurrenceRow | None) -> JsonObject:
         "source": records.Source(type="pack" if row.pack_key else "local", pack=row.pack_key),
         "next_due_at_ms": row.next_due_ms if row.status == "active" else None,
         "failures": row.failures,
+        "late": bool(row.late_position),
+        "failed_checks": row.failed_checks,
         "attention": attention,
         "last_occurrence": last and occurrence(last),
     }

@@ -44,7 +44,18 @@ class AutomationRow:
     latest_slot_ms: int = 0  # The slot whose output is `latest`.
     overlaps_in_a_row: int = 0
     failing_inputs: str | None = None  # The one-off inputs, if every one of `failures` had them.
-    status: EffectiveStatus = "active"  # Set by `save`.
+    completed: int = 0  # It has a schedule, with no slot left.
+    late_position: int = 0  # Of the newest late occurrence, until a later one succeeds in time.
+    failed_checks: int = 0  # In the newest ordinary run that was checked.
+    status: EffectiveStatus = "active"  # Set by `save`. Never completed, which holds nothing up.
+
+    @property
+    def effective_status(self) -> EffectiveStatus:
+        is_over = self.completed and self.status in ("active", "dependency_blocked")
+        return "completed" if is_over else self.status
+
+    def plan(self, due_ms: int | None) -> None:
+        self.next_due_ms, self.completed = due_ms, int(due_ms is None and self.rule.is_scheduled)
 
     @property
     def rule(self) -> Rule:
@@ -70,6 +81,12 @@ def _load(definition: str) -> Declaration:
 
 _table = Table("automations", AutomationRow, "key")
 _SCHEDULED = f"{HERE} AND next_due_ms IS NOT NULL AND unreadable = 0"
+_WITH_STATUS = {
+    None: "removed = 0",
+    "completed": "completed = 1 AND status || '' IN ('active', 'dependency_blocked')",
+    "active": "status = :status AND completed = 0",
+    "dependency_blocked": "status = :status AND completed = 0",
+}
 
 get = _table.get
 
@@ -94,7 +111,7 @@ async def save(tx: Transaction, row: AutomationRow) -> None:
 
 async def save_cadence(tx: Transaction, *rows: AutomationRow) -> None:
     cadence = ("next_due_ms", "last_slot_ms", "last_position", "stretch_id", "overlaps_in_a_row")
-    await _table.update(tx, *rows, only=cadence)
+    await _table.update(tx, *rows, only=(*cadence, "completed"))
 
 
 async def note_start(tx: Transaction, key: str) -> None:
@@ -144,6 +161,11 @@ async def using_releases(tx: Transaction) -> list[AutomationRow]:
     )
 
 
+async def with_holidays(tx: Transaction) -> list[AutomationRow]:
+    rest = f"{HERE} AND removed = 0 AND unreadable = 0 AND definition LIKE :holidays"
+    return await _table.select(tx, rest, holidays='%"holidays":["%')
+
+
 async def uses_executor(tx: Transaction, name: str) -> bool:
     sql = f"SELECT 1 FROM automations {HERE} AND executor = :name AND removed = 0 LIMIT 1"
     return bool(await tx.value(sql, name=name))
@@ -162,9 +184,10 @@ async def of_pack(tx: Transaction, pack_key: str) -> list[AutomationRow]:
 async def page(
     tx: Transaction, status: EffectiveStatus | None, after_key: str, limit: int
 ) -> list[AutomationRow]:
+    """By their effective status."""
     return await _table.select(
         tx,
-        f"{HERE} AND {'status = :status' if status else 'removed = 0'} AND key > :after "
+        f"{HERE} AND {_WITH_STATUS.get(status, 'status = :status')} AND key > :after "
         "ORDER BY key LIMIT :limit",
         status=status,
         after=after_key,

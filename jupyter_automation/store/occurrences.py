@@ -43,6 +43,10 @@ class OccurrenceRow:
     timezone: str | None = None  # Its trigger's, when it was recorded.
     rehearsal: int = 0
     warning_count: int = 0
+    deadline_at_ms: int | None = None
+    awaits_deadline: int = 0  # Which has still to be judged.
+    late: int = 0
+    failed_checks: int = 0
     attempt_id: str | None = None
     last: AttemptRow | None = field(default=None, init=False)
 
@@ -79,6 +83,7 @@ _table = WithLastAttempt("occurrences", OccurrenceRow, "occurrence_id")
 _ORDINARY = "cause <> 'backfill' AND one_off_inputs IS NULL AND follow_up IS NULL AND rehearsal = 0"
 _WITH_FILES = f"FROM attempts {HERE} AND key = :key AND files IS NOT NULL"
 _AWAITS_RETRY = "status = 'queued' AND not_before_ms IS NOT NULL"
+_AWAITS_DEADLINE = f"{HERE} AND awaits_deadline = 1"
 _LATEST_FIRST = "ORDER BY scheduled_at_ms DESC, occurrence_id DESC LIMIT :limit"
 # What another run would overlap.
 _IN_THE_WAY = f"lane <> {BACKFILLED} AND rehearsal = 0 AND NOT ({_AWAITS_RETRY})"
@@ -130,6 +135,44 @@ async def last_success(
     kind = _ORDINARY if is_ordinary else "follow_up IS NULL AND rehearsal = 0"
     rest = f"{HERE} AND status = 'succeeded' AND key = :key AND position < :before AND {kind}"
     return await _table.first(tx, f"{rest} ORDER BY position DESC LIMIT 1", key=key, before=before)
+
+
+async def success_before(tx: Transaction, row: OccurrenceRow) -> OccurrenceRow | None:
+    """The last ordinary one of its activation, and for a backfill the last before its slot."""
+    return await _table.first(
+        tx,
+        f"{HERE} AND status = 'succeeded' AND key = :key AND position < :position AND {_ORDINARY} "
+        "AND activation_id = :activation_id AND scheduled_at_ms <= :scheduled_at_ms "
+        "ORDER BY position DESC LIMIT 1",
+        **{name: value for name, value in vars(row).items() if name != "last"},
+    )
+
+
+async def checkable(tx: Transaction, key: str, limit: int) -> list[OccurrenceRow]:
+    """The last that ran to their end, whatever a check then made of them."""
+    return await _table.select(
+        tx,
+        f"{HERE} AND key = :key AND (status = 'succeeded' OR reason = 'check_failed') "
+        "AND follow_up IS NULL ORDER BY position DESC LIMIT :limit",
+        key=key,
+        limit=limit,
+    )
+
+
+async def past_deadline(tx: Transaction, limit: int) -> list[OccurrenceRow]:
+    rest = f"{_AWAITS_DEADLINE} AND deadline_at_ms < :now ORDER BY deadline_at_ms LIMIT :limit"
+    return await _table.select(tx, rest, now=tx.now_ms, limit=limit)
+
+
+async def awaiting_deadline(tx: Transaction, key: str) -> list[OccurrenceRow]:
+    return await _table.select(tx, f"{_AWAITS_DEADLINE} AND key || '' = :key", key=key)
+
+
+async def next_deadline_ms(tx: Transaction) -> int | None:
+    """The first moment at which something can be late."""
+    sql = f"SELECT MIN(deadline_at_ms) + 1 FROM occurrences {_AWAITS_DEADLINE}"
+    deadline_ms: int | None = await tx.value(sql)
+    return deadline_ms
 
 
 async def startable(
@@ -345,7 +388,8 @@ async def drop_history(tx: Transaction, key: str, up_to_position: int, spare: li
     among, parameters = one_of(["", *spare])
     await tx.execute(
         f"DELETE FROM occurrences {HERE} AND key = :key AND position <= :position "
-        f"AND status NOT IN ('queued', 'running') AND occurrence_id NOT {among} "
+        "AND status NOT IN ('queued', 'running') AND awaits_deadline = 0 "
+        f"AND occurrence_id NOT {among} "
         f"AND occurrence_id NOT IN (SELECT occurrence_id {_WITH_FILES})",
         key=key,
         position=up_to_position,

@@ -1,6 +1,6 @@
 """The values of `scheduleInputs`."""
 
-from ..model.declaration import Rule
+from ..model.declaration import OnceTrigger, Rule
 from .slots import calendar_of, local_time
 
 
@@ -14,8 +14,10 @@ def schedule_inputs(
 ) -> dict[str, str]:
     if not rule.action.schedule_inputs:
         return {}
-    calendar = calendar_of(rule.trigger, anchor_ms)
-    previous_ms = calendar.before(slot_ms) if calendar else last_success_ms or slot_ms
+    is_once = isinstance(rule.trigger, OnceTrigger)
+    calendar = None if is_once else calendar_of(rule.trigger, anchor_ms)
+    # Also before `start`, so that the first slot's period is as long as the others.
+    previous_ms = (calendar and calendar.rhythm.before(slot_ms)) or last_success_ms or slot_ms
     last_success = local_time(last_success_ms or previous_ms, rule.timezone)
     values = {
         **slot_fields(slot_ms, rule.timezone),

@@ -16,7 +16,7 @@ class Span(NamedTuple):
 class DuePlan(NamedTuple):
     passed_over: Span | None
     to_run: list[int]
-    next_due_ms: int
+    next_due_ms: int | None
 
 
 def plan_due(calendar: Calendar, due_ms: int, now_ms: int, misfire: str | None) -> DuePlan:
@@ -24,18 +24,19 @@ def plan_due(calendar: Calendar, due_ms: int, now_ms: int, misfire: str | None) 
     if misfire is None:
         runs_from = now_ms + 1
     elif misfire == "once":
-        runs_from = calendar.before(now_ms + 1)
+        runs_from = calendar.before(now_ms + 1) or due_ms
     else:
         runs_from = now_ms - GRACE_MS
 
-    slot, passed_over = due_ms, None
-    if slot < runs_from:
+    slot: int | None = due_ms
+    passed_over = None
+    if due_ms < runs_from:
         # `due_ms` counts even if a newer time zone database no longer has a slot there.
         later = calendar.count(due_ms + 1, runs_from - 1)
-        passed_over = Span(1 + later, due_ms, calendar.before(runs_from) if later else due_ms)
+        passed_over = Span(1 + later, due_ms, (later and calendar.before(runs_from)) or due_ms)
         slot = calendar.after(runs_from - 1)
     to_run = []
-    while slot <= now_ms:
+    while slot is not None and slot <= now_ms:
         to_run.append(slot)
         slot = calendar.after(slot)
     return DuePlan(passed_over, to_run, slot)

@@ -1,22 +1,27 @@
 """The one source of slots, for previews and the engine alike. Times are Unix milliseconds."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
-from itertools import count
 from zoneinfo import ZoneInfo
 
 from ..model.cron import Cron, parse_cron
-from ..model.declaration import CronTrigger, IntervalTrigger, Trigger
+from ..model.declaration import CronTrigger, IntervalTrigger, OnceTrigger, Trigger
 from ..model.durations import duration_ms
+from ..model.moments import is_date
+from .days import Days, WorkingDays
 
 DAY_MS = 86_400_000
+FOR_EVER_MS = 2**62
+# A 29 February can take 40 years to fall on the same weekday again.
+SEARCHED_DAYS = 41 * 366
 _EPOCH = datetime(1970, 1, 1)
 
 
 @dataclass(frozen=True)
-class IntervalCalendar:
+class IntervalRhythm:
     every_ms: int
     anchor_ms: int
 
@@ -31,53 +36,107 @@ class IntervalCalendar:
 
 
 @dataclass(frozen=True)
-class CronCalendar:
+class CronRhythm:
     """Works through whole UTC days, which unlike local days never overlap."""
 
-    expression: str
+    days: Days
     zone: str
 
-    def after(self, time_ms: int) -> int:
+    def after(self, time_ms: int) -> int | None:
         day = time_ms // DAY_MS
         while True:
-            slots = _slots_on_utc_day(self.expression, self.zone, day)
+            slots = _slots_on_utc_day(self.days, self.zone, day)
             if (index := bisect_right(slots, time_ms)) < len(slots):
                 return slots[index]
-            day = max(day + 1, _matching_day(self.expression, day, 1) - 1)
+            if (matching := _matching_day(self.days, day, 1)) is None:
+                return None
+            day = max(day + 1, matching - 1)
 
-    def before(self, time_ms: int) -> int:
+    def before(self, time_ms: int) -> int | None:
         day = time_ms // DAY_MS
         while True:
-            slots = _slots_on_utc_day(self.expression, self.zone, day)
+            slots = _slots_on_utc_day(self.days, self.zone, day)
             if index := bisect_left(slots, time_ms):
                 return slots[index - 1]
-            day = min(day - 1, _matching_day(self.expression, day, -1) + 1)
+            if (matching := _matching_day(self.days, day, -1)) is None:
+                return None
+            day = min(day - 1, matching + 1)
 
     def count(self, first_ms: int, last_ms: int) -> int:
         total = 0
         for day in range(first_ms // DAY_MS, last_ms // DAY_MS + 1):
-            slots = _slots_on_utc_day(self.expression, self.zone, day)
+            slots = _slots_on_utc_day(self.days, self.zone, day)
             total += bisect_right(slots, last_ms) - bisect_left(slots, first_ms)
         return total
 
 
-Calendar = IntervalCalendar | CronCalendar
+@dataclass(frozen=True)
+class Calendar:
+    """A rhythm between two times, both inclusive. None means that there is no such slot."""
+
+    rhythm: IntervalRhythm | CronRhythm
+    zone: str | None
+    start_ms: int = -FOR_EVER_MS
+    end_ms: int = FOR_EVER_MS
+
+    def after(self, time_ms: int) -> int | None:
+        slot = self.rhythm.after(max(time_ms, self.start_ms - 1))
+        return None if slot is None or slot > self.end_ms else slot
+
+    def before(self, time_ms: int) -> int | None:
+        slot = self.rhythm.before(min(time_ms, self.end_ms + 1))
+        return None if slot is None or slot < self.start_ms else slot
+
+    def count(self, first_ms: int, last_ms: int) -> int:
+        first_ms, last_ms = max(first_ms, self.start_ms), min(last_ms, self.end_ms)
+        return self.rhythm.count(first_ms, last_ms) if first_ms <= last_ms else 0
+
+    def slots_after(self, time_ms: int) -> Iterator[int]:
+        while (slot := self.after(time_ms)) is not None:
+            yield (time_ms := slot)
+
+    @property
+    def days(self) -> Days | None:
+        return self.rhythm.days if isinstance(self.rhythm, CronRhythm) else None
 
 
 def calendar_of(trigger: Trigger, anchor_ms: int) -> Calendar | None:
-    """`anchor_ms` is when the trigger was applied, from which intervals count."""
+    """`anchor_ms` is when the trigger was applied, from which an interval with no start counts."""
+    if isinstance(trigger, OnceTrigger):
+        at_ms = instant_of(trigger.at, trigger.timezone)
+        return Calendar(IntervalRhythm(DAY_MS, at_ms), trigger.timezone, at_ms, at_ms)
+    if not isinstance(trigger, CronTrigger | IntervalTrigger):
+        return None
+    zone, start, end = trigger.timezone or "UTC", trigger.start, trigger.end
+    start_ms, end_ms = instant_of(start, zone) if start else -FOR_EVER_MS, FOR_EVER_MS
+    if end and is_date(end):
+        end_ms = instant_of(str(date.fromisoformat(end) + timedelta(1)), zone) - 1
+    elif end:
+        end_ms = instant_of(end, zone)
+    rhythm: IntervalRhythm | CronRhythm
     if isinstance(trigger, CronTrigger):
-        return CronCalendar(trigger.expression, trigger.timezone)
-    if isinstance(trigger, IntervalTrigger):
-        return IntervalCalendar(duration_ms(trigger.every), anchor_ms)
-    return None
+        working = WorkingDays.of(trigger.workdays) if trigger.workdays else None
+        rhythm = CronRhythm(Days(trigger.expression, working), zone)
+    else:
+        rhythm = IntervalRhythm(duration_ms(trigger.every), start_ms if start else anchor_ms)
+    return Calendar(rhythm, trigger.timezone, start_ms, end_ms)
 
 
-def upcoming(calendar: Calendar, after_ms: int, count: int) -> list[int]:
-    slots = []
-    for _ in range(count):
-        slots.append(after_ms := calendar.after(after_ms))
-    return slots
+def instant_of(moment: str, zone: str) -> int:
+    """By cron's rule: the first of a repeated time, and the end of the gap for a skipped one."""
+    wall = datetime.fromisoformat(moment)
+    if wall.tzinfo:
+        return int(wall.timestamp()) * 1000
+    first, second = (_instant(wall, ZoneInfo(zone), fold) for fold in (0, 1))
+    return first if first <= second else jump_between(second, first, ZoneInfo(zone))
+
+
+def deadline_of(deadline: str, slot_ms: int, zone: str) -> int:
+    if ":" not in deadline:
+        return slot_ms + duration_ms(deadline)
+    day = local_time(slot_ms, zone).date()
+    candidates = (instant_of(f"{day + timedelta(later)}T{deadline}", zone) for later in range(3))
+    return next(each for each in candidates if each >= slot_ms)
 
 
 def local_time(time_ms: int, zone: str) -> datetime:
@@ -85,12 +144,12 @@ def local_time(time_ms: int, zone: str) -> datetime:
 
 
 @lru_cache(maxsize=256)
-def _slots_on_utc_day(expression: str, zone: str, day: int) -> list[int]:
-    cron = parse_cron(expression)
+def _slots_on_utc_day(days: Days, zone: str, day: int) -> list[int]:
+    cron = parse_cron(days.expression)
     slots = {
         slot
         for local_day in (day - 1, day, day + 1)
-        if cron.fires_on(_EPOCH + timedelta(days=local_day))
+        if days.has(_EPOCH.date() + timedelta(local_day))
         for slot in _slots_on_local_day(cron, ZoneInfo(zone), local_day)
     }
     return sorted(slot for slot in slots if slot // DAY_MS == day)
@@ -130,7 +189,7 @@ def jump_between(early_ms: int, late_ms: int, zone: ZoneInfo) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _matching_day(expression: str, day: int, direction: int) -> int:
-    """The nearest day that the date fields match, counted from 1970. `day` itself may be it."""
-    cron = parse_cron(expression)
-    return next(n for n in count(day, direction) if cron.fires_on(_EPOCH + timedelta(days=n)))
+def _matching_day(days: Days, day: int, direction: int) -> int | None:
+    """The nearest day with slots, counted from 1970. `day` itself may be it."""
+    searched = range(day, day + direction * SEARCHED_DAYS, direction)
+    return next((n for n in searched if days.has(_EPOCH.date() + timedelta(n))), None)

@@ -4,19 +4,65 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ..model.cron import Cron, CronField, parse_cron
-from ..model.declaration import CronTrigger, EventTrigger, IntervalTrigger, Trigger
+from ..model.declaration import CronTrigger, EventTrigger, IntervalTrigger, OnceTrigger, Trigger
 from ..model.events import FINISHED
+from ..model.moments import is_date
+from ..model.workdays import WEEKDAY_NAMES, WEEKDAYS, WEEKEND, Workdays
+from .slots import instant_of, local_time
 
 _UNITS = {"m": "minute", "h": "hour", "d": "day"}
 
 
 def describe(trigger: Trigger) -> str:
+    if isinstance(trigger, OnceTrigger):
+        return f"Once, on {_moment(trigger.at, trigger.timezone)} ({trigger.timezone})"
     if isinstance(trigger, CronTrigger):
-        return f"{_describe_cron(trigger.expression)} ({trigger.timezone})"
-    if isinstance(trigger, IntervalTrigger):
+        words = _describe_cron(trigger.expression)
+        words = _with_workdays(words, trigger.workdays) if trigger.workdays else words
+    elif isinstance(trigger, IntervalTrigger):
         number, unit = trigger.every[:-1], _UNITS[trigger.every[-1]]
-        return f"Every {unit}" if number == "1" else f"Every {number} {unit}s"
-    return _describe_event(trigger) if isinstance(trigger, EventTrigger) else "Only on request"
+        words = f"Every {unit}" if number == "1" else f"Every {number} {unit}s"
+    else:
+        return _describe_event(trigger) if isinstance(trigger, EventTrigger) else "Only on request"
+    zone, bounds = trigger.timezone or "UTC", {"from": trigger.start, "until": trigger.end}
+    span = " ".join(f"{word} {_moment(each, zone)}" for word, each in bounds.items() if each)
+    return words + f", {span}" * bool(span) + f" ({zone})" * bool(span or trigger.timezone)
+
+
+def _moment(text: str, zone: str) -> str:
+    time = local_time(instant_of(text, zone), zone)
+    clock = f" at {time:%H:%M:%S}".removesuffix(":00")
+    return f"{time.day} {time:%B %Y}{clock * (not is_date(text))}"
+
+
+def _with_workdays(words: str, given: Workdays) -> str:
+    weekend = " and ".join(f"{WEEKDAY_NAMES[WEEKDAYS.index(day)]}s" for day in given.weekend)
+    count = len(given.closed)
+    closed = [
+        weekend * (given.weekend != WEEKEND),
+        f"the holidays of {' and '.join(given.holidays)}" * bool(given.holidays),
+        f"{count} closed date{'s' * (count != 1)}" * bool(count),
+    ]
+    details = [f"not {' or '.join(filter(None, closed))}"] * any(closed)
+    details += ["with no weekend"] * (not given.weekend)
+    if given.nth:
+        which = {1: "first", -1: "last"}.get(given.nth) or _ordinal(abs(given.nth))
+        days = f"on the {which}{' last' * (given.nth < -1)} working day of the month"
+    else:
+        days = "on working days"
+    if words.endswith(", every day"):
+        words = f"{words.removesuffix(', every day')}, {days}"
+    elif given.otherwise == "skip":
+        words += f", only {days}"
+    else:
+        words += f", or else on the {given.otherwise} working day"
+        words += f", and only {days}" * bool(given.nth)
+    return ", ".join([words, *details])
+
+
+def _ordinal(number: int) -> str:
+    ending = "th" if 10 < number < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{ending}"
 
 
 def _describe_event(trigger: EventTrigger) -> str:
@@ -58,14 +104,34 @@ def _without_uneven_step(field: CronField, cycle: int | None = None) -> CronFiel
     step = int(first.removeprefix("*/")) if first.startswith("*/") else None
     if step is None or (cycle and step < cycle and cycle % step == 0):
         return field
-    return replace(field, text=",".join([*map(str, field.values), *"L" * field.last_day]))
+    return replace(field, text=",".join([*map(str, field.values), *field.by_month]))
 
 
 def _words(cron: Cron) -> str:
     from cron_descriptor import ExpressionDescriptor, Options
 
     options = Options(use_24hour_time_format=True, locale_code="en_US")
-    if cron.day.last_day and cron.day.values:
-        numbered = replace(cron.day, last_day=False, text=cron.day.text.removesuffix(",L"))
-        return f"{_words(replace(cron, day=numbered))}, and on the last day of the month"
-    return str(ExpressionDescriptor(str(cron), options).get_description())
+    forms = [*cron.day.by_month, *cron.weekday.by_month]
+    plain = replace(cron, day=_numbered(cron.day), weekday=_numbered(cron.weekday))
+    words = str(ExpressionDescriptor(str(plain), options).get_description())
+    if not forms:
+        return words
+    has_others = any(field.by_month and field.values for field in (cron.day, cron.weekday))
+    days = f", {'and ' * has_others}on {' and '.join(map(_day_in_month, forms))} of the month"
+    start, only, months = words.partition(", only in ")
+    return words + days if has_others else start + days + only + months
+
+
+def _numbered(field: CronField) -> CronField:
+    """cron-descriptor knows the other forms only when they stand alone."""
+    items = [item for item in field.text.split(",") if item not in field.by_month]
+    return replace(field, text=",".join(items) or "*")
+
+
+def _day_in_month(form: str) -> str:
+    if form.startswith("L-"):
+        return f"the {_ordinal(int(form[2:]) + 1)} last day"
+    if form.startswith("L"):
+        return "the last day" if form == "L" else "the last weekday"
+    which = "last" if form.endswith("L") else _ordinal(int(form[2:]))
+    return f"the {which} {WEEKDAY_NAMES[int(form[0]) - 1]}"

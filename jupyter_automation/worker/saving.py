@@ -83,7 +83,7 @@ class Saver:
             for kind, content in self._export(result, stopper).items():
                 save(kind, content)
                 format_paths[kind] = self._path(kind)
-            is_success = result["status"] == "succeeded"
+            is_success = result["status"] == "succeeded" and not self._job.get("awaits_checks")
         finally:
             publish_latest(self._job, contents, is_success=is_success)
 

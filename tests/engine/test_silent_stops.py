@@ -9,7 +9,7 @@ import pytest
 
 from jupyter_automation import AutomationError
 from jupyter_automation.store import releases
-from jupyter_automation.timing.slots import CronCalendar
+from jupyter_automation.timing.slots import Calendar
 from tests.support.manifests import calling, on, starting, step, write_tool, write_workflow
 from tests.support.notebooks import cron, every, install_kernel
 from tests.support.rig import DAY, HOUR, MINUTE
@@ -165,9 +165,9 @@ async def test_a_store_that_is_emptied_is_never_used_as_if_new(rig):
 async def test_catching_up_leaves_the_loop_and_the_store_free(rig, monkeypatch):
     for n in range(60):
         await rig.apply(f"k{n}", cron(f"{n} * * * *"))
-    threads, count = [], CronCalendar.count
+    threads, count = [], Calendar.count
     monkeypatch.setattr(
-        CronCalendar, "count", lambda *a: threads.append(threading.current_thread()) or count(*a)
+        Calendar, "count", lambda *a: threads.append(threading.current_thread()) or count(*a)
     )
     rig.clock.now += 3 * DAY
     catching_up = asyncio.create_task(rig.call("due"))

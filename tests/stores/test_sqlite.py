@@ -53,7 +53,8 @@ async def test_no_tick_or_page_reads_a_whole_table(rig):
     for query in queries:
         for *_, step in rig.sql(f"EXPLAIN QUERY PLAN {query}"):
             reads_all = step.startswith("SCAN") or step.endswith("(workspace_id=?)")
-            is_small = any(each in step for each in ("queue", "own", "under_way", "CONSTANT ROW"))
+            small = ("queue", "own", "under_way", "by_deadline", "CONSTANT ROW")  # Only open rows.
+            is_small = any(each in step for each in small)
             assert is_small or not reads_all, (step, query)
 
 

@@ -1,25 +1,34 @@
 import json
 import random
 from datetime import UTC, datetime, timedelta
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from jupyter_automation.model.cron import parse_cron
+from jupyter_automation.timing.days import Days
 from jupyter_automation.timing.misfire import plan_due
-from jupyter_automation.timing.slots import CronCalendar, IntervalCalendar, upcoming
+from jupyter_automation.timing.slots import Calendar, CronRhythm, IntervalRhythm
 from tests.support.rig import DAY, MINUTE, ms
 
 CASES = (Path(__file__).parent.parent / "data/dst-cases.jsonl").read_text().splitlines()
+
+
+def cron_calendar(expression, zone):
+    return Calendar(CronRhythm(Days(expression, None), zone), zone)
+
+
+def upcoming(calendar, after_ms, count):
+    return [*islice(calendar.slots_after(after_ms), count)]
 
 
 @pytest.mark.parametrize(
     "case", [*map(json.loads, CASES)], ids=lambda c: f"{c['timezone']} {c['expression']}"
 )
 def test_clock_changes(case):
-    calendar = CronCalendar(str(parse_cron(case["expression"])), case["timezone"])
+    calendar = cron_calendar(str(parse_cron(case["expression"])), case["timezone"])
     expected = [ms(slot) for slot in case["slots"]]
     assert upcoming(calendar, ms(case["after"]), len(expected)) == expected
     assert [calendar.before(slot) for slot in expected[1:]] == expected[:-1]
@@ -42,7 +51,7 @@ def test_clock_changes(case):
     ],
 )
 def test_days(expression, dates):
-    slots = upcoming(CronCalendar(expression, "UTC"), ms("2027-01-01T00:00Z"), 3)
+    slots = upcoming(cron_calendar(expression, "UTC"), ms("2027-01-01T00:00Z"), 3)
     assert [f"{datetime.fromtimestamp(slot / 1000, UTC):%F}" for slot in slots] == dates
 
 
@@ -110,7 +119,7 @@ def test_slots_match_a_minute_by_minute_model(zone, day):
         fields = [random_field(rng, *each) for each in ranges]
         if rng.random() < 0.2:
             fields[2] = (f"{fields[2][0]},L", fields[2][1])
-        calendar = CronCalendar(str(parse_cron(" ".join(text for text, _ in fields))), zone)
+        calendar = cron_calendar(str(parse_cron(" ".join(text for text, _ in fields))), zone)
         expected = watch_the_clock(fields, ZoneInfo(zone), start, 4 * 1440)
         *slots, beyond = upcoming(calendar, start_ms, len(expected) + 1)
         assert (slots, beyond > start_ms + 4 * DAY) == (expected, True), calendar
@@ -121,7 +130,7 @@ def test_slots_match_a_minute_by_minute_model(zone, day):
 
 
 def test_an_interval_never_drifts():
-    calendar = IntervalCalendar(every_ms=5 * MINUTE, anchor_ms=1234)
+    calendar = Calendar(IntervalRhythm(every_ms=5 * MINUTE, anchor_ms=1234), None)
     assert upcoming(calendar, 1234, 2) == [301_234, 601_234]
     assert calendar.after(599_999) == 601_234
     assert calendar.before(601_234) == 301_234
@@ -141,5 +150,5 @@ def test_an_interval_never_drifts():
     ],
 )
 def test_misfire(late_ms, misfire, passed_over, to_run):
-    plan = plan_due(IntervalCalendar(5 * MINUTE, 0), 0, late_ms, misfire)
+    plan = plan_due(Calendar(IntervalRhythm(5 * MINUTE, 0), None), 0, late_ms, misfire)
     assert plan == (passed_over, to_run, (late_ms // 300_000 + 1) * 300_000)

@@ -21,7 +21,8 @@ from . import letters
 from .letters import News
 
 # A held message gives way to later news on its topic, so the last one sent is always current.
-_TOPICS = {"failed": "health", "recovered": "health", "missed": "missed", "blocked": "blocked"}
+_TOPICS = {"failed": "health", "recovered": "health"}
+_TOPICS |= {event: event for event in ("missed", "blocked", "late", "check_failed")}
 # Counts, times, ids and temporary names do not make an error another one.
 _VARYING = re.compile(r"\w*\d\w*|\btmp\w+")
 MAX_UNLIKE = 5  # In one interval. An error that differs every time must not flood a channel.
@@ -91,6 +92,11 @@ def _likeness(
         topic = "past" if recency.is_past(row, occurrence) else topic
         cell = (occurrence.read_report().get("error") or {}).get("cell")
         cause = f"{cell} {_VARYING.sub('', occurrence.summary)}"
+    elif event == "check_failed" and occurrence:
+        # One that fails the run stands in for `failed`, so `recovered` must come after it.
+        is_failure = occurrence.status == "failed" and not recency.is_past(row, occurrence)
+        topic = _TOPICS["failed"] if is_failure else topic
+        cause = str([each["passed"] for each in occurrence.read_report()["checks"]])
     elif event != "recovered":
         cause = f"{occurrence and occurrence.reason} {_VARYING.sub('', remarks)}"
     return f"{topic}:{event} {sha256(cause.encode()).hexdigest()[:16]}"

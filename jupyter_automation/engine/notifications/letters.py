@@ -24,6 +24,8 @@ _HEADLINES = {
     "recovered": "has recovered",
     "missed": "missed a run",
     "blocked": "is blocked",
+    "late": "is late",
+    "check_failed": "failed a check",
 }
 _ENDINGS = {"notebook": ".ipynb", "html": " with code.html", "report": ".html", "pdf": ".pdf"}
 
@@ -69,6 +71,8 @@ def write(notify: Notify, news: News, remarks: str) -> tuple[str, str, Letter]:
     values = "\n".join(f"{name}: {_shown(value)}" for name, value in recorded)
     if notify.body and news.is_good:
         subject = f"{letter.title}, {day.day} {day:%B %Y}"
+        failed = [each["message"] for each in run.get("checks", []) if each["passed"] is False]
+        letter.notes += [f"A check failed: {each}" for each in failed]
         paragraphs = [run.get("news", ""), values]
         letter.report = run.get("output_path")
         letter.warning_count = len(run.get("warnings", []))
@@ -113,7 +117,7 @@ def _subject(notify: Notify, news: News, letter: Letter) -> str:
     subject = fill_text(template, value_of)
     # Or a failure would read as the usual report.
     is_misleading = not news.is_good and len(notify.when) > 1 and "${status}" not in template
-    return f"{news.event.capitalize()}: {subject}" if is_misleading else subject
+    return f"{news.event.capitalize().replace('_', ' ')}: {subject}" if is_misleading else subject
 
 
 def _shown(value: Any) -> str:

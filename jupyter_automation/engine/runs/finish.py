@@ -10,12 +10,13 @@ from ...store.transaction import Transaction
 from .. import metrics
 from ..context import Settings
 from ..triggers import events
+from . import checks, deadlines
 from .health import HealthUpdate
 from .statuses import move
 
 REMOVED = "Cancelled: the automation was removed"
 _IN_REPORT = {"progress", "error", "outputs", "output_path", "format_paths", "kernel_start"}
-_IN_REPORT |= {"peak_memory_bytes", "usage"}
+_IN_REPORT |= {"peak_memory_bytes", "usage", "checks"}
 _NOT_KEPT = {"status", "reason", "summary", "elapsed_ms", "files", "state", "snapshot", "news"}
 
 
@@ -47,8 +48,11 @@ async def close(tx: Transaction, attempt: AttemptRow, result: Result) -> JsonObj
 async def end(
     tx: Transaction, settings: Settings, occurrence: OccurrenceRow, result: Result
 ) -> None:
+    result = await checks.judged(tx, occurrence, result)
     detail = await close(tx, attempt := occurrence.current, result)
     end_as(occurrence, attempt)
+    occurrence.failed_checks = sum(each["passed"] is False for each in result.get("checks", []))
+    deadlines.settle(occurrence)
     metrics.ended(tx, attempt)
     row = await automations.get(tx, occurrence.key)
     is_a_run = occurrence.follow_up is None  # A chat about a run is news to nobody else.

@@ -12,10 +12,12 @@ from ...store import automations, occurrences
 from ...store.automations import AutomationRow
 from ...store.occurrences import OccurrenceRow
 from ...store.transaction import Transaction
+from ...timing.faults import uncovered_years
+from ...timing.slots import calendar_of
 from ..context import Settings
 from ..notifications import compose
 from ..triggers.schedules import record_slots
-from . import compare, facts, recency, retries
+from . import checks, compare, facts, recency, retries
 
 MAX_NEWS_CHARACTERS = 4000
 MAX_WARNINGS = 5
@@ -40,6 +42,9 @@ class HealthUpdate:
         if occurrence.status in FAILURES:
             with suppress(ValueError, LookupError):  # A damaged success must not hide a failure.
                 await self._compare_with_last_success()
+        if occurrence.cause in ("schedule", "backfill") and (rule := row.readable_rule):
+            calendar = calendar_of(rule.trigger, row.anchor_ms)
+            self._detail["warnings"] += uncovered_years(calendar, [occurrence.scheduled_at_ms])
         if occurrence.rehearsal:
             return
         is_a_slot = occurrence.status != "skipped" and not occurrence.one_off_inputs
@@ -49,19 +54,26 @@ class HealthUpdate:
             and recency.may_replace_latest(row, occurrence)
         ):
             row.latest_slot_ms = occurrence.scheduled_at_ms
+        if "checks" in result and occurrence.is_ordinary and not self._is_past:
+            row.failed_checks = occurrence.failed_checks
         if result.get("pause"):
             await self._pause("The notebook paused its own automation.", is_news=False)
         if occurrence.status == "succeeded":
             await self._succeed(result)
-        elif occurrence.status in FAILURES and not retries.queue_by_policy(
-            occurrence, self._policy.retry, self._tx.now_ms
-        ):
+        elif occurrence.status in FAILURES and not self._queue_retry():
             await self._fail(result.get("needs_attention", False))
         await automations.save(self._tx, row)
 
     async def of_giving_up(self) -> None:
         await self._fail(needs_attention=False)
         await automations.save(self._tx, self._row)
+
+    def _queue_retry(self) -> bool:
+        occurrence = self._occurrence
+        # A workflow's retry keeps the steps that succeeded, so it would judge the same values.
+        is_futile = occurrence.reason == checks.REASON and occurrence.current.claim is None
+        retry = None if is_futile else self._policy.retry
+        return retries.queue_by_policy(occurrence, retry, self._tx.now_ms)
 
     async def _succeed(self, result: Result) -> None:
         row, occurrence = self._row, self._occurrence
@@ -73,7 +85,11 @@ class HealthUpdate:
                 await automations.save_document(self._tx, row.key, "state", result["state"])
         if occurrence.is_ordinary:
             row.last_success_ms = max(row.last_success_ms or 0, occurrence.scheduled_at_ms)
+            if occurrence.position > row.late_position:
+                row.late_position = 0
         self._note_newest()
+        if occurrence.failed_checks:
+            await self._announce(["check_failed"])
         text = result.get("news", "")
         news = "" if text == occurrence.summary else text[:MAX_NEWS_CHARACTERS]
         if row.failures and recency.may_recover(row, occurrence):
@@ -117,7 +133,8 @@ class HealthUpdate:
             row.failures += 1
         self._note_newest()
         changed = "; ".join(each["summary"] for each in self._detail.get("changes", [])[:10])
-        await self._announce(["failed"], changed and f"Since the last success: {changed}.")
+        events: list[NotifyEvent] = ["check_failed"] if occurrence.failed_checks else []
+        await self._announce([*events, "failed"], changed and f"Since the last success: {changed}.")
         streak = 0 if self._is_past else row.failures - row.failures_at_resume
         on_unknown = policy.on_unknown_outcome or ("pause" if needs_attention else "")
         if occurrence.status == "outcome_unknown" and on_unknown == "pause":
@@ -143,7 +160,9 @@ class HealthUpdate:
         warnings = [f"Warning: {each}" for each in self._detail["warnings"]]
         if (more := len(warnings) - MAX_WARNINGS) > 0:
             warnings[MAX_WARNINGS:] = [f"And {more} more."]
-        text = "\n\n".join(filter(None, [*remarks, news, "\n".join(warnings)]))
+        verdicts = self._occurrence.read_report().get("checks", [])
+        failed = "\n".join(f"Check: {c['message']}" for c in verdicts if c["passed"] is False)
+        text = "\n\n".join(filter(None, [failed, *remarks, news, "\n".join(warnings)]))
         detail = self._detail | {"news": news}
         await compose.announce(
             self._tx, self._settings, self._row, events, self._occurrence, text, detail

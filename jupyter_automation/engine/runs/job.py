@@ -89,6 +89,8 @@ def _job(context: Context, order: JobOrder) -> Job:
         job["timeout_seconds"] = min(order.timeout_seconds, own_limit)
     if item:
         job["index"], job["title"] = item.position, f"{job['title']}: {item.name}"
+    if not step and any(check.fail for check in order.rule.checks or []):
+        job["awaits_checks"] = True
     if step:
         job["step"] = step
     elif event := occurrence.read_event():

@@ -59,7 +59,7 @@ async def claim(context: Context, queued: OccurrenceRow) -> AttemptRow | None:
         if await _may_start(tx, context, row, queued):
             queued.last, queued.attempt_id = attempt, attempt.attempt_id
             queued.revision_id, queued.not_before_ms = row.revision_id, None
-            queued.warning_count = 0
+            queued.warning_count = queued.failed_checks = 0
             move(queued, "running", "Running")
             metrics.started(tx, queued)
             await occurrences.save(tx, queued)

@@ -8,6 +8,7 @@ from typing import Self
 from ulid import ULID
 
 from ... import faults
+from ...model.declaration import zone_of
 from ...model.errors import cause_and_remedy
 from ...model.fields import Cause, NotifyEvent
 from ...store import automations, occurrences
@@ -19,6 +20,7 @@ from ...timing.slots import calendar_of
 from .. import metrics
 from ..context import Context, Settings
 from ..notifications import compose
+from ..runs import deadlines
 from ..runs.statuses import move
 from ..targets import recheck, unreadable_message
 
@@ -43,7 +45,7 @@ log = logging.getLogger(__name__)
 def new_occurrence(row: AutomationRow, cause: Cause, slot_ms: int, now_ms: int) -> OccurrenceRow:
     """The caller saves both rows."""
     row.last_position += 1
-    return OccurrenceRow(
+    occurrence = OccurrenceRow(
         str(ULID()),
         row.key,
         row.last_position,
@@ -53,8 +55,10 @@ def new_occurrence(row: AutomationRow, cause: Cause, slot_ms: int, now_ms: int) 
         slot_ms,
         now_ms,
         lane={"manual": REQUESTED, "backfill": BACKFILLED}.get(cause, TRIGGERED),
-        timezone=getattr(row.rule.trigger, "timezone", None),
+        timezone=zone_of(row.rule.trigger),
     )
+    deadlines.set_deadline(row.rule, occurrence, slot_ms)
+    return occurrence
 
 
 def skip(
@@ -66,6 +70,7 @@ def skip(
         summary += f". {cause_and_remedy(blocked.splitlines()[0])[0][:300]}"
     move(occurrence, "skipped", summary, reason, now_ms)
     occurrence.skipped_count, occurrence.skipped_to_ms = span.slots, span.last_ms
+    deadlines.settle(occurrence)
     return occurrence
 
 
@@ -157,7 +162,7 @@ async def record_slots(tx: Transaction, settings: Settings, *rows: AutomationRow
             new.append(new_occurrence(row, "schedule", slot, tx.now_ms))
             await load.admit(tx, settings, new[-1])
         row.last_slot_ms = max(plan.to_run or [plan.passed_over.last_ms if plan.passed_over else 0])
-        row.next_due_ms = plan.next_due_ms
+        row.plan(plan.next_due_ms)
         for occurrence in new:
             if occurrence.reason == "misfire":
                 await compose.announce(tx, settings, row, ["missed"], occurrence)
@@ -194,6 +199,8 @@ async def record_passed_over(
     """Lengthens the automation's stretch, or returns a new occurrence for the caller to insert."""
     reason = "misfire" if row.status == "active" else row.status
     if row.stretch_id and (stretch := await occurrences.get(tx, row.stretch_id)):
+        if not stretch.awaits_deadline:  # Each day that it stays blocked, a result is late.
+            deadlines.set_deadline(row.rule, stretch, span.first_ms)
         longer = span._replace(slots=span.slots + (stretch.skipped_count or 0))
         await occurrences.save(tx, skip(stretch, reason, longer, tx.now_ms, row.blocked))
         return []

@@ -6,6 +6,7 @@ from typing import get_args
 from ulid import ULID
 
 from ...actions.prompt.fields import PromptTarget
+from ...engine.runs import deadlines
 from ...engine.triggers import watched_files
 from ...engine.triggers.events import trigger_of
 from ...engine.triggers.schedules import record_slots
@@ -33,7 +34,7 @@ from ..request import (
 )
 from . import prompt_file, written_text
 from .lifecycle import set_paused
-from .validate import Checked, check
+from .validate import Checked, check, lack_of_slots
 
 
 @once
@@ -46,6 +47,7 @@ async def apply(call: Call, request: params.Apply) -> records.Acknowledgement:
         _check_guards(row, request, declaration)
         key = declaration.automation.key
         checked.draft.add(await prompt_file.spare_leftover(call, request, key, row))
+        _refuse_if_over(tx, row, declaration)
         if row is None or row.removed:
             row, changed = await activate(tx, declaration, row, baseline), True
         else:
@@ -80,6 +82,7 @@ async def update(call: Call, request: params.Update) -> records.Acknowledgement:
         row = await find_guarded(tx, request)
         check_content_hash(row, request.expected_content_hash)
         checked.draft.add(await prompt_file.spare_leftover(call, request, row.key, row))
+        _refuse_if_over(tx, row, declaration)
         changed = await revise(call, tx, row, declaration, baseline)
         await written_text.keep(tx, declaration, "", changed=changed)
         changed |= await prompt_file.save(call, request, row.key, may_replace=False)
@@ -90,6 +93,12 @@ def _accepted(draft: Draft) -> Declaration:
     if draft.declaration is None or not draft.valid:
         raise refusal(draft.diagnostics)
     return draft.declaration
+
+
+def _refuse_if_over(tx: Transaction, row: AutomationRow | None, new: Declaration) -> None:
+    """Its last slot may have passed since it was checked."""
+    if fault := lack_of_slots(row, new.automation.trigger, tx.now_ms):
+        raise refusal([fault])
 
 
 def _acknowledge(row: AutomationRow, changed: bool, checked: Checked) -> records.Acknowledgement:
@@ -184,9 +193,13 @@ async def revise(
     if changed:
         if not keeps_cadence:
             await record_slots(tx, call.context.settings, row)
+        if (old := row.readable_rule) is None or old.checks != declaration.automation.checks:
+            row.failed_checks = 0
         row.revision_id, row.content_hash = str(ULID()), declaration.content_hash()
         row.definition, row.executor = definition, declaration.automation.executor
         await automations.add_revision(tx, row)
+        if old is None or old.policy.deadline != row.rule.policy.deadline:
+            await deadlines.follow_declaration(tx, row)
     if not keeps_cadence:
         await _restart_trigger(tx, row, baseline)
     row.blocked, row.unreadable = None, 0  # Its target has just been checked.
@@ -197,7 +210,7 @@ async def revise(
 async def _restart_trigger(tx: Transaction, row: AutomationRow, baseline: Stamps) -> None:
     trigger, row.anchor_ms = row.rule.trigger, tx.now_ms
     calendar = calendar_of(trigger, tx.now_ms)
-    row.next_due_ms = calendar.after(max(tx.now_ms, row.last_slot_ms)) if calendar else None
+    row.plan(calendar.after(max(tx.now_ms, row.last_slot_ms)) if calendar else None)
     event = trigger.event if isinstance(trigger, EventTrigger) else None
     if event != row.event:
         row.event, row.stretch_id = event, None

@@ -25,6 +25,6 @@ def _suspects(root: Path, rows: list[AutomationRow]) -> list[AutomationRow]:
     for row in rows:
         if rule := row.readable_rule:
             has_files = all(map(exists, rule.action.paths(row.key)))
-            if row.status == ("dependency_blocked" if has_files else "active"):
+            if row.effective_status == ("dependency_blocked" if has_files else "active"):
                 found.append(row)
     return found

@@ -3,6 +3,7 @@
 import asyncio
 from base64 import b64encode
 from functools import partial
+from typing import get_args
 
 from ...engine.notifications import parcels
 from ...engine.notifications.channels import known_channels, open_channel
@@ -59,7 +60,7 @@ async def preview_message(call: Call, request: editing.PreviewMessage) -> editin
 
 
 async def _newest_news(call: Call, rule: Rule, notify: Notify) -> tuple[News, str | None]:
-    liked: list[NotifyEvent] = ["succeeded", "failed", "recovered", "missed", "blocked"]
+    liked: list[NotifyEvent] = ["succeeded", *get_args(NotifyEvent)]
     event = next(each for each in liked if each in notify.when)
     async with call.context.store.read() as tx:
         news = News(rule, event, local_time(tx.now_ms, rule.timezone), status=event)

@@ -54,6 +54,8 @@ async def overview(call: Call, request: dashboard.Overview) -> dashboard.Overvie
         ],
         total=len(rows),
         troubled=sum(map(_is_troubled, rows)),
+        late=sum(bool(row.late_position) for row in rows if not row.removed),
+        with_failed_checks=sum(bool(row.failed_checks) for row in rows if not row.removed),
         removed=len(removed),
         removed_running=sum(row.key in running for row in removed),
         now_ms=tx.now_ms,
@@ -62,7 +64,8 @@ async def overview(call: Call, request: dashboard.Overview) -> dashboard.Overvie
 
 
 def _is_troubled(row: AutomationRow) -> bool:
-    return not row.removed and bool(row.attention_id or row.blocked or row.failures)
+    signs = row.attention_id, row.blocked, row.failures, row.late_position, row.failed_checks
+    return not row.removed and any(signs)
 
 
 def _urgency(row: AutomationRow) -> tuple[int, int, str]:

@@ -1,4 +1,4 @@
-"""`upcoming`: the slots to come, as a list and by day, with the clock changes among them."""
+"""`upcoming`: the slots to come, as a list and by day, with holidays and clock changes."""
 
 import asyncio
 import heapq
@@ -21,10 +21,11 @@ from ...model.json_values import JsonObject
 from ...model.params import LATEST_MS
 from ...store import automations
 from ...store.automations import AutomationRow
-from ...timing.slots import DAY_MS, Calendar, CronCalendar, calendar_of, jump_between, local_time
+from ...timing.slots import DAY_MS, Calendar, calendar_of, jump_between, local_time
 from ...timing.words import describe
 from ..cursors import read_cursor, write_cursor
 from ..request import Call, find
+from .holidays import passed_over
 from .lost_files import rechecked
 
 CLOCK_CHANGE_HORIZON_MS = 366 * DAY_MS
@@ -40,10 +41,6 @@ class _Schedule:
     calendar: Calendar
     key: str | None
     title: str | None = None
-
-    @property
-    def zone(self) -> str | None:
-        return self.calendar.zone if isinstance(self.calendar, CronCalendar) else None
 
 
 async def upcoming(call: Call, request: dashboard.Upcoming) -> dashboard.Agenda:
@@ -71,12 +68,12 @@ def _agenda(
     if slots:  # A clock change between two pages belongs to the later.
         last_ms = max(each.last_at_ms or each.scheduled_at_ms for each in slots)
         spans.append((max(after_ms, _read_place(request)[0]), last_ms))
-    days = []
+    days, calendars = [], Counter(each.calendar for each in schedules)
     if request.month:
         midnights = _midnights(request.month, request.timezone)
-        days = _days(Counter(each.calendar for each in schedules), midnights, now_ms)
+        days = _days(calendars, midnights, now_ms)
         spans.append((midnights[0][1], midnights[-1][1]))
-    zones = {each.zone for each in schedules if each.zone}
+    zones = {each.zone for each in calendars if each.zone}
     changes = {
         change
         for zone in zones | {request.timezone}
@@ -87,6 +84,7 @@ def _agenda(
         slots=slots,
         days=days,
         clock_changes=sorted(changes, key=lambda change: (change.at_ms, change.timezone)),
+        holidays=passed_over(calendars, [(max(a, now_ms), b - 1) for a, b in spans]),
         description=describe(trigger) if trigger else None,
         now_ms=now_ms,
         timezone=request.timezone,
@@ -159,8 +157,8 @@ def _slots(
     schedule: _Schedule, after_ms: int, request: dashboard.Upcoming
 ) -> Iterator[dashboard.UpcomingSlot]:
     calendar, zone = schedule.calendar, request.timezone
-    while True:
-        first_ms, count, last_ms = calendar.after(after_ms), 1, None
+    while (first_ms := calendar.after(after_ms)) is not None:
+        count, last_ms = 1, None
         if request.fold:
             end_ms = _midnight(local_time(first_ms, zone).date() + timedelta(1), zone)
             if (that_day := calendar.count(first_ms, end_ms - 1)) >= FOLD_FROM:
@@ -169,7 +167,7 @@ def _slots(
             key=schedule.key,
             title=schedule.title,
             scheduled_at_ms=first_ms,
-            timezone=schedule.zone,
+            timezone=calendar.zone,
             count=count,
             last_at_ms=last_ms,
         )

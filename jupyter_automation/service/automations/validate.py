@@ -2,11 +2,13 @@
 
 import asyncio
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 
 from ...actions.notebook.check import inspect_notebook as inspect
@@ -25,7 +27,7 @@ from ...engine.triggers.watched_files import fields_of, obstacles, would_match
 from ...exchange.messages import Rendering
 from ...exchange.threads import in_own_thread
 from ...model import params, records
-from ...model.declaration import EventTrigger, Rule
+from ...model.declaration import EventTrigger, Rule, Trigger
 from ...model.diagnostics import Diagnostic, error, warning
 from ...model.drafts import Draft, read_draft
 from ...model.errors import AutomationError, quoted
@@ -36,9 +38,11 @@ from ...model.releases import Frozen
 from ...reports.chromium import ChromiumError, find_chromium
 from ...store import automations
 from ...store.automations import AutomationRow
-from ...timing.slots import calendar_of, local_time, upcoming
+from ...timing.faults import doubts, no_slot_left
+from ...timing.slots import calendar_of, local_time
 from ...timing.words import describe
 from ..request import Call, find
+from .holidays import passed_over
 
 
 @dataclass
@@ -66,9 +70,20 @@ async def check(
     draft = await asyncio.to_thread(read_draft, definition, yaml_text)
     if draft.declaration is None:
         return Checked(draft)
-    resolution = await check_rule(call, draft.declaration.automation, prompt_text=prompt)
-    draft.add([*resolution.diagnostics, *await _silences(call, draft.declaration.automation)])
+    rule = draft.declaration.automation
+    resolution = await check_rule(call, rule, prompt_text=prompt)
+    draft.add([*resolution.diagnostics, *await _silences(call, rule)])
+    async with call.context.store.read() as tx:
+        row = await automations.get(tx, rule.key)
+    if fault := await asyncio.to_thread(lack_of_slots, row, rule.trigger, tx.now_ms):
+        draft.add([fault])
     return Checked(draft, resolution)
+
+
+def lack_of_slots(row: AutomationRow | None, trigger: Trigger, now_ms: int) -> Diagnostic | None:
+    """Only a new trigger needs a slot to come."""
+    is_new = row is None or row.removed or not row.has_trigger(trigger)
+    return no_slot_left(trigger, now_ms) if is_new else None
 
 
 async def _silences(call: Call, rule: Rule) -> list[Diagnostic]:
@@ -108,7 +123,7 @@ def _without_chromium(rule: Rule, rendering: Rendering) -> list[Diagnostic]:
 
 
 def _never_ends_so(followed: AutomationRow, cause: str | None) -> list[Diagnostic]:
-    is_scheduled = followed.next_due_ms is not None
+    is_scheduled = followed.next_due_ms is not None or followed.completed
     if {"schedule": is_scheduled, "event": followed.event}.get(cause or "", True):
         return []
     message = f"The trigger of {quoted(followed.key)} is no {cause}. Check which cause you meant."
@@ -146,6 +161,7 @@ async def check_rule(
         for index, notify in enumerate(rule.notify)
         if (problem := unknown_channel(channels, notify.channel))
     )
+    resolution.diagnostics.extend(await asyncio.to_thread(lambda: [*doubts(rule, now_ms)]))
     if any(notify.to for notify in rule.notify):
         resolution.diagnostics.extend(await asyncio.to_thread(_misaddressed, rule, channels))
     trigger, root = rule.trigger, call.context.workspace.root
@@ -194,7 +210,10 @@ async def preview(call: Call, request: params.Preview) -> records.Preview:
         if row.has_trigger(rule.trigger):
             anchor_ms = row.anchor_ms
     calendar = calendar_of(rule.trigger, anchor_ms)
-    slots = upcoming(calendar, after_ms, request.count) if calendar else []
+    wanted = islice(calendar.slots_after(after_ms), request.count) if calendar else ()
+    slots = await asyncio.to_thread(list[int], wanted)
+    spans = [(after_ms, slot) for slot in slots[-1:]]
+    holidays = await asyncio.to_thread(passed_over, Counter(filter(None, [calendar])), spans)
     sample, matches = request.sample_event, None
     given = RunInputs(slots[0] if slots else after_ms, {}, None)
     if sample is not None:
@@ -221,6 +240,7 @@ async def preview(call: Call, request: params.Preview) -> records.Preview:
             records.Slot(scheduled_at_ms=ms, scheduled_at=local_time(ms, rule.timezone).isoformat())
             for ms in slots
         ],
+        holidays=holidays,
         resolved_inputs=given.inputs(rule, anchor_ms, last_success_ms),
         matches=matches,
     )

@@ -19,6 +19,7 @@ from ...store import automations, packs, releases
 from ...store.automations import AutomationRow
 from ...store.packs import PackRow
 from ...store.transaction import Transaction
+from ...timing.faults import faults_in_a_pack
 from .. import replies
 from ..automations import written_text
 from ..automations.apply import activate, baseline_of, revise
@@ -81,7 +82,9 @@ async def _check(call: Call, contents: PackContents) -> list[Diagnostic]:
                 check_steps, file, frozen, call.context.workspace, tools
             )
     for file, declaration in contents.automations:
-        found += file.placed((await check_rule(call, declaration.automation, unsaved)).diagnostics)
+        rule = declaration.automation
+        found += file.placed((await check_rule(call, rule, unsaved)).diagnostics)
+        found += file.placed(await asyncio.to_thread(faults_in_a_pack, rule, call.context.clock()))
     if errors_in(found):
         raise refusal(found)
     return found

@@ -1,6 +1,7 @@
 """`backfill`, its progress, and `cancel_backfill`."""
 
 import asyncio
+from itertools import islice, takewhile
 
 from ...engine.runs import finish
 from ...engine.triggers import schedules
@@ -9,6 +10,7 @@ from ...model.errors import AutomationError, quoted
 from ...store import automations, occurrences
 from ...store.automations import AutomationRow
 from ...store.transaction import Transaction
+from ...timing.faults import uncovered_years
 from ...timing.slots import calendar_of, local_time
 from ..checks import check_may_queue, check_target
 from ..plans import checked_hash
@@ -58,9 +60,7 @@ def _slots(row: AutomationRow, request: params.Backfill, now_ms: int) -> list[in
     """Those still to come are the schedule's own."""
     calendar = calendar_of(rule.trigger, row.anchor_ms) if (rule := row.readable_rule) else None
     if calendar is None:
-        raise AutomationError(
-            "invalid_request", f"{quoted(row.key)} has no cron or interval schedule. Use run."
-        )
+        raise AutomationError("invalid_request", f"{quoted(row.key)} has no schedule. Use run.")
     if request.parallel > 1 and not row.executor:
         raise AutomationError(
             "invalid_request",
@@ -68,13 +68,12 @@ def _slots(row: AutomationRow, request: params.Backfill, now_ms: int) -> list[in
         )
     if request.from_ms > request.to_ms:
         raise AutomationError("invalid_request", "fromMs: This is after toMs. Swap them.")
-    slots, slot = list[int](), request.from_ms - 1
-    while (slot := calendar.after(slot)) <= min(request.to_ms, now_ms):
-        if len(slots) == MAX_SLOTS:
-            raise AutomationError(
-                "too_large", f"The range has over {MAX_SLOTS:,} slots. Backfill it in parts."
-            )
-        slots.append(slot)
+    last_ms = min(request.to_ms, now_ms)
+    in_range = takewhile(lambda slot: slot <= last_ms, calendar.slots_after(request.from_ms - 1))
+    if len(slots := [*islice(in_range, MAX_SLOTS + 1)]) > MAX_SLOTS:
+        raise AutomationError(
+            "too_large", f"The range has over {MAX_SLOTS:,} slots. Backfill it in parts."
+        )
     return slots
 
 
@@ -89,6 +88,16 @@ def _reply(
     ]
     plan = [row.activation_id, row.content_hash, [slot.scheduled_at_ms for slot in wanted]]
     warnings = [_ALL_ALIKE] * (len(wanted) > 1 and not row.rule.action.schedule_inputs)
+    calendar = calendar_of(row.rule.trigger, row.anchor_ms)
+    warnings += uncovered_years(calendar, (slot.scheduled_at_ms for slot in wanted))
+    if (
+        calendar
+        and request.from_ms < calendar.start_ms
+        and getattr(row.rule.trigger, "start", None)
+    ):
+        warnings.append(
+            "There are no slots before the trigger's start. Move that to reach further."
+        )
     if wanted and (held := _HELD.get(row.status)):
         warnings.append(held)
     return records.Backfill(

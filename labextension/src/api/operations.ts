@@ -6,7 +6,7 @@ export type Acknowledgement = {
   revisionId: string;
   contentHash: string;
   stateVersion: number;
-  effectiveStatus: "removed" | "source_disabled" | "paused" | "dependency_blocked" | "active";
+  effectiveStatus: "removed" | "source_disabled" | "paused" | "completed" | "dependency_blocked" | "active";
   changed: boolean;
   promptHash: string | null;
   diagnostics: Array<Diagnostic>;
@@ -16,6 +16,7 @@ export type Agenda = {
   slots: Array<UpcomingSlot>;
   days: Array<Day>;
   clockChanges: Array<ClockChange>;
+  holidays: Array<Holiday>;
   description: string | null;
   nowMs: number;
   timezone: string;
@@ -35,6 +36,7 @@ export type Attempt = {
   status: "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
   traceback: string | null;
   warnings: Array<string>;
+  checks: Array<CheckResult>;
 };
 
 export type Attention = {
@@ -48,7 +50,7 @@ export type AutomationDetail = {
   revisionId: string;
   contentHash: string;
   stateVersion: number;
-  effectiveStatus: "removed" | "source_disabled" | "paused" | "dependency_blocked" | "active";
+  effectiveStatus: "removed" | "source_disabled" | "paused" | "completed" | "dependency_blocked" | "active";
   title: string | null;
   description: string;
   statusMessage: string | null;
@@ -56,6 +58,8 @@ export type AutomationDetail = {
   source: Source;
   nextDueAtMs: number | null;
   failures: number;
+  late: boolean;
+  failedChecks: number;
   attention: Attention | null;
   lastOccurrence: Occurrence | null;
   definitionYaml: string | null;
@@ -78,7 +82,7 @@ export type AutomationSummary = {
   revisionId: string;
   contentHash: string;
   stateVersion: number;
-  effectiveStatus: "removed" | "source_disabled" | "paused" | "dependency_blocked" | "active";
+  effectiveStatus: "removed" | "source_disabled" | "paused" | "completed" | "dependency_blocked" | "active";
   title: string | null;
   description: string;
   statusMessage: string | null;
@@ -86,6 +90,8 @@ export type AutomationSummary = {
   source: Source;
   nextDueAtMs: number | null;
   failures: number;
+  late: boolean;
+  failedChecks: number;
   attention: Attention | null;
   lastOccurrence: Occurrence | null;
 };
@@ -169,6 +175,31 @@ export type ChannelTest = {
   error: string | null;
 };
 
+export type Check = {
+  that: string;
+  fail?: boolean;
+};
+
+export type CheckResult = {
+  that: string;
+  passed: boolean | null;
+  message: string;
+  fail: boolean;
+};
+
+export type CheckedRun = {
+  occurrenceId: string;
+  scheduledAtMs: number;
+  timezone: string | null;
+  checks: Array<CheckResult>;
+};
+
+export type ChecksPreview = {
+  values: Array<Readable>;
+  runs: Array<CheckedRun>;
+  diagnostics: Array<Diagnostic>;
+};
+
 export type Checkup = {
   healthy: boolean;
   findings: Array<Finding>;
@@ -207,6 +238,9 @@ export type CronTrigger = {
   type: "cron";
   expression: string;
   timezone: string;
+  start?: string | null;
+  end?: string | null;
+  workdays?: Workdays | null;
 };
 
 export type Day = {
@@ -274,9 +308,30 @@ export type History = {
   nextCursor: string | null;
 };
 
+export type Holiday = {
+  date: string;
+  name: string;
+  movedTo: string | null;
+  automations: number;
+};
+
+export type HolidayList = {
+  code: string;
+  name: string;
+  kind: "country" | "subdivision" | "market";
+  aliases: Array<string>;
+};
+
+export type HolidayLists = {
+  lists: Array<HolidayList>;
+};
+
 export type IntervalTrigger = {
   type: "interval";
   every: string;
+  timezone?: string | null;
+  start?: string | null;
+  end?: string | null;
 };
 
 export type Item = {
@@ -393,7 +448,7 @@ export type Notification = {
 };
 
 export type Notify = {
-  when: Array<"failed" | "succeeded" | "recovered" | "missed" | "blocked"> | "failed" | "succeeded" | "recovered" | "missed" | "blocked";
+  when: Array<"failed" | "succeeded" | "recovered" | "missed" | "blocked" | "late" | "check_failed"> | "failed" | "succeeded" | "recovered" | "missed" | "blocked" | "late" | "check_failed";
   channel: string;
   attach?: Array<"notebook" | "html" | "report" | "pdf" | string> | "notebook" | "html" | "report" | "pdf" | string | null;
   causes?: Array<"schedule" | "event" | "manual" | "backfill"> | "schedule" | "event" | "manual" | "backfill" | null;
@@ -428,6 +483,10 @@ export type Occurrence = {
   timezone: string | null;
   rehearsal: boolean;
   warningCount: number;
+  deadlineAtMs: number | null;
+  late: boolean;
+  checks: Array<CheckResult>;
+  failedChecks: number;
   cancelRequested: boolean;
   skipped: SkippedSlots | null;
   event: Event | null;
@@ -466,6 +525,12 @@ export type OccurrencePage = {
   nextCursor: string | null;
 };
 
+export type OnceTrigger = {
+  type: "once";
+  at: string;
+  timezone?: string;
+};
+
 export type OneOccurrence = {
   occurrence: Occurrence;
 };
@@ -478,6 +543,8 @@ export type Outcome = {
   finishedAtMs: number | null;
   rehearsal: boolean;
   warningCount: number;
+  late: boolean;
+  failedChecks: number;
   timezone: string | null;
 };
 
@@ -495,6 +562,8 @@ export type OverviewPage = {
   automations: Array<Standing>;
   total: number;
   troubled: number;
+  late: number;
+  withFailedChecks: number;
   removed: number;
   removedRunning: number;
   nowMs: number;
@@ -554,6 +623,7 @@ export type Policy = {
   onUnknownOutcome?: "pause" | "continue" | null;
   pauseAfterFailures?: number | null;
   keep?: Keep | null;
+  deadline?: string | null;
 };
 
 export type Preview = {
@@ -564,6 +634,7 @@ export type Preview = {
   target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   description: string | null;
   upcoming: Array<Slot>;
+  holidays: Array<Holiday>;
   resolvedInputs: Record<string, unknown> | null;
   matches: boolean | null;
 };
@@ -612,6 +683,11 @@ export type PurgedVersions = {
   kept: Record<string, string>;
 };
 
+export type Readable = {
+  name: string;
+  value: unknown;
+};
+
 export type RenamePreview = {
   automations: Array<Renaming>;
   manifests: Array<ManifestRenaming>;
@@ -623,7 +699,7 @@ export type Renaming = {
   revisionId: string;
   contentHash: string;
   stateVersion: number;
-  effectiveStatus: "removed" | "source_disabled" | "paused" | "dependency_blocked" | "active";
+  effectiveStatus: "removed" | "source_disabled" | "paused" | "completed" | "dependency_blocked" | "active";
   title: string | null;
   pack: string | null;
   changes: Array<PathChange>;
@@ -663,9 +739,10 @@ export type Retry = {
 export type Rule = {
   key: string;
   title?: string | null;
-  trigger: CronTrigger | IntervalTrigger | EventTrigger | ManualTrigger;
+  trigger: CronTrigger | IntervalTrigger | OnceTrigger | EventTrigger | ManualTrigger;
   action: NotebookAction | WorkflowAction | ToolAction | PromptAction;
   policy?: Policy;
+  checks?: Array<Check | string> | Check | string | null;
   notify?: Array<Notify>;
   resource?: Resource | null;
 };
@@ -733,7 +810,7 @@ export type Standing = {
   revisionId: string;
   contentHash: string;
   stateVersion: number;
-  effectiveStatus: "removed" | "source_disabled" | "paused" | "dependency_blocked" | "active";
+  effectiveStatus: "removed" | "source_disabled" | "paused" | "completed" | "dependency_blocked" | "active";
   title: string | null;
   description: string;
   statusMessage: string | null;
@@ -741,6 +818,8 @@ export type Standing = {
   source: Source;
   nextDueAtMs: number | null;
   failures: number;
+  late: boolean;
+  failedChecks: number;
   attention: Attention | null;
   lastOccurrence: Occurrence | null;
   recent: Array<Outcome>;
@@ -953,6 +1032,14 @@ export type Validation = {
   contentHash: string | null;
 };
 
+export type Workdays = {
+  holidays?: Array<string> | string;
+  closed?: Array<string> | string;
+  weekend?: Array<"mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun"> | "mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun";
+  otherwise?: "skip" | "next" | "previous";
+  nth?: number | null;
+};
+
 export type WorkflowAction = {
   type: "workflow.start";
   workflow: WorkflowChoice;
@@ -1098,7 +1185,7 @@ export interface Operations {
     params: {
       limit?: number;
       cursor?: string | null;
-      status?: "removed" | "source_disabled" | "paused" | "dependency_blocked" | "active" | null;
+      status?: "removed" | "source_disabled" | "paused" | "completed" | "dependency_blocked" | "active" | null;
     };
     result: AutomationPage;
   };
@@ -1390,6 +1477,22 @@ export interface Operations {
       toPath: string;
     };
     result: RenamePreview;
+  };
+  /** List the countries, subdivisions and markets whose holidays are known. */
+  list_holidays: {
+    params: {
+      search?: string;
+    };
+    result: HolidayLists;
+  };
+  /** Show how some checks would have judged an automation's recent runs. */
+  preview_checks: {
+    params: {
+      key: string;
+      checks?: Array<string | Record<string, unknown>> | null;
+      limit?: number;
+    };
+    result: ChecksPreview;
   };
   /** List the notification channels, and the automations that use each. */
   list_channels: {
