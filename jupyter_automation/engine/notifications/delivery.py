@@ -11,10 +11,9 @@ from .parcels import Parcel
 
 # Chat services colour a message by this.
 _TONES = {
-_TONES |= {"late": "warning", "check_failed": "warning"}
     **dict.fromkeys(["failed", "blocked"], "failure"),
     **dict.fromkeys(["succeeded", "recovered"], "success"),
-    "missed": "warning",
+    **dict.fromkeys(["missed", "late", "check_failed"], "warning"),
 }
 
 
