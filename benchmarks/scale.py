@@ -25,6 +25,11 @@ SMALL = "a store a hundredth the size"
 _DAYS = ["*", "1-5", "1-4", "2", "2,4"]
 DUE = [f"0 9 * * {_DAYS[number % len(_DAYS)]}" for number in range(1000)]
 LATER = [f"{number % 60} {number % 23} * * 4" for number in range(9000)]
+_WORKDAYS = [
+    {"holidays": place, **rest}
+    for place in ("DE-BY", "US", "NYSE", "JP", "FR", "CA-ON", "ECB")
+    for rest in ({}, {"otherwise": "next"}, {"closed": ["2027-12-24"], "otherwise": "previous"})
+]
 _COUNTING = "WITH RECURSIVE ns(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM ns WHERE n < :count)"
 _FIRST_RELEASE = Path(__file__).parents[1] / "tests/releases/0.1.0/sqlite/store.sql"
 
@@ -50,7 +55,9 @@ def _add_history(store: sqlite3.Connection, count: int) -> None:
     store.execute("UPDATE automations SET last_position = ? WHERE key = 'job-00000'", [count])
 
 
-def _seeded(home: Path, expressions: list[str], *options: str) -> Server:
+def _seeded(
+    home: Path, expressions: list[str], *options: str, has_workdays: bool = False
+) -> Server:
     server = Server(home, *options)
     server.notebook("1")
     server.set_clock(START)
@@ -61,7 +68,10 @@ def _seeded(home: Path, expressions: list[str], *options: str) -> Server:
         store = SqliteStore(server.store_path, owner, server.root, lambda: START)
         async with store.write() as tx:
             for number, expression in enumerate(expressions):
-                text = declaration(f"job-{number:05}", cron(expression, "Europe/Berlin"))
+                trigger = cron(expression, "Europe/Berlin")
+                if has_workdays:
+                    trigger["workdays"] = _WORKDAYS[number % len(_WORKDAYS)]
+                text = declaration(f"job-{number:05}", trigger)
                 await activate(tx, Declaration.model_validate(text), None)
         await store.close()
 
@@ -69,11 +79,12 @@ def _seeded(home: Path, expressions: list[str], *options: str) -> Server:
     return server
 
 
-def due(home: Path, rounds: int) -> Iterator[Row]:
-    server = _seeded(home / "us", DUE + LATER, "--AutomationApp.internal_timer=False")
+def _recording_due(home: Path, *, has_workdays: bool) -> Callable[[], float]:
+    options = "--AutomationApp.internal_timer=False"
+    server = _seeded(home, DUE + LATER, options, has_workdays=has_workdays)
     seed = shutil.copy(server.store_path, home / "seed")
 
-    def ours() -> float:
+    def record() -> float:
         shutil.copy(seed, server.store_path)
         server.start().call("list")
         eventually(lambda: server.call("status")["lastTickAtMs"])  # Or it would race the clock.
@@ -84,10 +95,20 @@ def due(home: Path, rounds: int) -> Iterator[Row]:
             assert store.execute("SELECT COUNT(*) FROM occurrences").fetchone() == (len(DUE),)
         return seconds
 
+    return record
+
+
+def due(home: Path, rounds: int) -> Iterator[Row]:
     with closing(Libraries(home / "peer")) as peer:
-        timers = {US: ours, "APScheduler": partial(peer.ask, "record_due", DUE, LATER)}
+        timers = {
+            US: _recording_due(home / "plain", has_workdays=False),
+            "workdays": _recording_due(home / "workdays", has_workdays=True),
+            "APScheduler": partial(peer.ask, "record_due", DUE, LATER),
+        }
         medians = interleaved(timers, rounds, 1)
+    working = {US: medians.pop("workdays"), "plain ones": medians[US]}
     yield Row("1,000 due among 10,000, all recorded", medians, targets={"APScheduler": 10})
+    yield Row("The same, with 21 kinds of `workdays`", working, targets={"plain ones": 0.5})
 
 
 def _pages(server: Server) -> dict[str, Callable[[], float]]:

@@ -75,7 +75,9 @@ def parse(text: str) -> Expression:
         for node in ast.walk(tree):
             _check(node)
         reader = _PathReader()
-        return Expression(reader.visit(tree), reader.paths)
+        tree = reader.visit(tree)
+        _try_constants(tree)
+        return Expression(tree, reader.paths)
     except (SyntaxError, MemoryError, RecursionError, UnicodeError) as failure:
         remedy = "Write it as in Python, such as inputs.rows > 0"
         remedy += ", with no ${ }." if "${" in text else "."
@@ -89,6 +91,13 @@ def _check(node: ast.AST) -> None:
     if not isinstance(node, _ALLOWED) or (isinstance(node, ast.Tuple) and not node.elts):
         what = quoted(ast.unparse(node)) if isinstance(node, ast.expr) else "An operator here"
         raise ExpressionError(f"{what} is not allowed. {_WHAT_IT_HAS}{', '.join(FUNCTIONS)}.")
+
+
+def _try_constants(tree: ast.expr) -> None:
+    """Arithmetic that reads nothing, such as 9**9**9, would fail in every run if it fails now."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.BinOp) and not any(isinstance(n, ast.Name) for n in ast.walk(node)):
+            _evaluate(Expression(node, {}), {})
 
 
 class _PathReader(ast.NodeTransformer):
@@ -127,9 +136,13 @@ def spell(name: str, *path: str) -> str:
 
 
 def evaluate(text: str, names: JsonObject) -> Outcome:
+    return _evaluate(parse(text), names)
+
+
+def _evaluate(expression: Expression, names: JsonObject) -> Outcome:
     import simpleeval
 
-    expression, values = parse(text), {}
+    values: dict[str, str] = {}
 
     def read(node: ast.Name) -> Any:
         value: Any = names
@@ -149,7 +162,7 @@ def evaluate(text: str, names: JsonObject) -> Outcome:
         operators=simpleeval.DEFAULT_OPERATORS | bounded, functions=dict(FUNCTIONS), names=read
     )
     try:
-        return Outcome(bool(evaluator.eval(text, expression.tree)), values)
+        return Outcome(bool(evaluator.eval("", expression.tree)), values)
     except ExpressionError:
         raise
     except Exception as error:  # Python has a class for each way in which values do not fit.

@@ -132,6 +132,21 @@ def test_a_culled_server_is_woken_runs_for_long_and_is_culled_again(hub, ada):
         assert secret not in seen + hub.log_path.read_text()
 
 
+def test_a_deadline_wakes_a_server_whose_run_has_failed(hub, ada):
+    ada.start()
+    hub.set_clock(now_ms := HALF_PAST_SEVEN + LEAD)
+    ada.notebook("1 / 0", path="broken.ipynb")
+    trigger = {"type": "event", "event": "custom.go"}
+    ada.apply("promised", trigger, path="broken.ipynb", policy={"deadline": "1h"})
+    ada.call("emit", event="custom.go")
+    eventually(lambda: hub.wakeups()[ada.id] == now_ms + 3_600_001)
+    with hub.culling():
+        eventually(ada.is_stopped)
+    hub.set_clock(now_ms + 3_600_001)
+    eventually(ada.is_ready, 180)
+    eventually(lambda: ada.call("get", key="promised")["late"])
+
+
 def test_a_named_server_is_woken_as_it_was_after_a_failed_start(hub):
     hub.set_clock(HALF_PAST_SEVEN + MINUTE)
     named = UserServer(hub, "zoe@example.org", "gpu").start(profile="large")

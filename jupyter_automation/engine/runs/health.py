@@ -35,15 +35,16 @@ class HealthUpdate:
         self._tx, self._settings, self._row = tx, settings, row
         self._occurrence, self._detail = occurrence, detail
         self._is_past = recency.is_past(row, occurrence)
-        self._policy = rule.policy if (rule := row.readable_rule) else Policy()
+        self._rule = row.readable_rule
+        self._policy = self._rule.policy if self._rule else Policy()
 
     async def of(self, result: Result) -> None:
         row, occurrence = self._row, self._occurrence
         if occurrence.status in FAILURES:
             with suppress(ValueError, LookupError):  # A damaged success must not hide a failure.
                 await self._compare_with_last_success()
-        if occurrence.cause in ("schedule", "backfill") and (rule := row.readable_rule):
-            calendar = calendar_of(rule.trigger, row.anchor_ms)
+        if occurrence.cause in ("schedule", "backfill") and self._rule:
+            calendar = calendar_of(self._rule.trigger, row.anchor_ms)
             self._detail["warnings"] += uncovered_years(calendar, [occurrence.scheduled_at_ms])
         if occurrence.rehearsal:
             return
@@ -55,7 +56,7 @@ class HealthUpdate:
         ):
             row.latest_slot_ms = occurrence.scheduled_at_ms
         if "checks" in result and occurrence.is_ordinary and not self._is_past:
-            row.failed_checks = occurrence.failed_checks
+            row.failed_checks = occurrence.failed_checks if self._rule and self._rule.checks else 0
         if result.get("pause"):
             await self._pause("The notebook paused its own automation.", is_news=False)
         if occurrence.status == "succeeded":
