@@ -86,7 +86,8 @@ def _engine(now: records.Status) -> Iterator[Finding]:
         )
     for other in now.unserved_workspaces:
         message = f"{other.root} has schedules ({other.schedules}) and no server."
-        yield _finding("engine", "warning", message, f"Run: {other.command}")
+        remedy = f"Run: {other.command} (add --install to have it start at each login)"
+        yield _finding("engine", "warning", message, remedy)
 
 
 async def _stored(context: Context) -> AsyncIterator[Finding]:

@@ -1,0 +1,1 @@
+"""`serve` as a service of the operating system, which starts it at login."""
