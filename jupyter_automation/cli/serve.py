@@ -9,7 +9,7 @@ from ..runtime_files import live_servers
 from .autostart import variables
 from .autostart.install import install, uninstall
 from .autostart.launchd import Launchd
-from .autostart.service import service_for
+from .autostart.service import secret_options, service_for
 from .autostart.systemd import Systemd
 
 _ROOT_OPTIONS = ("--ServerApp.root_dir", "--notebook-dir")
@@ -75,6 +75,8 @@ def _print(kind: str, root: Path, options: list[str], env_file: Path | None) -> 
     manager = Systemd(service.name) if kind == "systemd" else Launchd(service.name)
     click.echo(manager.texts(service)[0], nl=False)
     click.echo(manager.steps_by_hand(), err=True)
+    for message in secret_options(options):
+        click.echo(f"Warning: {message}", err=True)
 
 
 def _run(root: Path, options: list[str], env_file: Path | None) -> None:

@@ -290,3 +290,9 @@ def test_the_task_has_no_limits_and_its_script_serves(laptop, cli, system, monke
     settings = ElementTree.parse(laptop.file(".xml")).find("{*}Settings")
     names = "ExecutionTimeLimit", "StopIfGoingOnBatteries", "DisallowStartIfOnBatteries"
     assert [settings.findtext("{*}" + name) for name in names] == ["PT0S", "false", "false"]
+
+
+def test_printing_keeps_an_option_with_a_secret_and_warns(cli, tmp_path):
+    done = cli("serve", tmp_path, "--print", "systemd", "--IdentityProvider.token=abc")
+    assert "--IdentityProvider.token=abc" in done.stdout
+    assert "may hold a secret" in done.stderr

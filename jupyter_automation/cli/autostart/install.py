@@ -12,7 +12,7 @@ from ...runtime_files import ServerCard, is_local, live_servers
 from . import variables
 from .launchd import Launchd
 from .manager import Manager, create_private
-from .service import Service, name_for, service_for
+from .service import Service, name_for, secret_options, service_for
 from .systemd import Systemd
 from .windows import TaskScheduler
 
@@ -26,6 +26,8 @@ def install(root: Path, options: list[str], env_file: Path | None) -> None:
             "JupyterHub starts and stops your server here, and a service would run outside its "
             "control. Ask its administrator for the hub service that wakes stopped servers."
         )
+    if secrets := secret_options(options):
+        raise click.UsageError(secrets[0])
     manager = _manager_for(root)
     path = env_file or variables.default_file(manager.name)
     service = service_for(root, options, path)

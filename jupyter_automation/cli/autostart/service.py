@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -54,20 +55,32 @@ def service_for(root: Path, options: list[str], env_file: Path | None) -> Servic
     return Service(name_for(root), command, environment)
 
 
+def secret_options(options: list[str]) -> list[str]:
+    """A message for each option that a service's file should not hold."""
+    return [
+        f"{name} may hold a secret, which a service's file and `ps` would show. "
+        "Set it in jupyter_server_config.py instead."
+        for _, name, value in _with_names(options)
+        if _is_secret(name, value)
+    ]
+
+
 def _options_to_keep(options: list[str]) -> list[str]:
-    kept, name = [], ""
+    return [
+        word.removesuffix(value) + _absolute(value)
+        if value and _FILE_OPTION.fullmatch(name)
+        else word
+        for word, name, value in _with_names(options)
+    ]
+
+
+def _with_names(options: list[str]) -> Iterator[tuple[str, str, str]]:
+    name = ""
     for word in options:
         value = word  # Unless it is an option itself, it belongs to the one before it.
         if word.startswith("-"):
             name, _, value = word.partition("=")
-        if _is_secret(name, value):
-            raise click.UsageError(
-                f"{name} may hold a secret, which a service's file and `ps` would show. "
-                "Set it in jupyter_server_config.py instead."
-            )
-        is_file = value and _FILE_OPTION.fullmatch(name)
-        kept.append(word.removesuffix(value) + _absolute(value) if is_file else word)
-    return kept
+        yield word, name, value
 
 
 def _is_secret(option: str, value: str) -> bool:
