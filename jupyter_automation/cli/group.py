@@ -9,7 +9,8 @@ _SECTIONS = {
     "When something is wrong": "doctor status compare retry-occurrence cancel cancel-backfill",
     "Channels": "list-channels set-channel test-channel remove-channel",
     "Servers": "serve mcp due move-workspace copy-store import-jupyter-scheduler",
-    "Declarations": "validate preview apply export schema inspect-notebook list-targets",
+    "Declarations": "validate preview apply export schema inspect-notebook list-targets "
+    "list-holidays preview-checks",
 }
 _LIBRARY = ("workflow", "tool", "pack")
 _GUESSES = {
@@ -21,6 +22,7 @@ _GUESSES = {
     "get": "show info describe",
     "list": "ls",
     "list-channels": "channels",
+    "list-holidays": "holidays",
     "set-channel": "add-channel",
     "serve": "start",
     "pause": "stop disable",

@@ -15,7 +15,7 @@ from ..client.api import Client
 from ..client.backfills import Backfill
 from ..client.displays import skipped_itself, table_of
 from ..client.table import UNLIMITED, cell_text
-from ..model import records
+from ..model import editing, records
 from ..model.base import Record
 from ..model.errors import HTTP_STATUS, AutomationError
 
@@ -124,6 +124,8 @@ def _is_good_news(action: str, reply: Record) -> bool:
         case records.OneOccurrence(occurrence=occurrence) if action != "cancel":
             is_well = occurrence.status in ("succeeded", *records.UNFINISHED)
             return is_well or skipped_itself(occurrence)
+        case editing.ChecksPreview(diagnostics=faults):
+            return not faults
         case Backfill():
             return not reply._has_failed()
         case records.Status(health=health):

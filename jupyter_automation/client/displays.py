@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import singledispatch
 from typing import Any, TypeVar, overload
 from zoneinfo import ZoneInfo
@@ -22,9 +22,11 @@ from .table import ItemT, Row, Table, Worded, cell_text, fields_table
 OccurrenceT = TypeVar("OccurrenceT", bound=records.Occurrence)
 
 MORE = "There are more than these. "
+PASSED_OVER = "Passed over:"
 _OF_A_HISTORY = (
     *("occurrence_id", "status", "summary", "reason", "cause", "scheduled_at", "started_at"),
-    *("duration", "attempt", "output_path", "rehearsal", "warning_count", "key"),
+    *("duration", "attempt", "output_path", "rehearsal", "warning_count"),
+    *("late", "deadline_at", "failed_checks", "key"),
 )
 
 
@@ -77,16 +79,29 @@ def skipped_itself(run: records.Occurrence | records.Part) -> bool:
     return run.reason == "by_notebook"
 
 
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}" if count else ""
+
+
+def _qualified(status: str, *marks: str) -> str:
+    said = ", ".join(filter(None, marks))
+    return f"{status} ({said})" if said else status
+
+
+def _alarms(subject: records.Occurrence | records.AutomationSummary) -> list[str]:
+    return ["late" * subject.late, _counted(subject.failed_checks, "failed check")]
+
+
 def status_in_words(run: records.Occurrence | records.Part) -> str:
-    """Such as `succeeded (rehearsal, 2 warnings)`."""
+    """Such as `succeeded (late, 1 failed check, 2 warnings)`."""
     count = len(run.warnings) if isinstance(run, records.Part) else run.warning_count
-    marks = [
+    return _qualified(
+        run.status,
         "by the notebook" * skipped_itself(run),
         "rehearsal" * getattr(run, "rehearsal", False),
-        f"{count} warning{'s' * (count != 1)}" * bool(count),
-    ]
-    said = ", ".join(filter(None, marks))
-    return f"{run.status} ({said})" if said else run.status
+        *(_alarms(run) if isinstance(run, records.Occurrence) else []),
+        _counted(count, "warning"),
+    )
 
 
 def saved_files(detail: records.OccurrenceDetail) -> dict[str, records.SavedFile]:
@@ -108,6 +123,9 @@ def _occurrence_row(occurrence: records.Occurrence) -> Row:
         "output_path": occurrence.output_path,
         "rehearsal": occurrence.rehearsal,
         "warning_count": occurrence.warning_count,
+        "late": occurrence.late,
+        "deadline_at": moment(occurrence.deadline_at_ms, occurrence.timezone),
+        "failed_checks": occurrence.failed_checks,
         **{f"outputs.{name}": value for name, value in occurrence.outputs.items()},
     }
 
@@ -188,11 +206,28 @@ def _target_fields(target: records.Target | None, action: JsonObject) -> Row:
     }
 
 
+def holiday_lines(holidays: Sequence[records.Holiday], heading: str = "") -> str:
+    def line(holiday: records.Holiday) -> str:
+        moved = holiday.moved_to and f"moved to {_day(holiday.moved_to)}"
+        shared = f"{holiday.automations} automations" * (holiday.automations > 1)
+        return _qualified(f"{_day(holiday.date)} {holiday.name}", moved or "", shared)
+
+    return "\n".join(filter(None, [heading, *map(line, holidays)])) if holidays else ""
+
+
+def _day(text: str) -> str:
+    return f"{date.fromisoformat(text):%a} {text}"
+
+
 def slots_table(preview: records.Preview) -> Table[datetime]:
     slots = [moment(slot.scheduled_at_ms, zone_of(preview.definition)) for slot in preview.upcoming]
-    return Table(
-        slots, [{"scheduled_at": slot} for slot in slots], ["scheduled_at"], "No schedule."
+    trigger = (preview.definition or {}).get("automation", {}).get("trigger", {})
+    empty = "No slot is left." if trigger.keys() & {"at", "end"} else "No schedule."
+    rows, note = (
+        [{"scheduled_at": each} for each in slots],
+        holiday_lines(preview.holidays, PASSED_OVER),
     )
+    return Table(slots, rows, ["scheduled_at"], empty, note=note)
 
 
 def diagnostic_lines(diagnostics: Sequence[Diagnostic]) -> str:
@@ -219,7 +254,9 @@ def _(reply: records.OneOccurrence) -> Table[Any]:
 @table_of.register
 def _(occurrence: records.Occurrence) -> Table[Any]:
     fields = {**_occurrence_row(occurrence), **occurrence.format_paths}
-    del fields["rehearsal"], fields["warning_count"]  # Its status tells of both.
+    for name in ("rehearsal", "warning_count", "late", "failed_checks"):  # Its status tells.
+        del fields[name]
+    fields["checks"] = "\n".join(each.message for each in occurrence.checks)
     if occurrence.attempt == 1:
         del fields["attempt"]
     if occurrence.peak_memory_bytes:
@@ -259,6 +296,10 @@ def _notify_line(notify: JsonObject) -> str:
     return f"{notify['channel']}{to}: {', '.join(notify['when'])}"
 
 
+def _check_line(check: JsonObject) -> str:
+    return _qualified(check["that"], "or the run fails" * check.get("fail", False))
+
+
 def _event_line(event: records.Event) -> str:
     return f"{event.name} {_as_json(event.fields) or ''} {_as_json(event.outputs) or ''}".rstrip()
 
@@ -287,7 +328,8 @@ def _(reply: records.Backfill) -> Table[Any]:
 
 def health_in_words(automation: records.AutomationSummary) -> str:
     """The last occurrence cannot say, since it may be a rehearsal or a past slot."""
-    return automation.effective_status + " (failing)" * bool(automation.failures)
+    failing = "failing" * bool(automation.failures)
+    return _qualified(automation.effective_status, failing, *_alarms(automation))
 
 
 def _automation_row(automation: records.AutomationSummary) -> JsonObject:
@@ -298,6 +340,8 @@ def _automation_row(automation: records.AutomationSummary) -> JsonObject:
         "status": Worded(automation.effective_status, health_in_words(automation)),
         "why": automation.status_message,
         "failures": automation.failures,
+        "late": automation.late,
+        "failed_checks": automation.failed_checks,
         "schedule": automation.description,
         "next": moment(automation.next_due_at_ms, zone_of(automation.definition)),
         "last": last and Worded(last.status, status_in_words(last)),
@@ -323,9 +367,10 @@ def _(page: records.AutomationPage) -> Table[Any]:
 
 @table_of.register
 def _(page: dashboard.OverviewPage) -> Table[Any]:
-    return automations_table(
-        page.automations, page.automations, f"{page.total} in all, {page.troubled} troubled."
-    )
+    late = f"{page.late} late" * bool(page.late)
+    checked = f"{page.with_failed_checks} with failed checks" * bool(page.with_failed_checks)
+    note = _qualified(f"{page.total} in all, {page.troubled} troubled", late, checked)
+    return automations_table(page.automations, page.automations, f"{note}.")
 
 
 @table_of.register
@@ -338,7 +383,8 @@ def _(agenda: dashboard.Agenda) -> Table[Any]:
         }
         for slot in agenda.slots
     ]
-    return Table(agenda.slots, rows, ["scheduled_at", "key", "title"], "Nothing is scheduled.")
+    columns, note = ["scheduled_at", "key", "title"], holiday_lines(agenda.holidays, PASSED_OVER)
+    return Table(agenda.slots, rows, columns, "Nothing is scheduled.", note=note)
 
 
 @table_of.register
@@ -373,8 +419,10 @@ def _(automation: records.AutomationDetail) -> Table[Any]:
     last, rule = automation.last_occurrence, automation.definition.get("automation", {})
     action = rule.get("action", {})
     told = last and f"{status_in_words(last)} ({last.occurrence_id})\n{last.summary}"
+    fields = _automation_row(automation) | {"failures": automation.failures or None, "last": told}
+    del fields["late"], fields["failed_checks"]  # Its status tells of both.
     return fields_table(
-        **_automation_row(automation) | {"failures": automation.failures or None, "last": told},
+        **fields,
         engine=None if automation.engine_enabled else "off, so nothing runs",
         pack=automation.source.pack,
         **_target_fields(automation.target, action),
@@ -384,6 +432,8 @@ def _(automation: records.AutomationDetail) -> Table[Any]:
         event_inputs=_as_json(action.get("eventInputs")),
         strict=action.get("strict") or None,
         formats=", ".join(action.get("formats", [])),
+        deadline=rule.get("policy", {}).get("deadline"),
+        checks="\n".join(map(_check_line, rule.get("checks", []))),
         notify="\n".join(map(_notify_line, rule.get("notify", []))),
         backfill=automation.backfill and backfill_in_words(automation.backfill),
     )
@@ -405,6 +455,7 @@ def _(reply: records.Validation) -> Table[Any]:
     if isinstance(reply, records.Preview):
         fields["schedule"] = reply.description
         fields["upcoming"] = "\n".join(map(cell_text, slots_table(reply)))
+        fields["passed_over"] = holiday_lines(reply.holidays)
         fields |= _target_fields(reply.target, {})
         fields["inputs"] = _as_json(reply.resolved_inputs)
         fields["matches"] = reply.matches

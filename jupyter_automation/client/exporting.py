@@ -49,6 +49,11 @@ def export_pack(folder: GivenPath, *, client: Client | None = None) -> ExportedP
         for each in automations
         if each.effective_status in ("paused", "source_disabled")
     ]
+    remarks += [
+        f"{each.key} has no slot left, so where it is imported it runs only on request."
+        for each in automations
+        if each.effective_status == "completed"
+    ]
     root = client._transport.root
     for kind, name, version, home in sorted({*_releases_used(client, automations)}):
         if root and (manifest := _manifest_of(kind, name, version, Path(root, home))):

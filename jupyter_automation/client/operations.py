@@ -366,15 +366,15 @@ class Operations(ABC):
         """Show how declarations must change after a rename or move."""
         return self._ask(editing.RenamePreview, "preview_rename", locals())
 
-    def list_holidays(self, *, search: str | None = None) -> editing.HolidayLists:
+    def list_holidays(self, *, search: str | None = None) -> results.HolidayLists:
         """List the countries, subdivisions and markets whose holidays are known."""
-        return self._ask(editing.HolidayLists, "list_holidays", locals())
+        return self._ask(results.HolidayLists, "list_holidays", locals())
 
     def preview_checks(
         self, key: str, *, checks: Sequence[str] | None = None, limit: int | None = None
-    ) -> editing.ChecksPreview:
+    ) -> results.ChecksPreview:
         """Show how some checks would have judged an automation's recent runs."""
-        return self._ask(editing.ChecksPreview, "preview_checks", locals())
+        return self._ask(results.ChecksPreview, "preview_checks", locals())
 
     def list_channels(self) -> results.ChannelList:
         """List the notification channels, and the automations that use each."""

@@ -17,7 +17,7 @@ ItemT = TypeVar("ItemT")
 Row = Mapping[str, Any]
 
 UNLIMITED = 100_000  # So that a row can be searched for.
-_TIMES = ("scheduled_at", "started_at")
+_TIMES = ("scheduled_at", "started_at", "deadline_at")
 
 
 @dataclass(frozen=True)
@@ -167,7 +167,8 @@ class Table(Sequence[ItemT], Generic[ItemT]):
 
 
 _COLOURS = {
-    **dict.fromkeys(["succeeded", "active", "ok"], "green"),
+    **dict.fromkeys(["succeeded", "active", "completed", "ok", "passed"], "green"),
+    **dict.fromkeys(["queued", "running"], ""),
     **dict.fromkeys(
         ["failed", "timed_out", "outcome_unknown", "error", "dependency_blocked"], "red"
     ),
@@ -177,8 +178,8 @@ _COLOURS = {
 
 def _colour(text: str) -> str:
     status, _, remark = text.partition(" (")
-    colour = _COLOURS.get(status, "")
-    return "yellow" if remark and colour == "green" else colour
+    colour = _COLOURS.get(status)
+    return "yellow" if remark and colour in ("green", "") else colour or ""
 
 
 def fields_table(**fields: Any) -> Table[tuple[str, Any]]:

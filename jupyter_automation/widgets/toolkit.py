@@ -9,7 +9,9 @@ from traitlets import Bool, Dict, Enum, Integer, Unicode, observe
 
 from ..client.api import Client
 from ..client.displays import (
+    PASSED_OVER,
     health_in_words,
+    holiday_lines,
     moment,
     occurrences_table,
     status_in_words,
@@ -24,8 +26,8 @@ from .base import AutomationWidget
 SNAPSHOT_ROWS = 20
 
 
-def _table(rows: list[Row], empty: str) -> Table[Any]:
-    return Table(rows, rows, list(rows[0]) if rows else [], empty)
+def _table(rows: list[Row], empty: str, note: str = "") -> Table[Any]:
+    return Table(rows, rows, list(rows[0]) if rows else [], empty, note=note)
 
 
 _NO_KEY = _table([], "No automation is chosen.")
@@ -116,7 +118,7 @@ class Upcoming(AutomationWidget):
             }
             for slot in agenda.slots
         ]
-        return _table(rows, "Nothing is scheduled.")
+        return _table(rows, "Nothing is scheduled.", holiday_lines(agenda.holidays, PASSED_OVER))
 
 
 class Occurrences(AutomationWidget):

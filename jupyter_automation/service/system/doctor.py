@@ -24,6 +24,7 @@ from ...model.channels import ChannelList
 from ...model.errors import AutomationError, cause_and_remedy
 from ...model.records import Finding
 from ...store import automations, occurrences, outbox
+from ...timing.faults import doubts
 from ...timing.slots import DAY_MS
 from ..request import Call
 from .channels import REMOVED, describe, list_channels, some_of
@@ -108,7 +109,9 @@ async def _stored(context: Context) -> AsyncIterator[Finding]:
             remedy = f"Check what it did, then run: jupyter automation {resume}"
             yield _finding("automations", "error", message, remedy)
         for problem in (row.blocked or "").splitlines():
-            yield _finding("automations", "error", f"{row.key}: {problem}")
+            # With no slot left, it only keeps a run on request from starting.
+            level = "warning" if row.completed else "error"
+            yield _finding("automations", level, f"{row.key}: {problem}")
         if row.overlaps_in_a_row >= schedules.OVERLAPS_TO_TELL and row.key in busy:
             level = "error" if schedules.is_held_up(row, tx.now_ms) else "warning"
             yield _finding("automations", level, f"{row.key}: {schedules.overlap_message(row)}")
@@ -116,6 +119,8 @@ async def _stored(context: Context) -> AsyncIterator[Finding]:
             message = f"{row.key} has recorded slots in the future, and waits for the clock."
             remedy = "Check the clock. If it is right now, remove and recreate the automation."
             yield _finding("automations", "warning", message, remedy)
+    for finding in await asyncio.to_thread(_doubtful_schedules, rows, tx.now_ms):
+        yield finding
     for channel, warning in {m.channel: m.warning for m in troubled if m.warning}.items():
         message = f"A message to {channel} did not arrive whole: {warning}"
         yield _finding("channels", "warning", message, "Change what its entry in notify asks for.")
@@ -128,6 +133,16 @@ async def _stored(context: Context) -> AsyncIterator[Finding]:
         yield _finding(
             "channels", "error", message, f"Run: jupyter automation test-channel {channel}"
         )
+
+
+def _doubtful_schedules(rows: list[automations.AutomationRow], now_ms: int) -> list[Finding]:
+    """Years pass, so holidays that were known when it was applied may have run out."""
+    return [
+        _finding("automations", "warning", f"{row.key}: {doubt.message}")
+        for row in rows
+        if (rule := row.readable_rule)
+        for doubt in doubts(rule, now_ms)
+    ]
 
 
 def _kernels(workspace: Workspace, *, may_execute: bool) -> Iterator[Finding]:
