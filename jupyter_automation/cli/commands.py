@@ -20,6 +20,7 @@ from ..model.base import Record
 from ..model.errors import AutomationError
 from ..model.operations import OPERATIONS, SUPPLIED
 from . import keywords
+from .calendar_options import unset_option
 from .derived import Special, send
 from .pairs import input_option, pairs_option, read_inputs, read_pairs
 
@@ -49,7 +50,7 @@ def _update(client: Client, path: str | None, pairs: tuple[str, ...], **values: 
         given["inputs"] = action.get("inputs", {}) | read_inputs(client, action, pairs)
     if given:
         with keywords.in_the_shells_words():
-            values["patch"] = fields_of(client, given, rule.get("trigger", {}))
+            values["patch"] = fields_of(client, given, rule)
     reply = send(client, OPERATIONS["update"], values)
     keywords.tell_difference(seen.definition, client.get(seen.key).definition)
     return reply
@@ -95,6 +96,10 @@ def _backfill(client: Client, wait: bool, **values: Any) -> Record:
         return backfill.wait() if wait else backfill
 
 
+def _preview_checks(client: Client, checks: tuple[str, ...], **values: Any) -> Record:
+    return client.preview_checks(checks=checks or None, **values)  # None means the saved ones.
+
+
 def _emit(client: Client, pairs: tuple[str, ...], **values: Any) -> Record:
     return client.emit(fields=read_pairs(pairs), **values)
 
@@ -137,7 +142,11 @@ SPECIAL = {
     ),
     "update": Special(
         _update,
-        [click.Option(["--path"], help="The notebook, if it has moved."), *keywords.options()],
+        [
+            click.Option(["--path"], help="The notebook, if it has moved."),
+            *keywords.options(),
+            unset_option(),
+        ],
     ),
     "run": Special(_run, [input_option(), _WAIT]),
     "occurrences": Special(_occurrences, help="With no KEY, list that of all automations."),
@@ -152,6 +161,7 @@ SPECIAL = {
         [pairs_option("-f", "--field", "pairs", help="One of the event's fields.")],
         replaced=["fields"],
     ),
+    "preview_checks": Special(_preview_checks),
     "move_workspace": Special(_move_workspace),
     "set_channel": Special(
         _set_channel,

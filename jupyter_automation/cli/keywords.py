@@ -13,6 +13,7 @@ from ..model.diffs import line_diff
 from ..model.errors import AutomationError
 from ..model.fields import Format, ScheduleField
 from ..model.json_values import JsonObject
+from .calendar_options import as_keywords, calendar_options
 from .derived import read_mapping
 from .pairs import input_option, pairs_option, read_pairs
 
@@ -28,12 +29,17 @@ def options() -> list[click.Parameter]:
         option("--workflow", "A published workflow's key, in place of a notebook."),
         option("--version", "That workflow's version. By default, the highest."),
         option("--cron", "Five fields, such as '30 7 * * 1-5'. It needs --timezone."),
-        option("--timezone", "The zone of --cron, such as Europe/Berlin."),
+        option(
+            "--timezone",
+            "The zone of --cron, --at, --start, --end and --deadline, such as Europe/Berlin.",
+        ),
         option("--every", "An interval, such as 15m."),
+        option("--at", "Run once, as in 2027-03-01T18:00. It needs --timezone.", "TIME"),
         option("--after", "Run when that automation succeeds.", "KEY"),
         option("--on-file", "Run for each such file that arrives or changes.", "GLOB"),
         option("--on-event", "Run for each such event, as in custom.order.", "EVENT"),
         pairs_option("--match", help="Only events with this value.", metavar="FIELD=VALUE"),
+        *calendar_options(),
         input_option(),
         pairs_option(
             *("--schedule-input", "schedule_inputs"),
@@ -83,7 +89,7 @@ def take_keywords(values: JsonObject) -> JsonObject:
             {"channel": name, "when": re.split(", *", when)} if when else name
             for name, _, when in split
         ]
-    return given
+    return as_keywords(given, values.pop("unset", ()))
 
 
 def tell_difference(before: JsonObject, after: JsonObject) -> None:

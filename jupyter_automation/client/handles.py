@@ -1,5 +1,6 @@
 """An automation, as an object that remembers its server and its guards."""
 
+import warnings
 from datetime import datetime
 from functools import cached_property, partial
 from typing import Any, Self
@@ -13,9 +14,9 @@ from .backfills import Backfill, Moment
 from .displays import occurrences_table, slots_table
 from .exporting import text_of
 from .history import frame_zone, read_history
-from .keywords import KEYWORDS, OF_THE_TRIGGER, fields_of, unknown_keyword, with_hints
+from .keywords import KEYWORDS, fields_of, unknown_keyword, with_hints
 from .occurrence import Occurrence, own_occurrence
-from .table import Table
+from .table import Table, cell_text
 
 
 class Automation:
@@ -50,7 +51,7 @@ class Automation:
 
     @property
     def status(self) -> records.EffectiveStatus:
-        """As it is now, such as `active`, `paused` or `dependency_blocked`."""
+        """As it is now, such as `active`, `paused`, `completed` or `dependency_blocked`."""
         return self.get().effective_status
 
     def get(self) -> results.AutomationDetail:
@@ -114,14 +115,13 @@ class Automation:
         """Change some of it, by the keywords of `schedule`: `update(cron="0 8 * * *")`.
 
         `trigger` and `action` take a declaration's own fields. Mappings are merged, except
-        `inputs` and `trigger`, and None deletes.
+        `inputs` and `trigger`, and None deletes: `update(end=None)`.
         """
         for name in changes.keys() - KEYWORDS:
             raise unknown_keyword("update", name, [*KEYWORDS, "prompt"])
-        rule = self.get().definition["automation"] if changes.keys() & OF_THE_TRIGGER else {}
-        patch = fields_of(self._client, changes, rule.get("trigger", {}))
+        patch = fields_of(self._client, changes, self.get().definition.get("automation", {}))
         seen_prompt = getattr(self._guards, "prompt_hash", None)
-        self._guards = self._client.update(
+        self._guards = reply = self._client.update(
             self.key,
             expected_content_hash=self._guards.content_hash,
             patch=patch,
@@ -131,6 +131,8 @@ class Automation:
         )
         if prompt is None and seen_prompt:  # An edit to the file has still not been seen here.
             self._guards = self._guards.model_copy(update={"prompt_hash": seen_prompt})
+        for diagnostic in reply.diagnostics:
+            warnings.warn(cell_text(diagnostic.message), stacklevel=2)
         return self
 
     def pause(self) -> Self:

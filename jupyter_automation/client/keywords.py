@@ -1,38 +1,40 @@
 """From the keywords of `schedule` and `update` to the fields of a declaration."""
 
-import glob
 from collections.abc import Callable
-from datetime import UTC, timedelta
+from datetime import timedelta
 from functools import wraps
 from inspect import signature
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from pydantic.alias_generators import to_camel
 
-from ..model.drafts import patched
-from ..model.errors import AutomationError, nearest, quoted, suggestion
-from ..model.events import FILE_CHANGED, FINISHED
+from ..model.errors import AutomationError, nearest, suggestion
 from ..model.json_values import JsonObject
 from ..model.keys import is_manifest_name
 from .api import Client
+from .times import deadline_text, duration_text
+from .trigger_keywords import OF_THE_TRIGGER, is_time_of_day, trigger_of
 
 P = ParamSpec("P")
 ResultT = TypeVar("ResultT")
 
 TROUBLE = ["failed", "blocked", "recovered"]  # What a channel that is named alone is told.
-_TRIGGERS = ("cron", "every", "after", "on_file", "on_event")
-OF_THE_TRIGGER = (*_TRIGGERS, "timezone", "match")
 _OF_THE_ACTION = (
     *("path", "inputs", "schedule_inputs", "event_inputs", "secret_inputs"),
     *("kernel", "env", "formats", "strict", "timeout_seconds", "executor"),
 )
-_OF_THE_RULE = ("title", "trigger", "action", "policy", "notify", "resource")
+_OF_THE_RULE = ("title", "trigger", "action", "policy", "checks", "notify", "resource")
 _OF_A_WORKFLOW = {"workflow": "key", "version": "version"}
-KEYWORDS = (*OF_THE_TRIGGER, *_OF_THE_ACTION, *_OF_A_WORKFLOW, *_OF_THE_RULE)
+KEYWORDS = (*OF_THE_TRIGGER, *_OF_THE_ACTION, *_OF_A_WORKFLOW, *_OF_THE_RULE, "deadline")
 _GUESSES = {
     **dict.fromkeys(["parameters", "params"], "A notebook's parameters are given as inputs={…}."),
-    **dict.fromkeys(["at", "schedule"], "A time of day is given as cron='30 7 * * *'."),
+    "schedule": "A time of day is given as cron='30 7 * * *'.",
+    **dict.fromkeys(["once", "when"], "A single run is given as at='2027-03-01T18:00'."),
+    "until": "The last day is given as end='2027-06-30'.",
+    **{
+        name: f"It belongs in workdays={{'{name}': …}}."
+        for name in ("holidays", "closed", "weekend", "nth", "otherwise")
+    },
     "retries": "Give policy={'retry': {'attempts': 3}}.",
     "paused": "Call pause() or resume().",
     "wait": "Call wait() on what it returns.",
@@ -59,8 +61,8 @@ def with_hints(function: Callable[P, ResultT]) -> Callable[P, ResultT]:
     return checked
 
 
-def fields_of(client: Client, given: JsonObject, present_trigger: JsonObject) -> JsonObject:
-    """What these keywords say of the `automation` section. None stays None."""
+def fields_of(client: Client, given: JsonObject, present: JsonObject) -> JsonObject:
+    """What these keywords change in the `present` `automation` section. None stays None."""
     fields = {name: given[name] for name in _OF_THE_RULE if name in given}
     action = {to_camel(name): given[name] for name in _OF_THE_ACTION if name in given}
     if workflow := {field: given[name] for name, field in _OF_A_WORKFLOW.items() if name in given}:
@@ -74,10 +76,10 @@ def fields_of(client: Client, given: JsonObject, present_trigger: JsonObject) ->
             action["timeoutSeconds"] = round(timeout.total_seconds())
         own = fields.get("action") or {}
         fields["action"] = own | action if isinstance(own, dict) else own
-    if trigger := {name: given[name] for name in OF_THE_TRIGGER if name in given}:
-        fields["trigger"] = _trigger(client, trigger, present_trigger)
-    if "policy" in fields:
-        fields["policy"] = _respelt(fields["policy"])
+    if given.keys() & {"policy", "deadline"}:
+        fields["policy"] = _policy(given)
+    if trigger := _trigger(client, given, fields.get("policy", {}), present):
+        fields["trigger"] = trigger
     if notify := fields.get("notify"):
         entries = notify if isinstance(notify, list | tuple) else [notify]
         fields["notify"] = [
@@ -87,74 +89,38 @@ def fields_of(client: Client, given: JsonObject, present_trigger: JsonObject) ->
     return fields
 
 
+def _policy(given: JsonObject) -> Any:
+    policy = _respelt(given.get("policy", {}))
+    if "deadline" in given:
+        if not isinstance(policy, dict) or "deadline" in policy:
+            raise _invalid("policy and deadline both say what the deadline is. Choose one.")
+        policy["deadline"] = given["deadline"]
+    if isinstance(policy, dict) and "deadline" in policy:
+        policy["deadline"] = deadline_text(policy["deadline"])
+    return policy
+
+
+def _trigger(client: Client, given: JsonObject, policy: Any, present: JsonObject) -> JsonObject:
+    """Empty if the keywords leave it alone."""
+    wanted = {name: given[name] for name in OF_THE_TRIGGER if name in given}
+    if "trigger" in given:
+        if wanted:
+            raise _invalid(f"trigger and {next(iter(wanted))} are both given. Choose one.")
+        return {}
+    deadline = present.get("policy", {}).get("deadline") if policy is not None else None
+    if isinstance(policy, dict):
+        deadline = policy.get("deadline", deadline)
+        if is_time_of_day(policy.get("deadline")):  # It needs the trigger to have a zone.
+            wanted["deadline"] = deadline
+    return trigger_of(client, wanted, present.get("trigger", {}), deadline) if wanted else {}
+
+
 def _respelt(value: Any) -> Any:
     """Python's names and durations, as a declaration has them."""
     if isinstance(value, dict):
         return {to_camel(str(name)): _respelt(each) for name, each in value.items()}
-    if isinstance(value, timedelta):
-        minutes, rest = divmod(value, timedelta(minutes=1))
-        return f"{value.total_seconds():.15g}s" if rest else f"{minutes}m"
-    return value
-
-
-def _kind_of(trigger: JsonObject) -> str:
-    """The keyword that would make it. A manual one has none."""
-    if trigger.get("type") != "event":
-        return {"cron": "cron", "interval": "every"}.get(trigger.get("type", ""), "")
-    if trigger["event"] == FINISHED and "key" in trigger["match"]:
-        return "after"
-    return "on_file" if trigger["event"] == FILE_CHANGED else "on_event"
-
-
-def _trigger(client: Client, given: JsonObject, present: JsonObject) -> JsonObject:
-    """While its kind stays, a trigger keeps whatever is not given."""
-    kind, second, *_ = [name for name in _TRIGGERS if given.get(name) is not None] + ["", ""]
-    if second:
-        raise _invalid(f"{kind} and {second} are both given. Choose one.")
-    if not kind and _kind_of(present) not in given:
-        kind = _kind_of(present)
-    trigger = dict(present) if kind == _kind_of(present) else {}
-    if given.get(kind) is not None:
-        trigger |= _fields_for(client, kind, given[kind], trigger.get("match", {}))
-    if kind == "cron":
-        if (zone := given.get("timezone", trigger.get("timezone"))) is None:
-            raise _invalid("cron needs a timezone. Give one, such as 'Europe/Berlin'.")
-        trigger["timezone"] = "UTC" if zone is UTC else zone
-    elif given.get("timezone") is not None:
-        raise _invalid("timezone is for cron alone. Leave it out, or give cron for a time of day.")
-    if trigger.get("type") == "event" and "match" in given:
-        trigger["match"] = _filter(kind, trigger.get("match", {}), given["match"])
-    elif given.get("match"):
-        raise _invalid("match filters events, and this trigger has none. Leave it out.")
-    return trigger or {"type": "manual"}
-
-
-def _fields_for(client: Client, kind: str, value: Any, match: JsonObject) -> JsonObject:
-    if kind == "cron":
-        return {"type": "cron", "expression": value}
-    if kind == "every":
-        return {"type": "interval", "every": _respelt(value)}
-    if kind == "after":
-        if not isinstance(key := getattr(value, "key", value), str):
-            raise _invalid(f"after takes one automation or its key, not {quoted(value)}. Give one.")
-        # Read, so that a misspelt key is refused now instead of never firing.
-        match = (match or {"status": "succeeded"}) | {"key": client.get(key).key}
-        return {"type": "event", "event": FINISHED, "match": match}
-    if kind == "on_file":
-        pattern = Path(value).expanduser()
-        if pattern.is_absolute():
-            watched = client._workspace_path(pattern)
-        else:  # The current folder's own name is no pattern, whatever it holds.
-            watched = f"{glob.escape(client._workspace_path('.'))}/{pattern.as_posix()}"
-        return {"type": "event", "event": FILE_CHANGED, "glob": watched}
-    return {"type": "event", "event": value}
-
-
-def _filter(kind: str, present: JsonObject, given: Any) -> Any:
-    if given is None:
-        return {"key": present["key"], "status": "succeeded"} if kind == "after" else {}
-    return patched(present, given) if isinstance(given, dict) else given
+    return duration_text(value)
 
 
 def _invalid(message: str) -> AutomationError:
-    return AutomationError("invalid_schedule", message)
+    return AutomationError("invalid_request", message)

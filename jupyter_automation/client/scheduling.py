@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Sequence
-from datetime import timedelta, tzinfo
+from datetime import date, datetime, time, timedelta, tzinfo
 from pathlib import Path
 
 from ..model.drafts import read_draft
@@ -31,6 +31,10 @@ def schedule(
     cron: str | None = None,
     timezone: str | tzinfo | None = None,
     every: str | timedelta | None = None,
+    at: str | datetime | None = None,
+    start: str | date | None = None,
+    end: str | date | None = None,
+    workdays: bool | str | Sequence[str] | JsonObject | None = None,
     after: str | Automation | None = None,
     on_file: GivenPath | None = None,
     on_event: str | None = None,
@@ -48,6 +52,8 @@ def schedule(
     timeout_seconds: int | timedelta | None = None,
     executor: str | None = None,
     policy: JsonObject | None = None,
+    deadline: str | time | timedelta | None = None,
+    checks: str | JsonObject | Sequence[str | JsonObject] | None = None,
     notify: str | JsonObject | Sequence[str | JsonObject] | None = None,
     paused: bool = False,
     replace: bool = False,
@@ -55,8 +61,12 @@ def schedule(
 ) -> Automation:
     """Schedule the notebook or the workflow's manifest at `path`, or a published `workflow`.
 
-    The trigger is `cron` with `timezone`, `every`, `after` another automation succeeds, `on_file`
-    (a glob) or `on_event`. With none, it runs on request. Paths start at the current folder.
+    The trigger is `cron` with `timezone`, `every`, `at` (once), `after` another automation
+    succeeds, `on_file` (a glob) or `on_event`. With none, it runs on request. `start` and `end`
+    bound `cron` or `every`. `workdays` keeps `cron` to working days: True for Monday to Friday, a
+    code such as "DE-BY" to leave out its holidays too, or a dict as in a declaration.
+    A run is late with no success by its `deadline`: a duration after its slot, or a time of day.
+    `checks`, such as "outputs.rows > 0", judge each success. Paths start at the current folder.
     With `strict`, a shell command that fails, or an error inside a widget, fails the run.
     `notify` may be just a channel's name, which is then told of trouble and of recovery.
     Called again, this changes nothing if nothing differs; otherwise it raises with the difference,

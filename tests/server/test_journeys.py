@@ -139,7 +139,7 @@ def test_in_the_shell(site, cli, webhook):
         (["update", "team.sales"], "Nothing is to change"),
         (["update", "team.sales", "--version", "1.0.0"], "Only another type takes it"),
         (["update", "team.sales", "--title", "T", "--patch", "{}"], "--patch goes alone"),
-        (["update", "team.sales", "--every", "1d", "--timezone", "UTC"], "for cron alone"),
+        (["update", "team.sales", "--every", "1d", "--timezone", "UTC"], "timezone is for cron"),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
 )

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
+from jupyter_automation.model.drafts import read_draft
 from jupyter_automation.model.file_schema import file_schema
 from jupyter_automation.model.yaml_text import read_yaml
 
@@ -34,6 +35,31 @@ def test_it_accepts_every_example(editor):
     assert kinds == {"schemaVersion", "automation", "workflow", "tool", "pack"}
     for file in files:
         editor.validate(file)
+
+
+CRON = "type: cron, expression: '0 7 * * *', timezone: UTC"
+
+
+@pytest.mark.parametrize(
+    ("trigger", "more"),
+    [
+        ("type: once, at: 2027-03-01T18:00", "policy: {deadline: 30m}"),
+        ("type: interval, every: 2h, start: 2027-01-01, timezone: UTC", "checks: duration < 9"),
+        (f"{CRON}, end: 2027-06-30, workdays: {{}}", "policy: {deadline: 08:00}"),
+        (
+            f"{CRON}, workdays: {{holidays: DE-BY, closed: 2027-12-24, weekend: sun, nth: -1}}",
+            "checks: {that: duration < 9, fail: true}",
+        ),
+        (
+            f"{CRON}, workdays: {{holidays: [US, NYSE], closed: [2027-12-24], weekend: []}}",
+            "checks: [duration < 9, {that: outputs.rows > 0, fail: true}]",
+        ),
+    ],
+)
+def test_it_accepts_the_short_forms_of_calendars_and_checks(editor, trigger, more):
+    text = SOUND.replace("type: interval, every: 2h", trigger) + f"  {more}\n"
+    assert read_draft(None, text).valid
+    editor.validate(read_yaml(text).value)
 
 
 @pytest.mark.parametrize(
