@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from ..model import editing, records
+from ..model import editing, holds, records
 from ..model.base import Record
 from ..model.json_values import JsonObject
 from . import results
@@ -176,6 +176,52 @@ class Operations(ABC):
     ) -> results.OneOccurrence:
         """Run an unsuccessful occurrence again. A workflow keeps the steps that succeeded."""
         return self._ask(results.OneOccurrence, "retry_occurrence", locals())
+
+    def attach_kernel(
+        self, key: str, occurrence_id: str, *, step: str | None = None, item: int | None = None
+    ) -> holds.AttachedKernel:
+        """Make a failed run's held kernel one of this server's, with a notebook for it."""
+        return self._ask(holds.AttachedKernel, "attach_kernel", locals())
+
+    def save_edits(
+        self,
+        key: str,
+        occurrence_id: str,
+        *,
+        step: str | None = None,
+        item: int | None = None,
+        client_request_id: str | None = None,
+        dry_run: bool | None = None,
+        expected_plan_hash: str | None = None,
+    ) -> holds.SavedEdits:
+        """Write the cell edits of a held kernel's working copy into its source notebook."""
+        return self._ask(holds.SavedEdits, "save_edits", locals())
+
+    def continue_occurrence(
+        self,
+        key: str,
+        occurrence_id: str,
+        *,
+        step: str | None = None,
+        item: int | None = None,
+        client_request_id: str | None = None,
+        from_cell: int | None = None,
+        wait_seconds: float | None = None,
+    ) -> results.OneOccurrence:
+        """Run the saved notebook in its held kernel, from the cell that failed."""
+        return self._ask(results.OneOccurrence, "continue_occurrence", locals())
+
+    def release_kernel(
+        self,
+        key: str,
+        occurrence_id: str,
+        *,
+        step: str | None = None,
+        item: int | None = None,
+        client_request_id: str | None = None,
+    ) -> results.OneOccurrence:
+        """End a held kernel."""
+        return self._ask(results.OneOccurrence, "release_kernel", locals())
 
     def continue_conversation(
         self,

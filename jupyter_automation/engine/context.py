@@ -30,6 +30,8 @@ class Settings:
     receipt_days: int
     link_prefix: str
     user_channels: bool = True
+    max_held_kernels: int = 2
+    max_hold_ms: int = 86_400_000
     agent_tool_enabled: bool = True
     agent_actions: Collection[str] | None = None
     is_under_hub: bool = False

@@ -6,13 +6,15 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
+from ..exchange.holds import HeldKernel, HoldFolder
 from ..model.events import FILE_CHANGED
 from ..model.json_values import JsonObject
-from ..store import automations, occurrences, outbox
+from ..store import automations, holds, occurrences, outbox
 from . import patrol, retention
 from .alarm import BUSY_SLEEP_MS
 from .context import Context
 from .executors.warming import Warmer
+from .holds.watch import watch_holds
 from .notifications.send import send_what_is_due
 from .runs import deadlines
 from .runs.monitor import Monitor
@@ -31,6 +33,8 @@ class Engine:
         self.context = context
         self.last_tick_ms: int | None = None
         self.on_change: list[Callable[[JsonObject], None]] = []  # Told of each saved request.
+        # Makes a held kernel one of the Jupyter server's own, for the notebook at that path.
+        self.attach_kernel: Callable[[HoldFolder, HeldKernel, str], Awaitable[None]] | None = None
         self.monitor = Monitor(context)
         self.queue = Queue(context, self.monitor, operations)
         self._patrol, self._watcher = patrol.Patrol(context), Watcher(context)
@@ -116,6 +120,7 @@ class Engine:
             due_ms = await automations.next_due_ms(tx)
             message_ms = await outbox.next_attempt_ms(tx)
             deadline_ms = await occurrences.next_deadline_ms(tx)
+            held = await holds.every(tx)
             watches = await automations.listening_to(tx, FILE_CHANGED)
         soon_ms = tx.now_ms + BUSY_SLEEP_MS
         self._watcher.look_when_due(watches)
@@ -127,6 +132,8 @@ class Engine:
             await context.tasks.do("Judging deadlines", partial(deadlines.judge_passed, context))
             message_ms, deadline_ms = tx.now_ms, tx.now_ms + BUSY_SLEEP_MS
         alarm.wake_by(deadline_ms)
+        if held:
+            await context.tasks.do("Watching held kernels", partial(watch_holds, context, held))
         if message_ms is not None and message_ms <= tx.now_ms:
             await send_what_is_due(context)
             message_ms = soon_ms

@@ -9,17 +9,19 @@ from hashlib import file_digest
 from pathlib import Path
 
 from ..exchange.folder import AttemptFolder
+from ..exchange.holds import HoldFolder
 from ..exchange.outputs import SUFFIXES, runs_folder
 from ..model.declaration import Keep
 from ..model.durations import duration_ms
 from ..model.json_values import compact
 from ..model.records import Attempt
-from ..store import attempts, automations, occurrences, outbox, receipts, releases, snapshots
+from ..store import attempts, automations, holds, occurrences, outbox, receipts, releases, snapshots
 from ..store.attempts import AttemptRow
 from ..store.occurrences import OccurrenceRow
 from ..timing.slots import DAY_MS
 from .context import Context
 from .executors.base import SHARED_ATTEMPTS
+from .runs import cleanup
 
 NOTIFICATION_DAYS = 30
 ORPHAN_SECONDS = 600
@@ -36,6 +38,7 @@ async def prune(context: Context, key: str) -> None:
         ]
         spare = [o.occurrence_id for o in successes if o]
         spare += filter(None, [row.attention_id, row.stretch_id])
+        spare += [each.occurrence_id for each in await holds.every(tx) if each.key == key]
         keep, expired = rule.policy.keep if (rule := row.readable_rule) else None, []
         if names := keep and _expired(await occurrences.prunable(tx, key), keep, tx.now_ms):
             for name in names - {*spare, *await outbox.unsent_occurrence_ids(tx, key)}:
@@ -128,8 +131,16 @@ async def sweep_attempts(context: Context) -> None:
         folder = AttemptFolder(path)
         async with context.store.read() as tx:
             rows = await attempts.of(tx, path.name.partition("-")[0])
+            is_held = await holds.get(tx, str(path))
         row = next((each for each in rows if each.claim == str(path)), None)
-        if (row and row.status == "running") or folder.is_locked():
+        if (row and row.status == "running") or is_held:
+            continue
+        is_locked, hold = folder.is_locked(), HoldFolder(path)
+        if hold.kernel() and (row is None or row.claim_host == context.settings.host):
+            hold.release("The store no longer knows of it.")
+            if not is_locked:  # Its worker may have been killed before it had ended the kernel.
+                await asyncio.to_thread(cleanup.end_kernel, folder)
+        if is_locked:
             continue
         if row and row.status == "outcome_unknown" and (late := folder.result()):
             whole = [each for each in rows if not each.step_id][-1]

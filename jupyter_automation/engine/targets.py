@@ -38,6 +38,7 @@ class RunInputs(NamedTuple):
     event_fields: JsonObject | None
     message: JsonObject | None = None  # As in `Request`.
     earlier_success_ms: int | None = None  # The last before it, if one has followed.
+    settled: JsonObject | None = None  # All of its inputs, if a held kernel has them already.
 
     @classmethod
     def to_any_run(cls, rule: Rule, now_ms: int) -> Self:
@@ -57,6 +58,8 @@ class RunInputs(NamedTuple):
         return rule.action.inputs | from_slot | from_event | self.one_off
 
     def inputs_for(self, row: AutomationRow) -> JsonObject:
+        if self.settled is not None:
+            return self.settled
         # A later success would turn the range "since the last success" upside down.
         is_later = (row.last_success_ms or 0) > self.slot_ms
         success_ms = self.earlier_success_ms if is_later else row.last_success_ms

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 Phase = Literal["waiting", "revoked", "alive", "finished", "abandoned"]
 Note = Literal["output", "processes", "progress", "result", "skip", "state", "taken", "usage"]
-Flag = Literal["cancel", "pause", "holding", "overdue"]
+HoldNote = Literal["held", "use", "copy", "bases", "next", "resume", "release"]
+Flag = Literal["cancel", "pause", "holding", "overdue", "interrupt", "wanted"]
 
 
 class AttemptFolder:
@@ -56,8 +57,7 @@ class AttemptFolder:
             return "waiting"
         if (self.path / "revoked.json").exists():
             return "revoked"
-        finished = self.path / "result.json"
-        if not finished.exists() and self.is_locked():
+        if not self.has_result() and self.is_locked():
             return "alive"
         with suppress(FileNotFoundError):
             os.listdir(self.path)  # Or NFS could go on remembering that there was no result.
@@ -65,6 +65,9 @@ class AttemptFolder:
 
     def is_waiting(self) -> bool:
         return (self.path / "ticket.json").exists()
+
+    def has_result(self) -> bool:
+        return (self.path / "result.json").exists()
 
     def is_locked(self) -> bool:
         if not (self.path / "lock").exists():
@@ -98,13 +101,13 @@ class AttemptFolder:
                 recorded |= json.loads(line)
         return recorded
 
-    def read(self, note: Note) -> dict[str, Any] | None:
+    def read(self, note: Note | HoldNote) -> dict[str, Any] | None:
         try:
             return dict(json.loads((self.path / f"{note}.json").read_bytes()))
         except (FileNotFoundError, ValueError):  # A power cut can leave a file empty.
             return None
 
-    def write(self, note: Note, content: Any) -> None:
+    def write(self, note: Note | HoldNote, content: Any) -> None:
         self.path.mkdir(parents=True, exist_ok=True, mode=0o700)
         data = json.dumps(content).encode()
         write_atomically(self.path / f"{note}.json", data, durable=note == "result")
@@ -122,6 +125,14 @@ class AttemptFolder:
 
     def has_flag(self, flag: Flag) -> bool:
         return (self.path / flag).exists()
+
+    def clear(self, name: Flag | Note | HoldNote) -> bool:
+        """Whether there was such a flag or note."""
+        for path in (self.path / name, self.path / f"{name}.json"):
+            with suppress(FileNotFoundError):
+                path.unlink()
+                return True
+        return False
 
     def delete(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)

@@ -57,6 +57,16 @@ class Rendering(TypedDict):
 DEFAULT_RENDERING: Rendering = {"chromium": [], "seconds": 120}
 
 
+class HoldLimits(TypedDict):
+    seconds: int
+    longest_seconds: int  # That a cell which someone started may put the end off.
+
+
+class Resume(TypedDict):
+    folder: str  # Of the attempt whose kernel is held.
+    from_cell: int | None
+
+
 class Job(TypedDict):
     key: str
     activation_id: str
@@ -82,6 +92,9 @@ class Job(TypedDict):
     awaits_checks: NotRequired[bool]  # Which may yet fail it.
     title: NotRequired[str]
     rendering: NotRequired[Rendering]
+    hold: NotRequired[HoldLimits]  # If a cell fails.
+    resume: NotRequired[Resume]
+    output_dir: NotRequired[str]  # If not its own.
 
 
 class ProcessId(TypedDict):
@@ -133,6 +146,21 @@ class SavedFile(TypedDict):
     bytes: int
 
 
+class Held(TypedDict):
+    """A kernel that is kept after a failure."""
+
+    folder: str  # Of the attempt that started it.
+    path: str  # Of the working copy.
+    cell: int
+    seconds: int  # From the failure to its end.
+    memory_bytes: int
+
+
+class Continued(TypedDict):
+    from_cell: int
+    run_by_hand: list[str]
+
+
 class Result(TypedDict, total=False):
     status: Literal["succeeded", "failed", "timed_out", "cancelled", "skipped", "outcome_unknown"]
     reason: str
@@ -159,3 +187,5 @@ class Result(TypedDict, total=False):
     news: str  # What it found, for a message about its success.
     needs_attention: bool  # Set by the engine, for a workflow whose outcome is unknown.
     checks: list[dict[str, Any]]  # Set by the engine.
+    hold: Held
+    continued: Continued

@@ -37,7 +37,7 @@ def output_stem(
 
 def output_dir(job: Job) -> str:
     """Where the run's own code saves files."""
-    return f"{job['output_stem']}_files"
+    return job.get("output_dir") or f"{job['output_stem']}_files"
 
 
 def write_output(root: Path, path: str, content: bytes, *, durable: bool = False) -> None:

@@ -36,7 +36,7 @@ def add_saved_files(job: Job, result: Result) -> None:
             f"Only {len(saved)} of the {found} files in {home} are listed, and will be pruned. "
             f"Save at most {MAX_FILES} readable files with UTF-8 names, or one archive."
         )
-    if not found:
+    if not found and "hold" not in result:  # A held kernel may still write there.
         with suppress(OSError):
             (root / home).rmdir()
 

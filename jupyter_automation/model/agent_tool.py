@@ -16,7 +16,7 @@ _FOR_PEOPLE = (
 )
 _FOR_THE_SCREENS = (
     *("suggest_key", "preview_rename", "preview_message", "suggest_steps", "save_workflow"),
-    *("get_source", "get_renderer", "locate_output"),
+    *("get_source", "get_renderer", "locate_output", "attach_kernel", "save_edits"),
 )
 DEFAULT_ACTIONS = [
     name for name in OPERATIONS if name not in NEVER_AUTOMATED + _FOR_PEOPLE + _FOR_THE_SCREENS
@@ -69,7 +69,8 @@ and scheduleInputs?: {INPUT: "scheduledAt" | "scheduledDate" | "previousSchedule
 "lastSucceededScheduledAt"}.
 policy: {overlap?: "skip" | "queue", misfire?: "once" | "skip", retry?: {attempts, delay: "5m"}, \
 onUnknownOutcome?: "pause" | "continue", pauseAfterFailures?, keep?: {count?, age?: "90d"}, \
-deadline?: "30m" after the slot | "08:00"}
+deadline?: "30m" after the slot | "08:00", holdOnFailure?: "2h" (keeps a failed cell's kernel, \
+for continue_occurrence once the notebook is mended)}
 checks: ["outputs.accuracy >= 0.9" | {that: "outputs.rows > 0.5 * previous.outputs.rows", fail: \
 true}], judged after a success, over inputs, outputs, duration and previous
 notify: [{when: any of ["failed", "succeeded", "recovered", "missed", "blocked", "late", \

@@ -9,7 +9,7 @@ from .base import Record, Sent
 from .fields import Key, Text, WorkspacePath
 from .json_values import JsonObject
 from .params import LATEST_MS, Paged
-from .records import AutomationSummary, Holiday, OccurrenceStatus
+from .records import AutomationSummary, Held, Holiday, OccurrenceStatus
 from .zones import normalise_zone
 
 
@@ -75,10 +75,17 @@ class Standing(AutomationSummary):
     recent: list[Outcome]
 
 
+class HeldKernel(Held):
+    key: str
+    title: str | None = None
+    occurrence_id: str
+
+
 class OverviewPage(Record):
     automations: list[Standing]
     total: int
     troubled: int
+    held: list[HeldKernel] = Field([], description="Every held kernel of the workspace.")
     late: int = Field(0, description="How many of the troubled are late.")
     with_failed_checks: int = Field(0, description="How many of them have failed a check.")
     removed: int = Field(0, description="How many removed automations match.")

@@ -116,6 +116,14 @@ class Keep(Section):
         return self
 
 
+Hold = Annotated[
+    str,
+    NUMBER_AS_TEXT,
+    AfterValidator(partial(normalise_duration, units="smhd", least="1s", most="365d")),
+    shaped(" *[0-9]+ *[smhd] *"),
+]
+
+
 class Policy(Section):
     """Defaults that depend on the trigger or the action are filled in by `Rule`."""
 
@@ -126,6 +134,7 @@ class Policy(Section):
     pause_after_failures: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     keep: Keep | None = None
     deadline: Deadline | None = None
+    hold_on_failure: Hold | None = None
 
 
 class Resource(Section):

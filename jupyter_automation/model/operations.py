@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from . import catalog, channels, comparison, dashboard, editing, params, records, results
+from . import catalog, channels, comparison, dashboard, editing, holds, params, records, results
 from .base import Record, Sent
 
 API_PATH = "automation/api/v1"
@@ -47,6 +47,8 @@ class Operation:
         return self.route.split()[1]
 
 
+_KERNEL = "automations/{key}/occurrences/{occurrenceId}/kernel"
+
 # fmt: off
 OPERATIONS = {operation.name: operation for operation in [
     Operation("validate", "POST validate", "read", params.Validate, records.Validation,
@@ -80,6 +82,15 @@ OPERATIONS = {operation.name: operation for operation in [
     Operation("retry_occurrence", "POST automations/{key}/occurrences/{occurrenceId}/retry",
               "execute", params.Retry, records.OneOccurrence,
               "Run an unsuccessful occurrence again. A workflow keeps the steps that succeeded."),
+    Operation("attach_kernel", f"POST {_KERNEL}", "execute", holds.OfHold, holds.AttachedKernel,
+              "Make a failed run's held kernel one of this server's, with a notebook for it."),
+    Operation("save_edits", f"POST {_KERNEL}/edits", "execute", holds.SaveEdits, holds.SavedEdits,
+              "Write the cell edits of a held kernel's working copy into its source notebook."),
+    Operation("continue_occurrence", f"POST {_KERNEL}/continue", "execute",
+              holds.ContinueOccurrence, records.OneOccurrence,
+              "Run the saved notebook in its held kernel, from the cell that failed."),
+    Operation("release_kernel", f"DELETE {_KERNEL}", "write", holds.ReleaseKernel,
+              records.OneOccurrence, "End a held kernel."),
     Operation("continue_conversation", "POST automations/{key}/occurrences/{occurrenceId}/continue",
               "execute", params.ContinueConversation, records.OneOccurrence,
               "Send a prompt's conversation another message. The answer is a new occurrence."),

@@ -24,7 +24,9 @@ OccurrenceStatus = Literal[
     "outcome_unknown",
 ]
 StepStatus = Literal["waiting", OccurrenceStatus]
-OccurrenceAction = Literal["retry_occurrence", "run", "cancel"]
+OccurrenceAction = Literal[
+    "retry_occurrence", "run", "cancel", "attach_kernel", "continue_occurrence", "release_kernel"
+]
 UNFINISHED: tuple[OccurrenceStatus, ...] = ("queued", "running")
 FAILURES = ("failed", "timed_out", "outcome_unknown")
 ENDINGS = ("succeeded", "failed", "timed_out", "cancelled", "outcome_unknown")  # Of a run.
@@ -109,11 +111,28 @@ class Standing(Record):
     usage: Usage | None = None
 
 
+class Held(Record):
+    """A kernel that is kept after a failure."""
+
+    until_ms: int
+    memory_bytes: int
+    path: str  # Of its working copy.
+    cell: int  # That failed.
+    step: str | None = None
+    item: int | None = None
+
+
+class Continued(Record):
+    from_cell: int
+    run_by_hand: list[str]  # The code that was executed while the kernel was held.
+
+
 class Attempt(Standing):
     status: OccurrenceStatus
     traceback: str | None = None
     warnings: list[str] = []
     checks: list[CheckResult] = []
+    continued: Continued | None = None
 
 
 class SavedFile(Record):
@@ -132,6 +151,7 @@ class Notification(Record):
 
 
 class Run(Standing):
+    held: Held | None = None
     target: Target | None = None
     progress: Progress | None = None
     inputs: JsonObject = {}
@@ -149,6 +169,8 @@ class RunDetail(Record):
     files: list[SavedFile] = []
     cell_timings: list[CellTiming] = []
     attempts: list[Attempt] = []
+    continued: Continued | None = None
+    released: str | None = None  # Why its kernel is no longer held.
 
 
 class Condition(Record):
@@ -267,6 +289,7 @@ class BackfillProgress(Record):
     to_ms: int
     total: int
     counts: dict[str, int]
+    with_failed_checks: int = 0  # Of those that succeeded.
 
 
 class AutomationDetail(AutomationSummary):

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import os
+import re
 import secrets
 import time
 from datetime import UTC, datetime
@@ -11,13 +12,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jupyter_server.extension.application import ExtensionApp
-from traitlets import Bool, CaselessStrEnum, Dict, Integer, List, Unicode
+from traitlets import Bool, CaselessStrEnum, Dict, Integer, List, TraitError, Unicode, validate
 
 from .. import installation  # noqa: F401  It notes what is installed as the server starts.
 from .handler import ApiHandler
 
 if TYPE_CHECKING:
     from ..engine.loop import Engine
+    from .held_kernels import HeldKernels
     from .under_hub import HubLink
 
 DORMANT_SECONDS = 15
@@ -45,6 +47,12 @@ class AutomationApp(ExtensionApp):
     max_concurrent_runs = Integer(
         4, min=1, help="Runs at once, for this workspace on this host."
     ).tag(config=True)
+    max_held_kernels = Integer(
+        2, min=0, help="Failed runs' kernels held at once, for this workspace on this host."
+    ).tag(config=True)
+    max_hold = Unicode("24h", help="The longest `holdOnFailure`, such as `90m` or `3d`.").tag(
+        config=True
+    )
     kernel_start = CaselessStrEnum(
         ["auto", "cold"], "auto", help="`cold` turns the fast start off."
     ).tag(config=True)
@@ -93,10 +101,17 @@ class AutomationApp(ExtensionApp):
     receipt_days = Integer(30, min=30, help="How long a request id is remembered.").tag(config=True)
 
     _engine: "Engine | None" = None
+    _held: "HeldKernels | None" = None
     _hub: "HubLink | None" = None
     _starting: "asyncio.Task[Engine] | None" = None
     _dormancy: "asyncio.Task[None] | None" = None
     _runtime_file: Path | None = None
+
+    @validate("max_hold")
+    def _check_max_hold(self, proposal: Any) -> str:
+        if not re.fullmatch("[1-9][0-9]{0,5}[smhd]", text := str(proposal["value"])):
+            raise TraitError(f"max_hold is {text!r}. Give a duration, such as 90m or 3d.")
+        return text
 
     def initialize_settings(self) -> None:
         self.store_url = self.store_url or os.environ.get("JUPYTER_AUTOMATION_STORE_URL", "")
@@ -139,6 +154,8 @@ class AutomationApp(ExtensionApp):
             self._runtime_file.unlink(missing_ok=True)
         if self._starting:
             await asyncio.wait([self._starting])
+        if self._held:
+            await self._held.close()
         if self._engine:
             await self._engine.stop()
             if self._hub:
@@ -161,6 +178,7 @@ class AutomationApp(ExtensionApp):
         gc.freeze()  # Or each full collection would halt the server for 0.2 s, to scan libraries.
         engine: Engine = assembly.assemble(self, self._now_ms)
         engine.monitor.on_activity.append(self._note_activity)
+        self._held = assembly.lend_kernels(self, engine)
         engine.start()
         self._engine = engine
         self._hub = await assembly.connect(self, engine)

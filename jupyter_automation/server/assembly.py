@@ -21,6 +21,7 @@ from ..engine.loop import Engine
 from ..exchange.outputs import RUNS
 from ..forking.pool import ForkPool
 from ..hub.protocol import SERVICE_VARIABLE
+from ..model.durations import duration_ms
 from ..model.errors import AutomationError, suggestion
 from ..model.operations import NEVER_AUTOMATED, OPERATIONS
 from ..service.steps import ServedEngine
@@ -28,6 +29,7 @@ from ..store import automations
 from ..store.opening import open_store, secrets_of
 from ..store.presence import default_path
 from . import monitoring
+from .held_kernels import HeldKernels
 from .startup import file_manager, workspace_root
 
 if TYPE_CHECKING:
@@ -50,6 +52,8 @@ def assemble(app: "AutomationApp", clock: Callable[[], int]) -> Engine:
         engine_enabled=app.engine_enabled,
         internal_timer=app.internal_timer,
         max_concurrent_runs=app.max_concurrent_runs,
+        max_held_kernels=app.max_held_kernels,
+        max_hold_ms=duration_ms(app.max_hold),
         channels=app.channels,
         user_channels=app.user_channels,
         notify_interval_seconds=app.notify_interval_seconds,
@@ -77,6 +81,12 @@ def assemble(app: "AutomationApp", clock: Callable[[], int]) -> Engine:
     local = LocalExecutor(workspace.environment, ForkPool(app.warm_seconds) if can_fork else None)
     executors = {name: DaskExecutor(name, given) for name, given in app.executors.items()}
     return ServedEngine(Context(settings, store, workspace, store.now_ms, local, executors))
+
+
+def lend_kernels(app: "AutomationApp", engine: Engine) -> HeldKernels:
+    held = HeldKernels(app.serverapp)
+    engine.attach_kernel = held.attach
+    return held
 
 
 async def connect(app: "AutomationApp", engine: Engine) -> "HubLink | None":

@@ -12,7 +12,7 @@ import httpx
 from ..engine.loop import Engine
 from ..hub.protocol import ACCESS_SCOPE, SERVICE_VARIABLE, WAKEUP_PATH, complaint_in, hub_client
 from ..model.errors import AutomationError
-from ..store import automations, occurrences, outbox
+from ..store import automations, holds, occurrences, outbox
 from ..timing.misfire import GRACE_MS
 
 ACTIVITY_SECONDS = 30
@@ -67,8 +67,11 @@ class HubLink:
             return True
         if self._engine.monitor.running_here:
             return True
+        settings = self._engine.context.settings
         async with self._engine.context.store.read() as tx:
-            return await occurrences.count(tx, "running") > 0
+            held = (each for each in await holds.every(tx) if each.host == settings.host)
+            is_holding = any(now_ms < each.failed_at_ms + settings.max_hold_ms for each in held)
+            return is_holding or await occurrences.count(tx, "running") > 0
 
     async def _report_due(self) -> None:
         async with self._reporting:  # Or an older report could overtake a newer one.

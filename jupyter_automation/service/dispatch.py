@@ -27,7 +27,7 @@ from .automations import (
 )
 from .library import manifests, packs, publish
 from .request import Actor, Asker, Call
-from .runs import backfill, compare, control, emit, history, items, output, source
+from .runs import backfill, compare, control, emit, history, holds, items, output, source
 from .system import channels, doctor, files, status
 
 Handler = Callable[[Call, Any], Awaitable[Record]]
@@ -38,6 +38,7 @@ _NAMED_AS_THEIR_OPERATIONS: list[Handler] = [
     read.get, overview.overview, upcoming.upcoming, state.get_state, state.checkpoint,
     lifecycle.pause, lifecycle.resume, lifecycle.remove, lifecycle.purge, lifecycle.move_workspace,
     control.run, control.cancel, control.retry_occurrence, control.continue_conversation,
+    holds.attach_kernel, holds.save_edits, holds.continue_occurrence, holds.release_kernel,
     control.due, backfill.backfill, backfill.cancel_backfill, emit.emit,
     manifests.inspect_workflow, manifests.suggest_steps, manifests.save_workflow,
     publish.purge_workflow,

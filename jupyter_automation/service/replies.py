@@ -7,6 +7,7 @@ from ..model import records
 from ..model.json_values import JsonObject
 from ..store.attempts import AttemptRow
 from ..store.automations import AutomationRow
+from ..store.holds import HoldRow
 from ..store.occurrences import OccurrenceRow
 from ..timing.words import describe
 
@@ -70,10 +71,16 @@ def occurrence(row: OccurrenceRow, detail: JsonObject | None = None) -> records.
     fields["one_off_inputs"] = definition_of(row.one_off_inputs) or None
     fields["retry_at_ms"] = row.not_before_ms if row.status == "queued" else None
     fields["continues"] = definition_of(row.follow_up).get("occurrenceId")
+    fields["held"] = held(row.held[0]) if row.held and row.finished_at_ms else None
     if row.skipped_count:
         span = {"fromMs": row.scheduled_at_ms, "toMs": row.skipped_to_ms}
         fields["skipped"] = span | {"count": row.skipped_count}
     return records.Occurrence.model_validate(fields)
+
+
+def held(row: HoldRow) -> records.Held:
+    place = {"step": row.step_id or None, "item": row.item - 1 if row.item else None}
+    return records.Held.model_validate(vars(row) | place)
 
 
 def attempt(row: AttemptRow, detail: JsonObject | None = None) -> JsonObject:

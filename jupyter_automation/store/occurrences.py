@@ -3,13 +3,15 @@
 import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import get_args
+from typing import Any, get_args
 
 from ..model.events import Event
 from ..model.fields import Cause
 from ..model.json_values import JsonObject
-from ..model.records import OccurrenceStatus
+from ..model.records import FAILURES, OccurrenceStatus
+from . import holds
 from .attempts import AttemptRow, WithLastAttempt, add_inputs
+from .holds import HoldRow
 from .transaction import HERE, Transaction, one_of
 
 # A pause does not hold what a person asked for, and a backfill gives way to everything else.
@@ -47,8 +49,10 @@ class OccurrenceRow:
     awaits_deadline: int = 0  # Which has still to be judged.
     late: int = 0
     failed_checks: int = 0
+    continuing: str | None = None  # JSON: see `read_continuing`.
     attempt_id: str | None = None
     last: AttemptRow | None = field(default=None, init=False)
+    held: list[HoldRow] = field(default_factory=list, init=False, compare=False)  # Once it failed.
 
     @property
     def current(self) -> AttemptRow:
@@ -72,6 +76,16 @@ class OccurrenceRow:
     def read_follow_up(self) -> dict[str, str]:
         return dict(json.loads(self.follow_up or "{}"))
 
+    def read_continuing(self) -> JsonObject:
+        """If its present attempt goes on in held kernels: its `inputs`, and those `kernels`."""
+        plan = dict(json.loads(self.continuing or "{}"))
+        return plan if plan.get("attempt") == self.attempt else {}
+
+    def keeps(self, hold: HoldRow) -> bool:
+        """A retry, or a success, has no use for it."""
+        is_current = hold.number == self.attempt or bool(self.read_continuing())
+        return is_current and self.status not in ("succeeded", "skipped")
+
     def read_event(self) -> Event | None:
         return Event(**json.loads(self.event)) if self.event else None
 
@@ -79,7 +93,17 @@ class OccurrenceRow:
         return self.last.read_report() if self.last else {}
 
 
-_table = WithLastAttempt("occurrences", OccurrenceRow, "occurrence_id")
+class _WithHolds(WithLastAttempt[OccurrenceRow]):
+    async def select(self, tx: Transaction, rest: str, **parameters: Any) -> list[OccurrenceRow]:
+        rows = await super().select(tx, rest, **parameters)
+        failed = {row.occurrence_id: row for row in rows if row.status in (*FAILURES, "cancelled")}
+        for hold in await holds.every(tx) if failed else ():
+            if (row := failed.get(hold.occurrence_id)) and row.keeps(hold):
+                row.held.append(hold)
+        return rows
+
+
+_table = _WithHolds("occurrences", OccurrenceRow, "occurrence_id")
 _ORDINARY = "cause <> 'backfill' AND one_off_inputs IS NULL AND follow_up IS NULL AND rehearsal = 0"
 _WITH_FILES = f"FROM attempts {HERE} AND key = :key AND files IS NOT NULL"
 _AWAITS_RETRY = "status = 'queued' AND not_before_ms IS NOT NULL"
@@ -144,7 +168,10 @@ async def success_before(tx: Transaction, row: OccurrenceRow) -> OccurrenceRow |
         f"{HERE} AND status = 'succeeded' AND key = :key AND position < :position AND {_ORDINARY} "
         "AND activation_id = :activation_id AND scheduled_at_ms <= :scheduled_at_ms "
         "ORDER BY position DESC LIMIT 1",
-        **{name: value for name, value in vars(row).items() if name != "last"},
+        key=row.key,
+        position=row.position,
+        activation_id=row.activation_id,
+        scheduled_at_ms=row.scheduled_at_ms,
     )
 
 
@@ -368,6 +395,14 @@ async def backfill_counts(tx: Transaction, key: str, from_position: int) -> dict
         position=from_position,
     )
     return dict(rows)
+
+
+async def backfill_doubts(tx: Transaction, key: str, from_position: int) -> int:
+    sql = (
+        f"SELECT COUNT(*) FROM occurrences {HERE} AND key = :key AND position >= :position "
+        "AND cause = 'backfill' AND status || '' = 'succeeded' AND failed_checks > 0"
+    )
+    return int(await tx.value(sql, key=key, position=from_position))
 
 
 async def prunable(tx: Transaction, key: str) -> list[OccurrenceRow]:

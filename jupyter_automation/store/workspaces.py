@@ -17,6 +17,7 @@ _TABLES = (
     "steps",
     "items",
     "notifications",
+    "holds",
     "releases",
     "packs",
     "seen_files",

@@ -3,8 +3,9 @@
 import json
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from typing import cast
+from typing import NamedTuple, cast
 
 from .. import faults
 from ..action_types import part_of
@@ -15,12 +16,29 @@ from ..exchange.saved_files import add_saved_files
 from . import endings
 from .imports import skip_uri_grammar
 from .redaction import Redactor
+from .running import home_of
 
 MAX_MESSAGE_CHARACTERS = 2000
 RESULT_PATIENCE_SECONDS = 7 * 86_400
 
 
-def work(path: str) -> None:
+class Lingering(NamedTuple):
+    """A result, after which the worker has more to do."""
+
+    result: Result
+    stay: Callable[[], None]
+
+
+Execute = Callable[[Job, AttemptFolder], Result | Lingering]
+
+
+def _by_its_type(job: Job, folder: AttemptFolder) -> Result | Lingering:
+    skip_uri_grammar()
+    execute = part_of(job["action"]["type"], "run").execute
+    return cast(Result | Lingering, execute(job, job["action"], folder))
+
+
+def work(path: str, execute: Execute = _by_its_type) -> None:
     folder = AttemptFolder(path)
     if not folder.path.exists():
         return
@@ -29,26 +47,29 @@ def work(path: str) -> None:
         if (job := folder.take()) is None:
             return
         faults.reach("after_starting")
-        result = _execute(job, folder)
+        ending = _execute(execute, job, folder)
+        result, stay = ending if isinstance(ending, Lingering) else (ending, None)
+        result = job["action"].get("known", {}) | result
         add_saved_files(job, result)
-        result["outputs"] = folder.outputs() | result.get("outputs", {})
-        result["pause"] = folder.has_flag("pause")
+        home = home_of(job, folder)
+        result["outputs"] = home.outputs() | result.get("outputs", {})
+        result["pause"] = home.has_flag("pause")
         result["elapsed_ms"] = max(0, round((time.time() - job["written_at"]) * 1000))
         faults.reach("before_result")
         _deliver(_presentable(result, job), folder)
+        if stay:
+            stay()
 
 
-def _execute(job: Job, folder: AttemptFolder) -> Result:
-    action = job["action"]
+def _execute(execute: Execute, job: Job, folder: AttemptFolder) -> Result | Lingering:
     try:
-        skip_uri_grammar()
-        result: Result = part_of(action["type"], "run").execute(job, action, folder)
+        return execute(job, folder)
     except Exception as error:
         processes.kill(processes.of_attempt(folder))
         result = endings.worker_error(error)
-        if action.get("side_effects") == "write":
+        if job["action"].get("side_effects") == "write":
             result["status"] = "outcome_unknown"
-    return action.get("known", {}) | result
+        return result
 
 
 def _presentable(result: Result, job: Job) -> Result:
@@ -64,6 +85,7 @@ def _presentable(result: Result, job: Job) -> Result:
         "prompt",
         "news",
         "snapshot",
+        "continued",
     )
     fields = {name: redact(value) if name in told else value for name, value in result.items()}
     result = cast(

@@ -14,6 +14,7 @@ from pathlib import Path
 from queue import Empty
 from typing import Any, Literal
 
+import psutil
 import zmq.asyncio
 from jupyter_client.asynchronous.client import AsyncKernelClient
 
@@ -116,6 +117,20 @@ class Kernel:
             self.client.execute(_HOOKS[".sh"], silent=True)
         elif self._has_hooks and self.info.get("implementation") == "IRkernel":
             self.client.execute(_HOOKS[".R"], silent=True)
+
+    def tell_attempt(self, number: int) -> None:
+        """For `current()`, which read its job once."""
+        if self.is_ipython:
+            module = "__import__('sys').modules.get('jupyter_automation.run_context')"
+            self._send(f"m = {module}", f"m and setattr(m.current(), 'attempt', {number})")
+
+    def memory_bytes(self) -> int:
+        with suppress(psutil.Error):
+            if self.pid:
+                kernel = psutil.Process(self.pid)
+                family = [kernel, *kernel.children(recursive=True)]
+                return sum(process.memory_info().rss for process in family)
+        return 0
 
     async def wind_up(self, *, is_terminating: bool = False) -> dict[str, Any]:
         """Return once its exit handlers have run and its files are flushed."""

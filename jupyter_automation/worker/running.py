@@ -25,9 +25,15 @@ def run_variables(job: Job, folder: AttemptFolder) -> dict[str, str]:
     }
 
 
+def home_of(job: Job, folder: AttemptFolder) -> AttemptFolder:
+    """Where its kernel writes, which is where the kernel began."""
+    return AttemptFolder(job["resume"]["folder"]) if "resume" in job else folder
+
+
 class Stopper:
     def __init__(self, job: Job, folder: AttemptFolder) -> None:
         self._folder, self._timeout_seconds = folder, job["timeout_seconds"]
+        self._home = home_of(job, folder)
         self._deadline = time.monotonic() + job["timeout_seconds"]
         self._was_signalled = False
         signal.signal(signal.SIGTERM, lambda *_: setattr(self, "_was_signalled", True))
@@ -41,13 +47,13 @@ class Stopper:
 
     def skipped(self) -> Result | None:
         """The ending that `current().skip()` asked for."""
-        if skip := self._folder.read("skip"):
+        if skip := self._home.read("skip"):
             return {"status": "skipped", "reason": "by_notebook", "summary": skip["why"]}
         return None
 
     def ending(self, cell: int | None = None) -> Result | None:
         """How the run ends, if its code must be stopped now."""
-        skip = self._folder.read("skip")
+        skip = self._home.read("skip")
         if skip and time.time() > skip["at"] + SKIP_SECONDS:  # Its code went on regardless.
             return self.skipped()
         why = self.reason()

@@ -159,3 +159,11 @@ async def test_bad_checks(rig, check, code, words):
     (fault,) = (await rig.call("validate", definition=definition))["diagnostics"]
     assert (fault["code"], fault["path"]) == (code, "automation.checks.1.that")
     assert words in fault["message"]
+
+
+async def test_a_backfill_counts_its_failed_checks(rig):
+    await expect(rig, ["outputs.rows > 0"], trigger=cron("0 0 * * *"))
+    await rig.guarded("backfill", fromMs=START - DAY, toMs=START)
+    await rig.finish(await rig.begin(), outputs={"rows": 0})
+    progress = (await rig.get())["backfill"]
+    assert (progress["counts"], progress["withFailedChecks"]) == ({"succeeded": 1}, 1)

@@ -7,7 +7,8 @@ from functools import cache
 
 import pytest
 
-from tests.support.notebooks import install_kernel, parameters, printed
+from tests.support.holds import family, folder, go_on, is_gone, person_at
+from tests.support.notebooks import install_kernel, parameters, printed, starts
 
 PARAMETERS = parameters(
     "count <- 1  # How many\nratio = 1\ntext <- ''\nflag <- FALSE\nrows <- NULL"
@@ -86,3 +87,27 @@ async def test_its_modules_and_packages_are_unknown(with_r):
         "It is unknown whether workspace modules differ: the kernel cannot tell what it imports.",
         "It is unknown whether packages differ: neither run recorded them.",
     ]
+
+
+async def test_a_held_kernel_is_used_by_hand_and_continued(with_r):
+    slow = "cat('x\\n', file = 'starts.log', append = TRUE); total <- 41"
+    with_r.notebook(slow, "cat(totl + 1)", kernel="ir")
+    await with_r.apply(policy={"holdOnFailure": "1h"})
+    failed = await with_r.run()
+    processes = family(files := folder(with_r))
+    async with person_at(files) as client:
+        await client.execute_interactive("total <- total + 1")
+    with_r.notebook(slow, "cat(total + 1)", kernel="ir")
+    done = await go_on(with_r, failed)
+    assert (printed(with_r.root / done["outputPath"]), starts(with_r.root)) == ("43", ["x"])
+    assert done["detail"]["continued"]["runByHand"] == ["total <- total + 1"]
+    await with_r.until(lambda: is_gone(processes))
+
+
+async def test_a_held_kernel_does_not_outlive_its_worker(with_r):
+    with_r.notebook("stop('no')", kernel="ir")
+    await with_r.apply(policy={"holdOnFailure": "1h"})
+    await with_r.run()
+    processes = family(folder(with_r))
+    processes[0].kill()
+    await with_r.until(lambda: is_gone(processes))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...exchange.folder import AttemptFolder
+from ...exchange.holds import HoldFolder
 from ...exchange.messages import ForkAddress, Job, KernelJob
 from ...forking.commands import LAUNCHER, PYTHON_HOOKS, environment_of, python_of
 from ...forking.forked import ForkedProcess, keep_warm
@@ -82,6 +83,9 @@ class LocalExecutor(Executor):
 
     async def _run(self, folder: AttemptFolder) -> None:
         try:
+            if resume := folder.read("resume"):
+                await _hand_over(folder, HoldFolder(resume["folder"]))
+                return
             process = await asyncio.to_thread(self._start, folder)
         except OSError as error:
             log.warning("A worker could not be started: %s", error)
@@ -90,7 +94,7 @@ class LocalExecutor(Executor):
             await process.ended()
         else:
             while process.poll() is None:
-                await asyncio.sleep(POLL_SECONDS)
+                await asyncio.sleep(1 if folder.has_result() else POLL_SECONDS)  # It may linger.
 
     def _start(self, folder: AttemptFolder) -> "ForkedProcess | subprocess.Popen[bytes]":
         arguments = [str(folder.path)]
@@ -121,3 +125,11 @@ class LocalExecutor(Executor):
         if self._pool is None or "folder" in kernel or (python := python_of(kernel)) is None:
             return None
         return self._pool.address(python, environment_of(kernel, self._environment()), KERNEL)
+
+
+async def _hand_over(folder: AttemptFolder, hold: HoldFolder) -> None:
+    """To the worker that has the kernel. It takes the ticket as a new worker would."""
+    if hold.is_locked():
+        hold.write("next", {"folder": str(folder.path)})
+    while hold.is_locked() and folder.path.exists() and not folder.has_result():
+        await asyncio.sleep(POLL_SECONDS)

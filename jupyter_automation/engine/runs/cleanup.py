@@ -22,6 +22,11 @@ def end_processes(folder: AttemptFolder) -> None:
         shutil.rmtree(known["scratch"], ignore_errors=True)
 
 
+def end_kernel(folder: AttemptFolder) -> None:
+    if (known := folder.processes()) and processes.find(known.get("kernel")):
+        end_processes(folder)
+
+
 def salvage(folder: AttemptFolder) -> Result:
     found: Result = {"outputs": folder.outputs(), "pause": folder.has_flag("pause")}
     with suppress(OSError):

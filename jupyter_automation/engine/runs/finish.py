@@ -9,6 +9,7 @@ from ...store.occurrences import OccurrenceRow
 from ...store.transaction import Transaction
 from .. import metrics
 from ..context import Settings
+from ..holds.attempts import keep as keep_hold
 from ..triggers import events
 from . import checks, deadlines
 from .health import HealthUpdate
@@ -18,6 +19,7 @@ REMOVED = "Cancelled: the automation was removed"
 _IN_REPORT = {"progress", "error", "outputs", "output_path", "format_paths", "kernel_start"}
 _IN_REPORT |= {"peak_memory_bytes", "usage", "checks"}
 _NOT_KEPT = {"status", "reason", "summary", "elapsed_ms", "files", "state", "snapshot", "news"}
+_NOT_KEPT |= {"hold"}
 
 
 def set_ending(attempt: AttemptRow, result: Result, now_ms: int) -> None:
@@ -39,6 +41,8 @@ async def close(tx: Transaction, attempt: AttemptRow, result: Result) -> JsonObj
     attempt.report = compact(attempt.read_report() | report)
     if result.get("files") or result.get("output_path") or result.get("saved_files"):
         attempt.files = compact(attempt.read_files() | result.get("files", {}))
+    if "hold" in result:
+        await keep_hold(tx, attempt, result["hold"], result.get("reason") == "cell_error")
     if snapshot := result.get("snapshot"):
         attempt.snapshot = await snapshots.save(tx, attempt.key, dict(snapshot))
     rest = {k: v for k, v in result.items() if k not in _IN_REPORT | _NOT_KEPT}

@@ -15,6 +15,7 @@ from ...store.transaction import Transaction
 from ...timing.faults import uncovered_years
 from ...timing.slots import calendar_of
 from ..context import Settings
+from ..holds.attempts import invitation
 from ..notifications import compose
 from ..triggers.schedules import record_slots
 from . import checks, compare, facts, recency, retries
@@ -73,7 +74,7 @@ class HealthUpdate:
         occurrence = self._occurrence
         # A workflow's retry keeps the steps that succeeded, so it would judge the same values.
         is_futile = occurrence.reason == checks.REASON and occurrence.current.claim is None
-        retry = None if is_futile else self._policy.retry
+        retry = None if is_futile or occurrence.read_continuing() else self._policy.retry
         return retries.queue_by_policy(occurrence, retry, self._tx.now_ms)
 
     async def _succeed(self, result: Result) -> None:
@@ -135,7 +136,9 @@ class HealthUpdate:
         self._note_newest()
         changed = "; ".join(each["summary"] for each in self._detail.get("changes", [])[:10])
         events: list[NotifyEvent] = ["check_failed"] if occurrence.failed_checks else []
-        await self._announce([*events, "failed"], changed and f"Since the last success: {changed}.")
+        held = await invitation(self._tx, self._settings, occurrence)
+        since = changed and f"Since the last success: {changed}."
+        await self._announce([*events, "failed"], held, since)
         streak = 0 if self._is_past else row.failures - row.failures_at_resume
         on_unknown = policy.on_unknown_outcome or ("pause" if needs_attention else "")
         if occurrence.status == "outcome_unknown" and on_unknown == "pause":

@@ -20,6 +20,7 @@ from ...store.occurrences import OccurrenceRow
 from ...store.transaction import Transaction
 from ...timing.slots import local_time
 from ..context import Context
+from ..holds.attempts import limits_for, resume_of
 from ..notifications.letters import title_of
 from . import recency
 from .statuses import move
@@ -37,6 +38,7 @@ class JobOrder:
     timeout_seconds: int
     is_strict: bool
     item: ItemRow | None = None
+    will_repeat: bool = False  # If it fails, by its step's own `retry`.
 
 
 async def offer(context: Context, workspace_id: str, order: JobOrder) -> AttemptFolder:
@@ -44,7 +46,10 @@ async def offer(context: Context, workspace_id: str, order: JobOrder) -> Attempt
         home = executor.attempts_folder(context) / workspace_id
         folder = AttemptFolder(home / f"{order.occurrence.occurrence_id}-{ULID()}")
         try:
-            folder.offer(executor.prepared(_job(context, order)))
+            job = _job(context, order)
+            folder.offer(job if "resume" in job else executor.prepared(job))
+            if "resume" in job:
+                folder.write("resume", job["resume"])
         except OSError:
             folder.delete()
             raise
@@ -89,6 +94,11 @@ def _job(context: Context, order: JobOrder) -> Job:
         job["timeout_seconds"] = min(order.timeout_seconds, own_limit)
     if item:
         job["index"], job["title"] = item.position, f"{job['title']}: {item.name}"
+    if resume := resume_of(occurrence, order.attempt):
+        job["resume"] = resume
+    limits = limits_for(context.settings, order.rule, order.attempt)
+    if limits and (resume or not order.will_repeat):
+        job["hold"] = limits
     if not step and any(check.fail for check in order.rule.checks or []):
         job["awaits_checks"] = True
     if step:

@@ -207,7 +207,8 @@ class Monitor:
             return False
         faults.reach("before_commit")
         is_ours = await results.commit(self._context, row, result)
-        if is_ours and result["status"] != "outcome_unknown":
+        is_in_use = "hold" in result and result["hold"]["folder"] == row.claim
+        if is_ours and result["status"] != "outcome_unknown" and not is_in_use:
             asyncio.get_running_loop().run_in_executor(None, row.folder.delete)
         return True
 

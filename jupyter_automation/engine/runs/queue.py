@@ -14,6 +14,7 @@ from ...store.transaction import Transaction
 from .. import targets
 from ..alarm import BUSY_SLEEP_MS
 from ..context import Context
+from ..holds.attempts import wanted_elsewhere
 from ..workflows import start_step
 from ..workflows.operations import Operations
 from . import finish, results, retries, start
@@ -86,6 +87,8 @@ class Queue:
             *await occurrences.startable(tx, room, executor, known),
             *(s for s in ready if executor == (s.executor if s.executor in known else None)),
         ]
+        if elsewhere := await wanted_elsewhere(tx, self._context.settings.host, line):
+            line = [row for row in line if row.occurrence_id not in elsewhere]
         if len(line) <= room:
             return line
         places: dict[str, tuple[bool, int]] = {}

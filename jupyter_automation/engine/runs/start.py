@@ -16,10 +16,11 @@ from ...store.transaction import Transaction
 from ...timing.misfire import Span
 from .. import metrics, targets
 from ..context import Context
+from ..holds import attempts as held
 from ..notifications.channels import read_channels
 from ..triggers import schedules
 from ..workflows import progress
-from . import finish
+from . import finish, results
 from .job import JobOrder, mark_running, offer, room_on
 from .statuses import move
 
@@ -32,12 +33,20 @@ async def claim(context: Context, queued: OccurrenceRow) -> AttemptRow | None:
         state = await automations.document(tx, queued.key, "state")
         earlier_ms = await _earlier_success_ms(tx, row, queued)
         await read_channels(context, tx)  # So that no variable gives the run a channel's URL.
+        attempt = replace(queued.current, executor=row.executor)
+        resume = held.resume_of(queued, attempt)
+        hold = await held.usable(tx, resume, attempt) if resume else None
+    if resume and not hold:
+        await results.commit(context, queued.current, held.GONE)
+        return None
+    attempt.state_version = hold.state_version if hold else row.state_version
     given = targets.RunInputs(
         queued.scheduled_at_ms,
         json.loads(queued.one_off_inputs or "{}"),
         event.values if (event := queued.read_event()) else None,
         queued.read_follow_up(),
         earlier_ms,
+        queued.read_continuing().get("inputs"),
     )
     resolution = await targets.resolve_stored(context, row, given)
     if resolution.problem:
@@ -48,7 +57,6 @@ async def claim(context: Context, queued: OccurrenceRow) -> AttemptRow | None:
         await _turn_away(context, row, queued, resolution)
         return None
 
-    attempt = replace(queued.current, executor=row.executor, state_version=row.state_version)
     rule, inputs, folder, target = row.rule, given.inputs_for(row), None, resolution.target
     if not resolution.steps:
         timeout = rule.action.timeout_seconds or DEFAULT_TIMEOUT_SECONDS

@@ -14,6 +14,7 @@ from ...store.occurrences import OccurrenceRow
 from ...store.steps import StepRow
 from ...store.transaction import Transaction
 from ..context import Settings
+from ..holds.attempts import resume_of
 from ..runs import finish, retries
 from ..runs.statuses import move
 from . import conditions, fan_out
@@ -102,7 +103,7 @@ async def end_step(
         return
     plan = await Plan.of(tx, occurrence)
     own, whole = plan.steps[ended.step_id], plan.rows[ended.step_id].last
-    if await _queue_again(tx, own, ended):
+    if not resume_of(occurrence, ended) and await _queue_again(tx, own, ended):
         return
     if ended.item:
         await fan_out.go_on(tx, own, whole)

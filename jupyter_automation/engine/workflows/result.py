@@ -62,6 +62,7 @@ async def result_of(tx: Transaction, attempt: AttemptRow, steps: list[AttemptRow
             kept = {k: v for k, v in state.items() if k not in result["state_unset"]}
             state = whole["state"] = kept | result["state_set"]
     whole |= _usage([*results.values()])
+    whole |= _continued([results[s.step_id] for s in steps if s.number == attempt.number])
     if worst:
         whole |= {"summary": f"Step {worst.step_id}: {worst.summary}", "reason": worst.reason}
         if "error" in whole:
@@ -83,6 +84,12 @@ def _usage(results: list[JsonObject]) -> JsonObject:
     )
 
 
+def _continued(results: list[JsonObject]) -> JsonObject:
+    parts = [result["continued"] for result in results if "continued" in result]
+    by_hand = [code for each in parts for code in each["run_by_hand"]]
+    return {"continued": parts[0] | {"run_by_hand": by_hand}} if parts else {}
+
+
 def result_of_items(
     step: AttemptRow, rows: list[ItemRow], detail_of: Callable[[AttemptRow], JsonObject]
 ) -> tuple[Result, JsonObject, AttemptRow | None]:
@@ -99,6 +106,7 @@ def result_of_items(
             r.get("pause") for r, a in zip(results, lasts, strict=True) if a.number == step.number
         ),
         **_usage(results),
+        **_continued([r for r, a in zip(results, lasts, strict=True) if a.number == step.number]),
         **_gathered(step, rows, results),
     }
     whole["outputs"] = {}

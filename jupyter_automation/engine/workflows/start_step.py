@@ -21,6 +21,7 @@ from ...store.items import ItemRow
 from ...store.transaction import Transaction
 from .. import targets
 from ..context import Context
+from ..holds import attempts as held
 from ..notifications.channels import read_channels
 from ..runs import results
 from ..runs.job import JobOrder, mark_running, offer, room_on
@@ -73,6 +74,11 @@ async def claim(context: Context, queued: AttemptRow) -> AttemptRow | None:
             return None
         state, step = await automations.document(tx, queued.key, "state"), now.step
         catalog = await releases.gather(tx, tools_of([step]), (), owner.pack_key)
+        resume = held.resume_of(now.plan.occurrence, queued)
+        hold = await held.usable(tx, resume, queued) if resume else None
+    if resume and not hold:
+        await results.commit(context, queued, held.GONE)
+        return None
     if now.seconds_left <= 0:
         summary = "The workflow's time was used up before this step. Raise timeoutSeconds."
         await results.commit(context, queued, {"status": "timed_out", "summary": summary})
@@ -89,12 +95,13 @@ async def claim(context: Context, queued: AttemptRow) -> AttemptRow | None:
         await results.commit(context, queued, _refused(failure))
         return None
     fingerprint = now.plan.fingerprint(step, inputs)
-    attempt = replace(queued, state_version=owner.state_version, fingerprint=fingerprint)
+    attempt = replace(queued, state_version=(hold or owner).state_version, fingerprint=fingerprint)
     timeout, job = min(now.seconds_left, step.limit_seconds or now.seconds_left), found.jobs[0]
     rule, occurrence = now.plan.rule, now.plan.occurrence
     is_strict = step.strict or getattr(rule.action, "strict", False)
+    repeats = bool(step.retry and queued.repeat + 1 < step.retry.attempts)
     order = JobOrder(
-        owner, occurrence, attempt, rule, state, job, inputs, timeout, is_strict, now.item
+        owner, occurrence, attempt, rule, state, job, inputs, timeout, is_strict, now.item, repeats
     )
     folder = await offer(context, tx.workspace_id, order)
     async with context.store.write() as tx:

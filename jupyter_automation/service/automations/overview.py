@@ -5,8 +5,9 @@ import asyncio
 from ...actions.workflow.step_files import step_files
 from ...actions.workspace import Workspace
 from ...model import dashboard
-from ...store import automations, occurrences, recent
+from ...store import automations, holds, occurrences, recent
 from ...store.automations import AutomationRow
+from ...store.transaction import Transaction
 from .. import replies
 from ..cursors import read_cursor, write_cursor
 from ..request import Call
@@ -21,6 +22,7 @@ async def overview(call: Call, request: dashboard.Overview) -> dashboard.Overvie
     async with call.context.store.read() as tx:
         rows = await automations.page(tx, None, "", 2**62)
         removed = await automations.page(tx, "removed", "", 2**62)
+        held = await _held_kernels(tx)
         running = await recent.running_keys(tx) if removed else set()
     name = "removed" if request.removed else "overview"
     listing = (tx.workspace_id, name, request.search, request.under)
@@ -53,6 +55,7 @@ async def overview(call: Call, request: dashboard.Overview) -> dashboard.Overvie
             for row in page
         ],
         total=len(rows),
+        held=held,
         troubled=sum(map(_is_troubled, rows)),
         late=sum(bool(row.late_position) for row in rows if not row.removed),
         with_failed_checks=sum(bool(row.failed_checks) for row in rows if not row.removed),
@@ -61,6 +64,18 @@ async def overview(call: Call, request: dashboard.Overview) -> dashboard.Overvie
         now_ms=tx.now_ms,
         next_cursor=write_cursor(listing, end) if end < len(rows) else None,
     )
+
+
+async def _held_kernels(tx: Transaction) -> list[dashboard.HeldKernel]:
+    found = []
+    for hold in await holds.every(tx):
+        owner = await automations.get(tx, hold.key)
+        run = await occurrences.get(tx, hold.occurrence_id)
+        if run and run.keeps(hold) and (run.finished_at_ms or hold.number == run.attempt):
+            title = rule.title if owner and (rule := owner.readable_rule) else None
+            whose = {"key": hold.key, "title": title, "occurrence_id": hold.occurrence_id}
+            found.append(dashboard.HeldKernel.model_validate(vars(replies.held(hold)) | whose))
+    return found
 
 
 def _is_troubled(row: AutomationRow) -> bool:

@@ -15,6 +15,7 @@ from ...actions.notebook.check import inspect_notebook as inspect
 from ...actions.notebook.preflight import foresee
 from ...actions.resolution import Resolution, refused
 from ...actions.tool.fields import ToolAction
+from ...engine.context import Settings
 from ...engine.notifications.channels import (
     INSTALL,
     is_mail,
@@ -30,6 +31,7 @@ from ...model import params, records
 from ...model.declaration import EventTrigger, Rule, Trigger
 from ...model.diagnostics import Diagnostic, error, warning
 from ...model.drafts import Draft, read_draft
+from ...model.durations import duration_ms
 from ...model.errors import AutomationError, quoted
 from ...model.event_faults import unmatched
 from ...model.events import FILE_CHANGED, FINISHED
@@ -92,6 +94,8 @@ async def _silences(call: Call, rule: Rule) -> list[Diagnostic]:
     if rule.notify and not await asyncio.to_thread(find_spec, "apprise"):
         found.append(warning("dependency_unavailable", "automation.notify", INSTALL))
     found += await asyncio.to_thread(_without_chromium, rule, call.context.settings.rendering)
+    if why := rule.policy.hold_on_failure and _why_not_held(rule, call.context.settings):
+        found.append(warning("not_held", "automation.policy.holdOnFailure", why))
     if isinstance(trigger, EventTrigger) and trigger.event == FINISHED and "key" in trigger.match:
         async with call.context.store.read() as tx:
             try:
@@ -100,6 +104,18 @@ async def _silences(call: Call, rule: Rule) -> list[Diagnostic]:
             except AutomationError as absent:
                 found.append(warning("unknown_key", "automation.trigger.match.key", absent.message))
     return found
+
+
+def _why_not_held(rule: Rule, settings: Settings) -> str | None:
+    if rule.executor:
+        return f"A kernel on {rule.executor} cannot be held, only one on the server's own host."
+    if rule.action.type not in ("notebook.run", "workflow.start"):
+        return "Only a notebook has a kernel to hold. Remove this."
+    if not settings.max_held_kernels:
+        return "This server holds no kernels: its max_held_kernels is 0."
+    if duration_ms(rule.policy.hold_on_failure or "0s") > settings.max_hold_ms:
+        return f"This server holds a kernel for at most {settings.max_hold_ms / 3_600_000:g} h."
+    return None
 
 
 def _without_chromium(rule: Rule, rendering: Rendering) -> list[Diagnostic]:

@@ -126,7 +126,11 @@ async def progress(tx: Transaction, key: str) -> records.BackfillProgress | None
         return None
     counts = await occurrences.backfill_counts(tx, key, note["position"])
     return records.BackfillProgress(
-        from_ms=note["from_ms"], to_ms=note["to_ms"], total=sum(counts.values()), counts=counts
+        from_ms=note["from_ms"],
+        to_ms=note["to_ms"],
+        total=sum(counts.values()),
+        counts=counts,
+        with_failed_checks=await occurrences.backfill_doubts(tx, key, note["position"]),
     )
 
 

@@ -32,20 +32,20 @@ POLL_SECONDS = 0.5  # For endings that another server records.
 
 
 async def run(call: Call, request: params.Run) -> records.OneOccurrence:
-    return await _awaited(call, await _queue(call, request), request.wait_seconds)
+    return await awaited(call, await _queue(call, request), request.wait_seconds)
 
 
 async def retry_occurrence(call: Call, request: params.Retry) -> records.OneOccurrence:
-    return await _awaited(call, await _queue_again(call, request), request.wait_seconds)
+    return await awaited(call, await _queue_again(call, request), request.wait_seconds)
 
 
 async def continue_conversation(
     call: Call, request: params.ContinueConversation
 ) -> records.OneOccurrence:
-    return await _awaited(call, await _queue_follow_up(call, request), request.wait_seconds)
+    return await awaited(call, await _queue_follow_up(call, request), request.wait_seconds)
 
 
-async def _awaited(
+async def awaited(
     call: Call, reply: records.OneOccurrence, seconds: float
 ) -> records.OneOccurrence:
     row = await wait_for_end(call, reply.occurrence.occurrence_id, seconds)

@@ -6,7 +6,7 @@ from ...engine.runs import retries
 from ...engine.triggers import events
 from ...model import params, records
 from ...model.json_values import JsonObject
-from ...store import attempts, automations, items, occurrences, outbox, steps
+from ...store import attempts, automations, holds, items, occurrences, outbox, steps
 from ...store.automations import AutomationRow
 from ...store.occurrences import REQUESTED, OccurrenceRow
 from ...store.transaction import Transaction
@@ -73,6 +73,9 @@ async def _in_detail(call: Call, key: str, occurrence_id: str) -> records.Occurr
             if step.item_count is not None and step.status == "running":
                 tries[step.attempt_id]["item_counts"] = await items.counts(tx, step)
         own = tries.get(row.attempt_id or "", {})
+        is_continuing = row.status in records.UNFINISHED and row.read_continuing()
+        kept = [] if is_continuing else [*filter(row.keeps, await holds.of(tx, occurrence_id))]
+        held = {each.step_id: replies.held(each) for each in reversed(kept)}
         skipped_events = await _skipped_events(tx, row, own)
 
     def ended(step_id: str) -> list[JsonObject]:
@@ -86,12 +89,16 @@ async def _in_detail(call: Call, key: str, occurrence_id: str) -> records.Occurr
         "steps": [
             tries[each.attempt_id]
             | {"id": each.step_id, "needs": each.read_needs(), "attempts": ended(each.step_id)}
+            | {"held": held.get(each.step_id)}
             for each in step_rows
         ],
         "skipped_events": skipped_events,
         "held": _why_held(automation, row),
         "actions": _actions(automation, row),
     }
+    if step_rows and not held:
+        reasons = (tries[each.attempt_id].get("released") for each in step_rows)
+        detail["released"] = next(filter(None, reasons), None)
     if "compared_with" in detail:
         detail.setdefault("change_notes", [_NOT_COMPARED])
     return replies.occurrence(row, detail)
@@ -135,5 +142,8 @@ def _actions(automation: AutomationRow, row: OccurrenceRow) -> list[records.Occu
         "retry_occurrence": is_current and retries.is_possible(row),
         "run": is_over and is_its_event and not automation.removed,
         "cancel": not is_over,
+        "attach_kernel": is_current and bool(row.held),
+        "continue_occurrence": is_current and bool(row.held),
+        "release_kernel": bool(row.held),
     }
     return [action for action, does in applies.items() if does]

@@ -4,7 +4,7 @@ import asyncio
 
 from ...model import records, results
 from ...model.errors import AutomationError, quoted, suggestion
-from ...store import attempts, items, steps
+from ...store import attempts, holds, items, steps
 from ...store.attempts import AttemptRow
 from ...store.items import ItemRow
 from ...store.transaction import Transaction
@@ -24,11 +24,14 @@ async def list_items(call: Call, request: results.ListItems) -> records.ItemPage
         numbers = {row.last.item for row in page}
         tries = await attempts.of_items(tx, request.occurrence_id, request.step, numbers)
         detail_of = await attempts.details(tx, tries)
+        held = {each.attempt_id: each for each in await holds.of(tx, request.occurrence_id)}
 
     def shown(row: ItemRow) -> records.Item:
         own = [each for each in tries_of(row, tries) if each.finished_at_ms]
         fields = replies.attempt(row.last, detail_of(row.last))
         fields["attempts"] = [replies.attempt(each, detail_of(each)) for each in own]
+        if row.attempt_id in held:
+            fields["held"] = replies.held(held[row.attempt_id])
         place = {"index": row.position, "value": row.read_value(), "name": row.name}
         return records.Item.model_validate(fields | place)
 

@@ -23,6 +23,15 @@ export type Agenda = {
   nextCursor: string | null;
 };
 
+export type AttachedKernel = {
+  kernelId: string;
+  path: string;
+  cellId: string;
+  sourcePath: string;
+  connectionFile: string;
+  held: Held;
+};
+
 export type Attempt = {
   reason: string | null;
   summary: string;
@@ -37,6 +46,7 @@ export type Attempt = {
   traceback: string | null;
   warnings: Array<string>;
   checks: Array<CheckResult>;
+  continued: Continued | null;
 };
 
 export type Attention = {
@@ -111,10 +121,16 @@ export type BackfillProgress = {
   toMs: number;
   total: number;
   counts: Record<string, number>;
+  withFailedChecks: number;
 };
 
 export type Cancelled = {
   cancelled: number;
+};
+
+export type CellEdit = {
+  cell: number;
+  diff: string;
 };
 
 export type CellTime = {
@@ -234,6 +250,11 @@ export type Condition = {
   values: Record<string, string>;
 };
 
+export type Continued = {
+  fromCell: number;
+  runByHand: Array<string>;
+};
+
 export type CronTrigger = {
   type: "cron";
   expression: string;
@@ -303,6 +324,27 @@ export type Finding = {
   remedy: string | null;
 };
 
+export type Held = {
+  untilMs: number;
+  memoryBytes: number;
+  path: string;
+  cell: number;
+  step: string | null;
+  item: number | null;
+};
+
+export type HeldKernel = {
+  untilMs: number;
+  memoryBytes: number;
+  path: string;
+  cell: number;
+  step: string | null;
+  item: number | null;
+  key: string;
+  title: string | null;
+  occurrenceId: string;
+};
+
 export type History = {
   occurrences: Array<Occurrence>;
   nextCursor: string | null;
@@ -344,6 +386,7 @@ export type Item = {
   error: RunError | null;
   outputPath: string | null;
   usage: Usage | null;
+  held: Held | null;
   target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   progress: Progress | null;
   inputs: Record<string, unknown>;
@@ -357,6 +400,8 @@ export type Item = {
   files: Array<SavedFile>;
   cellTimings: Array<CellTiming>;
   attempts: Array<Attempt>;
+  continued: Continued | null;
+  released: string | null;
   kind: string;
   status: "waiting" | "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
   condition: Condition | null;
@@ -467,6 +512,7 @@ export type Occurrence = {
   error: RunError | null;
   outputPath: string | null;
   usage: Usage | null;
+  held: Held | null;
   target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   progress: Progress | null;
   inputs: Record<string, unknown>;
@@ -508,6 +554,8 @@ export type OccurrenceDetail = {
   files: Array<SavedFile>;
   cellTimings: Array<CellTiming>;
   attempts: Array<Attempt>;
+  continued: Continued | null;
+  released: string | null;
   definition: Record<string, unknown> | null;
   steps: Array<Step>;
   comparedWith: string | null;
@@ -517,7 +565,7 @@ export type OccurrenceDetail = {
   lateResult: Attempt | null;
   skippedEvents: Array<SkippedEvent>;
   held: string | null;
-  actions: Array<"retry_occurrence" | "run" | "cancel">;
+  actions: Array<"retry_occurrence" | "run" | "cancel" | "attach_kernel" | "continue_occurrence" | "release_kernel">;
 };
 
 export type OccurrencePage = {
@@ -562,6 +610,7 @@ export type OverviewPage = {
   automations: Array<Standing>;
   total: number;
   troubled: number;
+  held: Array<HeldKernel>;
   late: number;
   withFailedChecks: number;
   removed: number;
@@ -624,6 +673,7 @@ export type Policy = {
   pauseAfterFailures?: number | null;
   keep?: Keep | null;
   deadline?: string | null;
+  holdOnFailure?: string | null;
 };
 
 export type Preview = {
@@ -763,6 +813,15 @@ export type RunSource = {
   warnings: Array<string>;
 };
 
+export type SavedEdits = {
+  sourcePath: string;
+  edits: Array<CellEdit>;
+  leftOut: number;
+  fromCell: number | null;
+  dryRun: boolean;
+  planHash: string;
+};
+
 export type SavedFile = {
   name: string;
   path: string;
@@ -864,6 +923,7 @@ export type Step = {
   error: RunError | null;
   outputPath: string | null;
   usage: Usage | null;
+  held: Held | null;
   target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   progress: Progress | null;
   inputs: Record<string, unknown>;
@@ -877,6 +937,8 @@ export type Step = {
   files: Array<SavedFile>;
   cellTimings: Array<CellTiming>;
   attempts: Array<Attempt>;
+  continued: Continued | null;
+  released: string | null;
   kind: string;
   status: "waiting" | "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
   condition: Condition | null;
@@ -1275,6 +1337,53 @@ export interface Operations {
       clientRequestId: string;
       occurrenceId: string;
       waitSeconds?: number;
+    };
+    result: OneOccurrence;
+  };
+  /** Make a failed run's held kernel one of this server's, with a notebook for it. */
+  attach_kernel: {
+    params: {
+      key: string;
+      occurrenceId: string;
+      step?: string | null;
+      item?: number | null;
+    };
+    result: AttachedKernel;
+  };
+  /** Write the cell edits of a held kernel's working copy into its source notebook. */
+  save_edits: {
+    params: {
+      key: string;
+      occurrenceId: string;
+      step?: string | null;
+      item?: number | null;
+      clientRequestId: string;
+      dryRun?: boolean;
+      expectedPlanHash?: string | null;
+    };
+    result: SavedEdits;
+  };
+  /** Run the saved notebook in its held kernel, from the cell that failed. */
+  continue_occurrence: {
+    params: {
+      key: string;
+      occurrenceId: string;
+      step?: string | null;
+      item?: number | null;
+      clientRequestId: string;
+      fromCell?: number | null;
+      waitSeconds?: number;
+    };
+    result: OneOccurrence;
+  };
+  /** End a held kernel. */
+  release_kernel: {
+    params: {
+      key: string;
+      occurrenceId: string;
+      step?: string | null;
+      item?: number | null;
+      clientRequestId: string;
     };
     result: OneOccurrence;
   };
@@ -1686,7 +1795,7 @@ export interface Operations {
 export const API_PATH = "automation/api/v1";
 
 /** The operations that take a request id. */
-export const CHANGES: ReadonlyArray<keyof Operations> = ["apply", "update", "pause", "resume", "remove", "purge", "checkpoint", "run", "cancel", "retry_occurrence", "continue_conversation", "backfill", "cancel_backfill", "emit", "set_channel", "remove_channel", "move_workspace", "save_workflow", "publish_workflow", "retire_workflow", "purge_workflow", "install_tool", "retire_tool", "import_pack", "enable_pack", "disable_pack"];
+export const CHANGES: ReadonlyArray<keyof Operations> = ["apply", "update", "pause", "resume", "remove", "purge", "checkpoint", "run", "cancel", "retry_occurrence", "save_edits", "continue_occurrence", "release_kernel", "continue_conversation", "backfill", "cancel_backfill", "emit", "set_channel", "remove_channel", "move_workspace", "save_workflow", "publish_workflow", "retire_workflow", "purge_workflow", "install_tool", "retire_tool", "import_pack", "enable_pack", "disable_pack"];
 
 export const RUNS_FOLDER = "automations/runs" as const;
 

@@ -1,0 +1,1 @@
+"""Kernels that are kept after a failure, to be mended and continued."""
