@@ -8,7 +8,7 @@ import { Field, Input } from "../editor/fields";
 import { DATE_FAULT, isDate } from "../editor/typing";
 import { Button, Notice, Problem } from "../ui/controls";
 import { browserZone, counted, isoDate, moment } from "../ui/format";
-import { shiftedDate, startOfDay } from "./days";
+import { lastWeek, shiftedDate, startOfDay } from "./days";
 
 const SHOWN_AT_EACH_END = 4;
 
@@ -20,7 +20,8 @@ export function Backfill({ automation }: { automation: AutomationDetail }) {
   const task = useTask();
   const faults = useFaults();
   const today = isoDate(Date.now(), zone);
-  const [range, setRange] = useState({ from: shiftedDate(today, -7), to: today });
+  const dayOf = (name: string) => textAt(definition, "automation", "trigger", name).slice(0, 10);
+  const [range, setRange] = useState(lastWeek(today, dayOf("start"), dayOf("end") || dayOf("at")));
   const [width, setWidth] = useState("1");
   const executor = textAt(definition, "automation", "action", "executor");
   const [plan, setPlan] = useState<Planned<Plan> & { range: unknown }>();

@@ -11,6 +11,7 @@ export function remaining(backfill: BackfillProgress | null): number {
 
 const STANDING: Record<AutomationDetail["effectiveStatus"], [title: string, hold?: string]> = {
   active: ["Backfill under way"],
+  completed: ["Backfill under way"],
   paused: ["Backfill paused", "The rest starts when you resume the automation."],
   dependency_blocked: ["Backfill held", "The rest starts once the automation is repaired."],
   source_disabled: ["Backfill held", "The rest cannot start while the automation is disabled."],

@@ -9,7 +9,8 @@ import { Loading, Notice, Problem, Switcher } from "../ui/controls";
 import { slotTime } from "../ui/format";
 import { HealthBadge, PackBadge } from "../ui/status";
 import { Upcoming } from "../upcoming/Upcoming";
-import { Controls, nameOf } from "./Controls";
+import { Controls } from "./Controls";
+import { nameOf } from "./names";
 import { type AutomationRoute, type HistoryPlace, type Route, TABS } from "./route";
 import { Warnings } from "./Warnings";
 

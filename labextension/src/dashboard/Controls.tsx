@@ -9,6 +9,7 @@ import { Button, Notice, Problem } from "../ui/controls";
 import type { IconName } from "../ui/Icon";
 import { notOpenedText } from "../ui/parts";
 import { useSavedSources } from "../workflow/useSavedSources";
+import { nameOf } from "./names";
 import { Removal } from "./Removal";
 import { ABOUT_TRYING, RunForm } from "./RunForm";
 import { inFormsTerms, isAboutInputs } from "./runInputs";
@@ -23,10 +24,6 @@ type Question =
   | { about: "removal" }
   | { about: "inputs"; opener: string; isNeeded: boolean }
   | { about: "nothing"; opener?: string };
-
-export function nameOf({ title, key }: AutomationSummary): string {
-  return title ?? key;
-}
 
 /** An automation's buttons, and below them whatever it or they have to say. */
 export function Controls(props: {
@@ -52,7 +49,7 @@ export function Controls(props: {
 
   // A refusal was about the automation as it was then.
   useEffect(() => {
-    if (effectiveStatus === "active") task.dismiss();
+    if (effectiveStatus === "active" || effectiveStatus === "completed") task.dismiss();
   }, [automation.revisionId, effectiveStatus]);
   const isSaidAlready =
     effectiveStatus === "dependency_blocked" && hasCode(task.error, "dependency_unavailable");

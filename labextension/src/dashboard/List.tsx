@@ -1,9 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { CALM_MS, LIVE_MS, useDebounced, useQuery } from "../api/hooks";
-import type { Standing } from "../api/operations";
+import type { OverviewPage, Standing } from "../api/operations";
 import { useLeaveEmptyPage, useRememberedPages } from "../api/pages";
 import { actionText } from "../editor/actions/kinds";
 import { textAt, valueAt } from "../editor/document";
+import { failedChecksText } from "../occurrences/words";
 import { Button, Loading, Pager, Problem } from "../ui/controls";
 import { counted, relative, slotTime } from "../ui/format";
 import { Icon } from "../ui/Icon";
@@ -16,7 +17,8 @@ import {
   RunStatus,
   Strip,
 } from "../ui/status";
-import { Controls, nameOf } from "./Controls";
+import { Controls } from "./Controls";
+import { nameOf } from "./names";
 import type { Route } from "./route";
 
 const PAGE_SIZE = 20;
@@ -65,7 +67,7 @@ export function List({ isRemoved, search, onSearch, onRoute }: Props) {
         />
         <span class="ja-muted" role="status">
           {counted(data.total, "automation")}
-          {data.troubled > 0 && `, ${data.troubled.toLocaleString()} to look at`}
+          {data.troubled > 0 && `, ${troubleText(data)}`}
         </span>
         {toRemoved}
       </div>
@@ -83,10 +85,19 @@ export function List({ isRemoved, search, onSearch, onRoute }: Props) {
   );
 }
 
+function troubleText({ troubled, late, withFailedChecks }: OverviewPage): string {
+  const among = [
+    late && `${late.toLocaleString()} late`,
+    withFailedChecks && `${withFailedChecks.toLocaleString()} with a failed check`,
+  ].filter(Boolean);
+  return `${troubled.toLocaleString()} to look at${among.length ? ` (${among.join(", ")})` : ""}`;
+}
+
 function Row(props: { automation: Standing; nowMs: number; onRoute(route: Route): void }) {
   const { automation, nowMs, onRoute } = props;
   const { key, nextDueAtMs, lastOccurrence: last } = automation;
   const rule = automation.definition.automation;
+  const doubts = last?.status === "succeeded" && failedChecksText(last);
   const isListening =
     automation.effectiveStatus === "active" && textAt(rule, "trigger", "type") === "event";
   return (
@@ -117,12 +128,13 @@ function Row(props: { automation: Standing; nowMs: number; onRoute(route: Route)
       <div class="ja-last">
         {last ? <RunStatus run={last} /> : <p class="ja-muted">Not run yet</p>}
         {last && (
-          <p class="ja-help" title={last.summary}>
+          <p class="ja-help" title={doubts || last.summary}>
             <ProgressBar occurrence={last} />
             {last.status === "running" && !last.progress && last.summary}
             {!isUnfinished(last) &&
               relative(Math.min(last.finishedAtMs ?? last.scheduledAtMs, nowMs), nowMs)}
             {(isFailure(last) || last.status === "skipped") && ` · ${last.summary}`}
+            {doubts && ` · ${doubts}`}
           </p>
         )}
       </div>

@@ -2,9 +2,10 @@ import type { Params } from "../api/connection";
 import { ONCE, useQuery } from "../api/hooks";
 import type { Attempt } from "../api/operations";
 import { Code, Problem } from "../ui/controls";
-import { instant } from "../ui/format";
+import { counted, instant } from "../ui/format";
 import { Folded, OpenButton } from "../ui/parts";
 import { lookOf } from "../ui/status";
+import { Checks } from "./Checks";
 import { type Executed, Traceback, Warnings } from "./Execution";
 import { ResultFrame } from "./ResultFrame";
 import { isBefore, tryText } from "./stepWords";
@@ -20,7 +21,7 @@ export function EarlierAttempts({ executed, ids }: { executed: Executed; ids: Id
         const name = tryText(each, [...earlier, now]);
         const { attempt, repeat } = each;
         return (
-          <Folded key={`${attempt} ${repeat}`} title={`${name}: ${lookOf(each.status)[0]}`}>
+          <Folded key={`${attempt} ${repeat}`} title={`${name}: ${outcomeText(each)}`}>
             <Earlier
               name={name}
               attempt={each}
@@ -33,6 +34,11 @@ export function EarlierAttempts({ executed, ids }: { executed: Executed; ids: Id
   );
 }
 
+function outcomeText({ status, checks = [] }: Attempt): string {
+  const failed = checks.filter((each) => each.passed === false).length;
+  return lookOf(status)[0] + (failed ? `, ${counted(failed, "check")} failed` : "");
+}
+
 function Earlier({ name, attempt, ids }: { name: string; attempt: Attempt; ids: Ids }) {
   const { outputPath, startedAtMs, summary } = attempt;
   const { data: result, error } = useQuery("get_result", outputPath ? ids : null, ONCE);
@@ -43,6 +49,7 @@ function Earlier({ name, attempt, ids }: { name: string; attempt: Attempt; ids: 
         {outputPath && <OpenButton path={outputPath}>Open notebook</OpenButton>}
         {startedAtMs !== null && <span class="ja-muted">Began {instant(startedAtMs)}</span>}
       </div>
+      <Checks checks={attempt.checks} />
       <Warnings executed={attempt} />
       {result?.failingSource && <Code>{result.failingSource}</Code>}
       <Traceback text={attempt.traceback} />

@@ -1,21 +1,18 @@
 import { asNumber } from "../api/json";
 import type { Item, Occurrence, Step } from "../api/operations";
-import { duration } from "../ui/format";
+import { counted, duration, plainNumber } from "../ui/format";
+import { Icon } from "../ui/Icon";
 import { statusText, toneOf } from "../ui/status";
-import { whenText } from "./words";
+import { failedChecksText, whenText } from "./words";
 
 const MAX_CHARTS = 12;
 const HEIGHT = 56;
-const MARGIN = 5;
+const MARGIN = 6;
 
 export function durationOf(executed: Occurrence | Step | Item): number | null {
   const { status, startedAtMs, finishedAtMs } = executed;
   const endMs = status === "running" ? Date.now() : finishedAtMs;
   return startedAtMs === null || endMs === null ? null : endMs - startedAtMs;
-}
-
-function plainNumber(value: number): string {
-  return value.toLocaleString(undefined, { maximumSignificantDigits: 7 });
 }
 
 interface Props {
@@ -67,31 +64,41 @@ function Chart(
     y: MARGIN + (HEIGHT - 2 * MARGIN) * (from === to ? 0.5 : (most - each.value) / (most - least)),
   }));
   const range = from === to ? `always ${to}` : `${from} to ${to}`;
+  const failed = measured.filter(({ occurrence }) => occurrence.failedChecks).length;
+  const marked = failed ? `${counted(failed, "run")} failed a check` : "";
   return (
     <figure class="ja-card">
       <figcaption class="ja-row">
         <span class="ja-grow">{name}</span>
         <strong>{format(values.at(-1) ?? 0)}</strong>
       </figcaption>
-      <svg height={HEIGHT} role="img" aria-label={`${name}: ${range}`}>
+      <svg height={HEIGHT} role="img" aria-label={`${name}: ${range}${marked && `, ${marked}`}`}>
         {points.slice(1).map(({ x, y }, index) => (
           <line key={x} x1={points[index]?.x} y1={points[index]?.y} x2={x} y2={y} />
         ))}
         {points.map(({ occurrence, value, x, y }) => (
           // biome-ignore lint/a11y/noStaticElementInteractions: a shortcut to a row of the list.
-          <circle
-            key={x}
-            class={`ja-${toneOf(occurrence)}`}
-            cx={x}
-            cy={y}
-            r={3}
-            onClick={() => props.onSelect(occurrence.occurrenceId)}
-          >
-            <title>{`${format(value)}, ${whenText(occurrence)}: ${statusText(occurrence)}`}</title>
-          </circle>
+          <g key={x} onClick={() => props.onSelect(occurrence.occurrenceId)}>
+            <title>
+              {`${format(value)}, ${whenText(occurrence)}: ${statusText(occurrence)}\n${failedChecksText(occurrence)}`.trim()}
+            </title>
+            {occurrence.failedChecks ? (
+              <svg class="ja-failed-check" x={x} y={y} aria-hidden="true">
+                <circle r={6} />
+                <path d="M-4-4l8 8M4-4l-8 8" />
+              </svg>
+            ) : (
+              <circle class={`ja-${toneOf(occurrence)}`} cx={x} cy={y} r={3} />
+            )}
+          </g>
         ))}
       </svg>
       <p class="ja-help">{range}</p>
+      {marked && (
+        <p class="ja-help ja-error">
+          <Icon name="close" /> {marked}
+        </p>
+      )}
     </figure>
   );
 }

@@ -8,6 +8,7 @@ import { Folded, Part, Values } from "../ui/parts";
 import { isUnfinished, RunStatus } from "../ui/status";
 import { Actions } from "./Actions";
 import { EarlierAttempts } from "./Attempts";
+import { Checks } from "./Checks";
 import { type Detailed, Execution, Summary, Tokens, targetText, Warnings } from "./Execution";
 import { Reply } from "./Reply";
 import { SkippedEvents } from "./SkippedEvents";
@@ -95,6 +96,8 @@ function Shown({ ids, onShowNew, onCompare, onLeave }: Props & { onLeave(): void
       ) : (
         <AwaitedRetry occurrence={occurrence} atMs={occurrence.retryAtMs} />
       )}
+      <Deadline occurrence={occurrence} />
+      <Checks checks={occurrence.checks} />
       {held && <Notice tone="info">{held}</Notice>}
       <Tokens executed={occurrence} />
       {lateResult && <Notice tone="info">A result came later: {lateResult.summary}</Notice>}
@@ -150,6 +153,13 @@ function Shown({ ids, onShowNew, onCompare, onLeave }: Props & { onLeave(): void
       </Folded>
     </>
   );
+}
+
+function Deadline({ occurrence: { deadlineAtMs, late, timezone } }: { occurrence: Detailed }) {
+  if (!deadlineAtMs) return null;
+  const when = instant(deadlineAtMs, timezone);
+  if (!late) return <p class="ja-help">Deadline: {when}</p>;
+  return <Notice tone="warning">It had not succeeded by its deadline, {when}.</Notice>;
 }
 
 function AwaitedRetry({ occurrence, atMs }: { occurrence: Detailed; atMs: number }) {

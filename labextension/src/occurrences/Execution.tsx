@@ -159,7 +159,7 @@ export function Execution(props: {
       <Values title="Inputs" values={executed.inputs} />
       <Problem error={result.error} />
       {!isPrompt &&
-        (status === "succeeded" || status === "skipped" ? (
+        (status === "succeeded" || status === "skipped" || executed.reason === "check_failed" ? (
           frame
         ) : (
           <Folded title="Output so far">{frame}</Folded>

@@ -10,7 +10,7 @@ import { isUnfinished, ProgressBar, RunStatus, STATUSES, Strip } from "../ui/sta
 import { Charts, durationOf } from "./Charts";
 import { Detail } from "./Detail";
 import { followed } from "./following";
-import { causeText, whenText } from "./words";
+import { causeText, failedChecksText, whenText } from "./words";
 
 const PAGE_SIZE = 8;
 const HISTORY_SIZE = 40;
@@ -111,6 +111,7 @@ export function Occurrences(props: {
 function Row(props: { occurrence: Occurrence; isSelected: boolean; onSelect(): void }) {
   const { occurrence } = props;
   const [took, cause] = [durationOf(occurrence), causeText(occurrence)];
+  const doubts = occurrence.status === "succeeded" && failedChecksText(occurrence);
   return (
     <button type="button" aria-pressed={props.isSelected} onClick={props.onSelect}>
       <RunStatus run={occurrence} />
@@ -121,6 +122,11 @@ function Row(props: { occurrence: Occurrence; isSelected: boolean; onSelect(): v
       <span class="ja-summary" title={cause}>
         {cause}
       </span>
+      {doubts && (
+        <span class="ja-summary" title={doubts}>
+          {doubts}
+        </span>
+      )}
       {(occurrence.status !== "succeeded" || occurrence.target?.type === "prompt") && (
         <span class="ja-summary">
           {occurrence.status === "running" && occurrence.progress ? (

@@ -19,6 +19,11 @@ export function whenText(run: Pick<Occurrence, "cause" | "scheduledAtMs" | "time
   return (isSlot(run) ? slotTime : instant)(run.scheduledAtMs, run.timezone);
 }
 
+/** Empty if none failed. */
+export function failedChecksText({ checks = [] }: Pick<Occurrence, "checks">): string {
+  return checks.flatMap(({ passed, message }) => (passed === false ? [message] : [])).join(" ");
+}
+
 function valuesText(values: JsonObject): string {
   return Object.entries(values)
     .map(([name, value]) => {

@@ -104,6 +104,20 @@ export function relative(ms: number, nowMs: number): string {
   return words.format(Math.round(minutes / 1440), "day");
 }
 
+export function plainNumber(value: number): string {
+  return value.toLocaleString(undefined, { maximumSignificantDigits: 7 });
+}
+
+/** For a date with no time, such as 2027-12-24, which is the same in every zone. */
+export function formatDate(date: string, options: Intl.DateTimeFormatOptions): string {
+  return formatTime(Date.parse(date), { ...options, timeZone: "UTC" });
+}
+
+/** Such as Fri 24 Dec, as in `moment`. */
+export function shortDate(date: string): string {
+  return formatDate(date, dayOptions(Date.parse(date), "UTC"));
+}
+
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 }

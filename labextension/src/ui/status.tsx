@@ -32,6 +32,7 @@ export function lookOf(status: Step["status"]): Look {
 const HEALTH: Record<AutomationSummary["effectiveStatus"], Look> = {
   active: ["Active", "check", "good"],
   paused: ["Paused", "pause", "neutral"],
+  completed: ["Completed", "flag", "neutral"],
   dependency_blocked: ["Blocked", "warning", "error"],
   source_disabled: ["Disabled", "barred", "neutral"],
   removed: ["Removed", "bin", "neutral"],
@@ -62,41 +63,73 @@ export function warningsOf(run: Outcome | Step | Item): number {
   return "kind" in run ? run.warnings.length : run.warningCount;
 }
 
-/** Such as "Succeeded, rehearsal, 2 warnings". */
+const LATE: Look = ["Late", "clock", "warning"];
+
+function failedChecksLook(count: number): Look {
+  return [`${counted(count, "check")} failed`, "close", "warning"];
+}
+
+/** What a run or an automation fell short of, whatever its status. */
+function shortfallsOf(subject: Outcome | Step | Item | AutomationSummary): Look[] {
+  if (!("late" in subject)) return [];
+  const { late, failedChecks } = subject;
+  return [...(late ? [LATE] : []), ...(failedChecks ? [failedChecksLook(failedChecks)] : [])];
+}
+
+function marksOf(run: Outcome | Step | Item): Look[] {
+  const marks = shortfallsOf(run);
+  const count = warningsOf(run);
+  if ("rehearsal" in run && run.rehearsal) marks.unshift(["Rehearsal", "flask", "neutral"]);
+  if (count) marks.push([counted(count, "warning"), "warning", "warning"]);
+  return marks;
+}
+
+/** Such as "Succeeded, late, 2 warnings". */
 export function statusText(run: Outcome | Step | Item): string {
-  const count = warningsOf(run);
-  const marks = [isRehearsal(run) && "rehearsal", count && counted(count, "warning")];
-  return [lookOf(run.status)[0], ...marks].filter(Boolean).join(", ");
+  return [lookOf(run.status)[0], ...marksOf(run).map(([text]) => text.toLowerCase())].join(", ");
 }
 
-function isRehearsal(run: Outcome | Step | Item): boolean {
-  return "rehearsal" in run && run.rehearsal;
-}
-
-/** A success with warnings does not look like a clean one. */
+/** A success that is late, or has warnings or a failed check, does not look like a clean one. */
 export function toneOf(run: Outcome | Step | Item): string {
-  return run.status === "succeeded" && warningsOf(run) ? "warning" : lookOf(run.status)[2];
+  const [, , tone] = lookOf(run.status);
+  const isMarred = shortfallsOf(run).length || (run.status === "succeeded" && warningsOf(run));
+  return isMarred && tone !== "error" ? "warning" : tone;
 }
 
-/** A status, and what qualifies it. */
-export function RunStatus({ run }: { run: Outcome | Step | Item }) {
-  const count = warningsOf(run);
+function Badges({ looks }: { looks: Look[] }) {
   return (
     <span class="ja-run-status">
-      <StatusBadge status={run.status} />
-      {isRehearsal(run) && <Badge look={["Rehearsal", "flask", "neutral"]} />}
-      {count > 0 && <Badge look={[counted(count, "warning"), "warning", "warning"]} />}
+      {looks.map((look) => (
+        <Badge key={look[0]} look={look} />
+      ))}
     </span>
   );
 }
 
-export function HealthBadge({ automation }: { automation: AutomationSummary }) {
+/** A status, and what qualifies it. */
+export function RunStatus({ run }: { run: Outcome | Step | Item }) {
+  const [text, icon, tone] = lookOf(run.status);
+  const isMarred = tone === "good" && shortfallsOf(run).length > 0;
+  return <Badges looks={[[text, icon, isMarred ? "warning" : tone], ...marksOf(run)]} />;
+}
+
+function healthOf(automation: AutomationSummary): Look[] {
   const { attention, effectiveStatus, failures } = automation;
-  if (attention) return <Badge look={["Needs attention", "warning", "warning"]} />;
-  if (failures && effectiveStatus === "active") {
-    return <Badge look={["Failing", "cross", "error"]} />;
+  const own = HEALTH[effectiveStatus];
+  if (effectiveStatus === "removed") return [own];
+  const shortfalls = shortfallsOf(automation);
+  if (attention) return [["Needs attention", "warning", "warning"], ...shortfalls];
+  if (effectiveStatus === "active") {
+    if (failures) return [["Failing", "cross", "error"], ...shortfalls];
+    return shortfalls.length ? shortfalls : [own];
   }
-  return <Badge look={HEALTH[effectiveStatus]} />;
+  // No later slot will put this right.
+  if (effectiveStatus === "completed" && failures) return [own, STATUSES.failed, ...shortfalls];
+  return [own, ...shortfalls];
+}
+
+export function HealthBadge({ automation }: { automation: AutomationSummary }) {
+  return <Badges looks={healthOf(automation)} />;
 }
 
 export function PackBadge({ automation: { source } }: { automation: AutomationSummary }) {
@@ -119,9 +152,13 @@ export function Strip({ outcomes }: { outcomes: Outcome[] }) {
   if (!outcomes.length) return null;
   const real = outcomes.filter((each) => !each.rehearsal);
   const warned = real.filter(warningsOf).length;
+  const late = real.filter((each) => each.late).length;
+  const doubted = real.filter((each) => each.failedChecks).length;
   const tried = outcomes.length - real.length;
   const label = [
     real.length && `${real.filter(isFailure).length} of the last ${real.length} failed`,
+    late && `${late} late`,
+    doubted && `${doubted} failed a check`,
     warned && `${warned} had warnings`,
     tried && counted(tried, "rehearsal"),
   ];

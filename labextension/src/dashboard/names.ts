@@ -1,0 +1,5 @@
+import type { AutomationSummary } from "../api/operations";
+
+export function nameOf({ title, key }: AutomationSummary): string {
+  return title ?? key;
+}
