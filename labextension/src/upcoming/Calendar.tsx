@@ -1,9 +1,10 @@
 import { SLOW_MS, useQuery, useRemembered } from "../api/hooks";
+import { writeJson } from "../api/json";
 import type { Agenda, Day } from "../api/operations";
 import { Button, Loading } from "../ui/controls";
-import { counted, formatTime, isoDate } from "../ui/format";
+import { counted, formatDate, isoDate } from "../ui/format";
 import { Icon } from "../ui/Icon";
-import { type Listing, SlotList, useSlotPage } from "./SlotList";
+import { HolidayRow, type Listing, SlotList, useSlotPage } from "./SlotList";
 import { clockChangeText } from "./words";
 
 const WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
@@ -13,10 +14,6 @@ function shifted(month: string, by: number): string {
   const date = new Date(`${month}-01`);
   date.setUTCMonth(date.getUTCMonth() + by);
   return date.toISOString().slice(0, 7);
-}
-
-function named(date: string, options: Intl.DateTimeFormatOptions): string {
-  return formatTime(Date.parse(date), { ...options, timeZone: "UTC" });
 }
 
 /** It opens at the day with which the list, `shown`, begins. */
@@ -36,24 +33,35 @@ export function Calendar({ shown, ...listing }: Listing & { shown: Agenda }) {
   const changes = (agenda.data?.clockChanges ?? []).filter((change) =>
     isoDate(change.atMs, timezone).startsWith(month),
   );
+  const holidays = (agenda.data?.holidays ?? []).filter(({ date }) => date.startsWith(month));
 
   function dayButton({ date, slots }: Day, index: number) {
     const hasChange = changes.some((change) => isoDate(change.atMs, timezone) === date);
-    const name = `${named(date, { day: "numeric", month: "long" })}: ${counted(slots, "run")}`;
+    const name = `${formatDate(date, { day: "numeric", month: "long" })}: ${counted(slots, "run")}`;
+    const names = holidays.filter((each) => each.date === date).map((each) => each.name);
+    const holiday = [...new Set(names)].join("; ");
     return (
       <button
         key={date}
         type="button"
         style={index ? undefined : { gridColumnStart: new Date(date).getUTCDay() || 7 }}
         disabled={!slots}
-        aria-label={hasChange ? `${name}, clocks change` : name}
+        class={holiday ? "ja-closed" : undefined}
+        title={holiday || undefined}
+        aria-label={[name, holiday, hasChange && "clocks change"].filter(Boolean).join(", ")}
         aria-pressed={date === chosen?.date}
         aria-current={date === today ? "date" : undefined}
         onClick={() => setPlace({ ...place, date })}
       >
         <span class="ja-warning">
           {index + 1} {hasChange && <Icon name="clock" />}
+          {holiday && (
+            <span class="ja-info">
+              <Icon name="sun" />
+            </span>
+          )}
         </span>
+        {holiday && !slots && <small>{holiday}</small>}
         {slots > 0 && <b>{slots.toLocaleString("en", { notation: "compact" })}</b>}
       </button>
     );
@@ -63,7 +71,7 @@ export function Calendar({ shown, ...listing }: Listing & { shown: Agenda }) {
     <div class="ja-stack">
       <div class="ja-row">
         <strong class="ja-grow" aria-live="polite">
-          {named(`${month}-01`, { month: "long", year: "numeric" })}
+          {formatDate(`${month}-01`, { month: "long", year: "numeric" })}
         </strong>
         <Button
           icon="left"
@@ -83,6 +91,11 @@ export function Calendar({ shown, ...listing }: Listing & { shown: Agenda }) {
             ))}
             {days.map(dayButton)}
           </div>
+          <ul aria-label="Holidays">
+            {holidays.map((holiday) => (
+              <HolidayRow key={writeJson(holiday)} holiday={holiday} isShared={listing.isNamed} />
+            ))}
+          </ul>
           {changes.map((change) => (
             <p key={change.timezone + change.atMs} class="ja-clock-change ja-warning">
               <Icon name="clock" />
@@ -104,7 +117,7 @@ function DaySlots({ day, ...listing }: Listing & { day: string }) {
   return (
     <SlotList
       {...listing}
-      page={{ ...page, data: page.data && { ...page.data, clockChanges: [] } }}
+      page={{ ...page, data: page.data && { ...page.data, clockChanges: [], holidays: [] } }}
     />
   );
 }

@@ -1,12 +1,13 @@
 import type { Params } from "../api/connection";
 import { SLOW_MS, useQuery } from "../api/hooks";
 import { writeJson } from "../api/json";
-import type { Agenda, UpcomingSlot } from "../api/operations";
+import type { Agenda, Holiday, UpcomingSlot } from "../api/operations";
 import { useLeaveEmptyPage, useRememberedPages } from "../api/pages";
+import { startOfDay } from "../backfill/days";
 import { Loading, Pager } from "../ui/controls";
 import { moment, relative } from "../ui/format";
 import { Icon } from "../ui/Icon";
-import { clockChangeText, slotNotes } from "./words";
+import { clockChangeText, holidayText, slotNotes } from "./words";
 
 export interface Listing {
   /** Whose slots they are, and in which zone. Null while that is not known. */
@@ -42,11 +43,15 @@ export function SlotList(props: Listing & { page: ReturnType<typeof useSlotPage>
         </li>
       ),
     }));
+  const holidays = (agenda.holidays ?? []).map((holiday) => ({
+    atMs: startOfDay(holiday.date, agenda.timezone),
+    item: <HolidayRow key={writeJson(holiday)} holiday={holiday} isShared={props.isNamed} />,
+  }));
   const slots = agenda.slots.map((slot) => ({
     atMs: slot.scheduledAtMs,
     item: <Slot key={`${slot.key} ${slot.scheduledAtMs}`} {...props} {...{ slot, agenda }} />,
   }));
-  const entries = [...changes, ...slots].sort((one, other) => one.atMs - other.atMs);
+  const entries = [...holidays, ...changes, ...slots].sort((one, other) => one.atMs - other.atMs);
   return (
     <>
       <ul class="ja-slots">{entries.map((entry) => entry.item)}</ul>
@@ -54,6 +59,15 @@ export function SlotList(props: Listing & { page: ReturnType<typeof useSlotPage>
         Page {pages.index + 1}
       </Pager>
     </>
+  );
+}
+
+export function HolidayRow({ holiday, isShared }: { holiday: Holiday; isShared: boolean }) {
+  return (
+    <li class="ja-holiday ja-info">
+      <Icon name="sun" />
+      {holidayText(holiday, isShared)}
+    </li>
   );
 }
 

@@ -3,7 +3,7 @@ import { hasCode, type Params } from "../api/connection";
 import { SLOW_MS, useQuery, useRemembered } from "../api/hooks";
 import { isObject } from "../api/json";
 import { KEY_PATTERN } from "../api/operations";
-import { ruleOf, textAt } from "../editor/document";
+import { isScheduled, ruleOf, textAt } from "../editor/document";
 import { Loading, Problem, Switcher } from "../ui/controls";
 import { browserZone, knownZone } from "../ui/format";
 import { Calendar } from "./Calendar";
@@ -59,7 +59,8 @@ export function Upcoming(props: Props) {
     if (!agenda.data.slots.length) {
       const status = saved.data?.effectiveStatus ?? "active";
       const cause = textAt(rule, "trigger", "type") === "event" ? "after its event" : "on request";
-      const why = status === "active" ? `It runs only ${cause}.` : saved.data?.statusMessage;
+      const own = isScheduled(rule) ? "No slot is left." : `It runs only ${cause}.`;
+      const why = ["active", "completed"].includes(status) ? own : saved.data?.statusMessage;
       return <p class="ja-empty ja-muted">Nothing is scheduled. {rule ? why : ""}</p>;
     }
     if (view === "list") return <SlotList {...listing} page={agenda} />;
