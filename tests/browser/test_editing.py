@@ -95,7 +95,7 @@ def test_fields_keep_their_types(desk, server):
     panel.get_by_label(re.compile("^region")).select_option("south")
     field(panel, "Source of day").select_option("Date of the slot")
     field(panel, "tags list").fill("[a, 1]")
-    for title in ("Kernel and output", "Policies", "Notifications"):
+    for title in ("Kernel and output", "Policies and checks", "Notifications"):
         panel.get_by_text(title, exact=True).click()
     field(panel, "Kernel").select_option("python3")
     field(panel, "Attempts").fill("3")

@@ -146,7 +146,7 @@ def test_with_a_thousand_automations(thousand, desk):
 
     button(panel, "Edit").click()
     field(panel, "top_n int").fill("many")
-    for title in ("Kernel and output", "Policies", "Notifications (1)"):
+    for title in ("Kernel and output", "Policies and checks", "Notifications (1)"):
         panel.get_by_text(title, exact=True).click()
     expect(panel.get_by_text("1 error")).to_be_visible()
     desk.check_looks("editor-sections")

@@ -16,7 +16,7 @@ import {
   useForm,
 } from "./fields";
 import { MessagePreview } from "./MessagePreview";
-import { attaching, choosingBody, FILES, TROUBLE } from "./notifications";
+import { attaching, choosingBody, FILES, troubleOf } from "./notifications";
 
 const EVENTS = {
   failed: "Failed",
@@ -24,6 +24,8 @@ const EVENTS = {
   succeeded: "Succeeded",
   missed: "Missed",
   blocked: "Blocked",
+  late: "Late",
+  check_failed: "A check failed",
 };
 const CAUSES: Record<Occurrence["cause"], string> = {
   schedule: "Scheduled",
@@ -39,7 +41,8 @@ export function NotifyFields() {
   const [wasAdding, setWasAdding] = useState(false);
   const entries: unknown[] = Array.isArray(rule.notify) ? rule.notify : [];
   const first = known?.channels[0]?.name;
-  const add = (channel?: string) => edit([["notify", entries.length], { when: TROUBLE, channel }]);
+  const add = (channel?: string) =>
+    edit([["notify", entries.length], { when: troubleOf(rule), channel }]);
 
   function endAdding(name?: string) {
     setAdding(false);

@@ -2,74 +2,44 @@ import { useRef, useState } from "preact/hooks";
 import { ONCE, useDebounced, useQuery } from "../api/hooks";
 import { isObject, type JsonObject, readJson, writeJson } from "../api/json";
 import { browserZone } from "../ui/format";
-import { type Edit, textAt } from "./document";
+import { type Edit, isScheduled, textAt, valueAt } from "./document";
 import { EVENTS, EventFields, kindOfEvent } from "./EventFields";
-import { Field, Input, named, Select, TextField, useForm } from "./fields";
-import { PRESETS, readCron, type Timing, writeCron } from "./presets";
+import { Field, Select, useForm } from "./fields";
+import { MomentFields } from "./schedule/MomentFields";
+import { PRESETS, presetOf } from "./schedule/presets";
+import { ScheduleFields } from "./schedule/ScheduleFields";
+import { editsBetween, remembered, triggerFor, untried } from "./schedule/switching";
+import { WorkdayFields } from "./schedule/WorkdayFields";
 import { CHAIN_EVENT, slotEdits } from "./slotInputs";
 
-const WEEKDAYS = Object.fromEntries(
-  ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"].entries(),
-);
-const ZONES = [...new Set(["UTC", ...Intl.supportedValuesOf("timeZone")])];
-const EXPRESSION = ["trigger", "expression"];
 const CHOICES = {
   ...PRESETS,
   ...Object.fromEntries(Object.entries(EVENTS).map(([kind, { text }]) => [kind, text])),
   manual: "Only on request",
 };
 
-function numbered(from: number, to: number): Record<string, string> {
-  return named(Array.from({ length: to - from + 1 }, (_, index) => String(from + index)));
-}
-
 export function TriggerFields() {
   const { rule, edit } = useForm();
   const [isCustom, setCustom] = useState(false);
   const type = textAt(rule, "trigger", "type");
-  // Kept while another kind of trigger is tried, so that coming back loses nothing.
-  const cron = useRef({ expression: "0 9 * * *", timezone: browserZone() });
-  if (type === "cron") {
-    const timezone = textAt(rule, "trigger", "timezone");
-    cron.current = { expression: textAt(rule, ...EXPRESSION), timezone };
-  }
-  const [shape, timing] = readCron(cron.current.expression);
-  const cronShape = isCustom ? "cron" : shape;
-  const preset = type === "cron" ? cronShape : type === "event" ? kindOfEvent(rule) : type;
+  const tried = useRef(untried(browserZone()));
+  tried.current = remembered(tried.current, rule.trigger);
+  const cronPreset = isCustom ? "cron" : presetOf(rule.trigger);
+  const preset = type === "cron" ? cronPreset : type === "event" ? kindOfEvent(rule) : type;
 
   function choose(next: string) {
     setCustom(next === "cron");
     const event = EVENTS[next];
-    const expression = next === "cron" ? cron.current.expression : writeCron(next, timing);
     const noMisfire: Edit = [["policy", "misfire"], undefined];
     const noEvent: Edit = [["action", "eventInputs"], undefined];
     const slots = slotEdits(rule, next === CHAIN_EVENT);
     const become = (trigger: JsonObject, ...others: Edit[]) =>
       edit([["trigger"], trigger], ...slots, ...others);
-    if (event) become({ type: "event", ...event.trigger }, noMisfire);
-    else if (next === "manual") become({ type: "manual" }, noMisfire, noEvent);
-    else if (next === "interval") become({ type: "interval", every: "1h" }, noEvent);
-    else if (type === "cron") edit([EXPRESSION, expression]);
-    else become({ type: "cron", ...cron.current, expression }, noEvent);
-  }
-
-  function retime(change: Partial<Timing>) {
-    edit([EXPRESSION, writeCron(shape, { ...timing, ...change })]);
-  }
-
-  function timingField(label: string, part: keyof Timing, choices: Record<string, string>) {
-    return (
-      <Field label={label}>
-        {(wiring) => (
-          <Select
-            {...wiring}
-            choices={choices}
-            value={timing[part]}
-            onChange={(value) => retime({ [part]: value })}
-          />
-        )}
-      </Field>
-    );
+    if (event) return become({ type: "event", ...event.trigger }, noMisfire);
+    if (next === "manual") return become({ type: "manual" }, noMisfire, noEvent);
+    const trigger = triggerFor(next, tried.current, Date.now());
+    if (isScheduled(rule)) edit(...editsBetween(["trigger"], rule.trigger, trigger));
+    else become(trigger, noEvent);
   }
 
   return (
@@ -77,36 +47,42 @@ export function TriggerFields() {
       <Field label="When" paths={[["trigger", "type"]]}>
         {(wiring) => <Select {...wiring} choices={CHOICES} value={preset} onChange={choose} />}
       </Field>
-      {preset === "hourly" && timingField("At minute", "minute", numbered(0, 59))}
-      {preset === "weekly" && timingField("On", "weekday", WEEKDAYS)}
-      {preset === "monthly" && timingField("On day", "day", { ...numbered(1, 31), L: "Last" })}
-      {["daily", "weekdays", "weekly", "monthly"].includes(preset) && (
-        <Field label="Time">
-          {(wiring) => (
-            <Input
-              {...wiring}
-              type="time"
-              value={`${timing.hour.padStart(2, "0")}:${timing.minute.padStart(2, "0")}`}
-              faultOf={(text) => (text ? undefined : "Give a time, with its hour and minute.")}
-              onChange={(text) => {
-                const [hour, minute] = text.split(":").map((part) => String(Number(part)));
-                retime({ hour, minute });
-              }}
-            />
-          )}
-        </Field>
-      )}
-      {type === "cron" && (
-        <>
-          <TextField label="Cron expression" path={EXPRESSION} placeholder="30 7 * * 1-5" />
-          <TextField label="Time zone" path={["trigger", "timezone"]} suggestions={ZONES} />
-        </>
-      )}
-      {type === "interval" && (
-        <TextField label="Every" path={["trigger", "every"]} help="Such as 15m, 6h or 2d" />
-      )}
+      {isScheduled(rule) && <ScheduleFields preset={preset} />}
       {type === "event" && <EventFields />}
-      <InWords />
+      {type === "cron" || type === "interval" ? <Days isCron={type === "cron"} /> : <InWords />}
+    </>
+  );
+}
+
+/** Few schedules need these fields, so they wait behind a link beside the words. */
+function Days({ isCron }: { isCron: boolean }) {
+  const { rule } = useForm();
+  const [isAsked, setAsked] = useState(false);
+  const isUsed = ["start", "end", "workdays"].some((n) => valueAt(rule, ["trigger", n]) != null);
+  const isOpen = isAsked || isUsed;
+  return (
+    <>
+      <div class="ja-wide ja-row">
+        <InWords />
+        {!isUsed && (
+          <button
+            type="button"
+            class="ja-link"
+            aria-expanded={isOpen}
+            onClick={() => setAsked(!isOpen)}
+          >
+            {isCron ? "Start, end, holidays" : "Start and end"}
+          </button>
+        )}
+      </div>
+      {isOpen && (
+        // Clearing the last of them must not take it from under their hands.
+        <div class="ja-fields ja-wide ja-card" onFocusIn={() => setAsked(true)}>
+          {isCron && <WorkdayFields />}
+          <MomentFields name="start" labels={["Start", "Start time (optional)"]} />
+          <MomentFields name="end" labels={["End", "End time (optional)"]} />
+        </div>
+      )}
     </>
   );
 }
@@ -120,7 +96,7 @@ function InWords() {
     ONCE,
   );
   return (
-    <p class="ja-wide ja-words" role="status">
+    <p class="ja-words" role="status">
       {!error && data?.description}
     </p>
   );

@@ -87,6 +87,18 @@ export function listAt(rule: unknown, path: Path): string[] {
   return [valueAt(rule, path) ?? []].flat().map(String);
 }
 
+/** Where an item is, in a list that may be written without brackets. */
+export function itemPath(rule: unknown, path: Path, index: number): Path {
+  return Array.isArray(valueAt(rule, path)) ? [...path, index] : path;
+}
+
+/** The other items stay as they are written, with their comments. */
+export function appending(rule: unknown, path: Path, item: unknown): Edit {
+  const old = valueAt(rule, path);
+  if (Array.isArray(old)) return [[...path, old.length], item];
+  return [path, old == null ? [item] : [old, item]];
+}
+
 export function namesAt(value: unknown, ...path: Path): string[] {
   const found = valueAt(value, path);
   return isObject(found) ? Object.keys(found) : [];
@@ -99,7 +111,7 @@ export function ruleOf(text: string): JsonObject | null {
 }
 
 export function isScheduled(rule: unknown): boolean {
-  return ["cron", "interval"].includes(textAt(rule, "trigger", "type"));
+  return ["cron", "interval", "once"].includes(textAt(rule, "trigger", "type"));
 }
 
 /** Paths start in the `automation` section. Undefined deletes, with any section left empty. */
@@ -168,7 +180,9 @@ function prune(document: Document, path: Path) {
     parent.items.splice(index, 1);
   }
   const isListItem = isMap(parent) && typeof path.at(-2) === "number";
-  if (!parent.items.length && !isListItem && path.length > 2) prune(document, path.slice(0, -1));
+  // Even empty, `workdays` closes the weekend.
+  const mayGo = !isListItem && path.slice(1, -1).join() !== "trigger,workdays";
+  if (!parent.items.length && mayGo && path.length > 2) prune(document, path.slice(0, -1));
 }
 
 export function defaultsFor(rule: unknown): JsonObject {

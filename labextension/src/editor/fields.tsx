@@ -105,6 +105,8 @@ export function Input({
   placeholder?: string;
   list?: string;
   readOnly?: boolean;
+  disabled?: boolean;
+  onKeyDown?(event: KeyboardEvent): void;
   inputMode?: "numeric" | "decimal";
 }) {
   const [typed, setTyped] = useState<{ text: string; isPartial: boolean } | null>(null);
@@ -249,10 +251,15 @@ export function Select({
 }
 
 export function SelectField(
-  props: Bound & { choices: Record<string, string>; onChange?(value: string): void },
+  props: Bound & {
+    choices: Record<string, string>;
+    /** What holds when the field is left out, if the defaults do not say. */
+    usual?: string;
+    onChange?(value: string): void;
+  },
 ) {
   const { rule, edit } = useForm();
-  const usual = textAt(defaultsFor(rule), ...props.path);
+  const usual = props.usual ?? textAt(defaultsFor(rule), ...props.path);
   return (
     <Field {...props} paths={[props.path]}>
       {(wiring) => (
@@ -270,10 +277,14 @@ export function SelectField(
 }
 
 export function CheckboxesField(
-  props: Bound & { choices: Record<string, string>; onChange?(chosen: string[]): void },
+  props: Bound & {
+    choices: Record<string, string>;
+    chosen?: string[];
+    onChange?(chosen: string[]): void;
+  },
 ) {
   const { rule, edit } = useForm();
-  const chosen = listAt(rule, props.path);
+  const chosen = props.chosen ?? listAt(rule, props.path);
   function toggle(value: string) {
     const next = chosen.includes(value) ? chosen.filter((v) => v !== value) : [...chosen, value];
     if (props.onChange) props.onChange(next);

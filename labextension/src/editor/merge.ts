@@ -22,7 +22,9 @@ export function merged(base: string, mine: string, theirs: string): string {
     } else if (path.join() === "trigger,expression") {
       yield [path, mergedCron(versions.map(String))];
     } else if (
-      ["formats", "tools", "when", "causes", "attach"].includes(String(path.at(-1))) &&
+      ["formats", "tools", "when", "causes", "attach", "holidays", "closed"].includes(
+        String(path.at(-1)),
+      ) &&
       path[1] !== "inputs"
     ) {
       yield [path, mergedChoices(versions.map((each) => [each ?? []].flat()))];

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { edited, ruleOf } from "./document";
-import { attaching, choosingBody } from "./notifications";
+import { attaching, choosingBody, TROUBLE, troubleOf } from "./notifications";
 
 const draft = (type: string, when: string) =>
   `automation:\n  action: {type: ${type}, formats: html}\n  notify: [{when: ${when}}]\n`;
@@ -27,4 +27,10 @@ test.each([
     action: { type, formats },
     notify: [{ when: "failed", attach: ["pdf", "notebook", "*.csv"] }],
   });
+});
+
+test("a new notification is also sent for the deadline and the checks that there are", () => {
+  expect(troubleOf({})).toEqual(TROUBLE);
+  const rule = { policy: { deadline: "30m" }, checks: "outputs.rows > 0" };
+  expect(troubleOf(rule)).toEqual([...TROUBLE, "late", "check_failed"]);
 });

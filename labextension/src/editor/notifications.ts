@@ -1,5 +1,6 @@
 /** Choices in a notification that need another field to change with them. */
 import { isSame } from "../api/json";
+import { checksOf } from "./checks/declared";
 import { type Edit, listAt, textAt } from "./document";
 
 export const TROUBLE = ["failed", "blocked", "recovered"];
@@ -10,12 +11,18 @@ export const FILES = {
   notebook: "Notebook",
 };
 
+/** What a new notification is sent for. Whoever sets a deadline or a check wants to hear of it. */
+export function troubleOf(rule: unknown): string[] {
+  const late = textAt(rule, "policy", "deadline") ? ["late"] : [];
+  return [...TROUBLE, ...late, ...(checksOf(rule).length ? ["check_failed"] : [])];
+}
+
 /** A report comes of a success, and its readers have not asked to hear of trouble. */
 export function choosingBody(rule: unknown, index: number, body: string): Edit[] {
   const edits: Edit[] = [[["notify", index, "body"], body || undefined]];
   const when = listAt(rule, ["notify", index, "when"]);
   if (body !== "report" || when.includes("succeeded")) return edits;
-  const kept = isSame([...when].sort(), [...TROUBLE].sort()) ? [] : when;
+  const kept = isSame([...when].sort(), troubleOf(rule).sort()) ? [] : when;
   return [
     ...edits,
     [

@@ -1,13 +1,18 @@
-/** Presets are only a way to read and write a cron expression. */
+/** Presets are only a way to read and write a trigger. */
+import { textAt, valueAt } from "../document";
 
 export const PRESETS = {
   hourly: "Every hour",
   daily: "Every day",
   weekdays: "Every weekday",
+  workdays: "Every working day",
   weekly: "Every week",
   monthly: "Every month",
+  firstWorkday: "First working day of the month",
+  lastWorkday: "Last working day of the month",
   cron: "Custom (cron)",
   interval: "At an interval",
+  once: "Once",
 };
 
 type Preset = keyof typeof PRESETS;
@@ -35,6 +40,29 @@ export function readCron(expression: string): [Preset, Timing] {
     if (match) return [preset, { ...USUAL, ...match.groups }];
   }
   return ["cron", { ...USUAL, ...new RegExp(`^${TIME} `).exec(expression)?.groups }];
+}
+
+/** The presets that are a daily expression with `workdays`, and the `nth` of each. */
+export const NTH: Record<string, number | undefined> = {
+  workdays: undefined,
+  firstWorkday: 1,
+  lastWorkday: -1,
+};
+
+export function isOfWorkdays(preset: string): boolean {
+  return Object.hasOwn(NTH, preset);
+}
+
+/** Of a cron trigger. */
+export function presetOf(trigger: unknown): string {
+  const [shape] = readCron(textAt(trigger, "expression"));
+  if (shape !== "daily" || valueAt(trigger, ["workdays"]) == null) return shape;
+  const nth = valueAt(trigger, ["workdays", "nth"]) ?? undefined;
+  return Object.keys(NTH).find((preset) => NTH[preset] === nth) ?? "cron";
+}
+
+export function clockOf({ hour, minute }: Timing): string {
+  return `${hour.padStart(2, "0")}:${minute.padStart(2, "0")}`;
 }
 
 export function writeCron(preset: string, { minute, hour, day, weekday }: Timing): string {
