@@ -133,7 +133,8 @@ def test_a_culled_server_is_woken_runs_for_long_and_is_culled_again(hub, ada):
 
 
 def test_a_deadline_wakes_a_server_whose_run_has_failed(hub, ada):
-    ada.start()
+    if not ada.is_ready():
+        ada.start()
     hub.set_clock(now_ms := HALF_PAST_SEVEN + LEAD)
     ada.notebook("1 / 0", path="broken.ipynb")
     trigger = {"type": "event", "event": "custom.go"}
@@ -145,6 +146,20 @@ def test_a_deadline_wakes_a_server_whose_run_has_failed(hub, ada):
     hub.set_clock(now_ms + 3_600_001)
     eventually(ada.is_ready, 180)
     eventually(lambda: ada.call("get", key="promised")["late"])
+
+
+def test_a_held_kernel_keeps_its_server_and_only_its_owner_reaches_it(hub, ada, bob):
+    if not ada.is_ready():
+        ada.start()
+    ada.notebook("1 / 0", path="broken.ipynb")
+    ada.apply("held", path="broken.ipynb", policy={"holdOnFailure": "1h"})
+    ids = {"key": "held", "occurrenceId": ada.run("held")["occurrenceId"]}
+    ada.outlast_the_cull_timeout()
+    kernel = f"{ada.url}api/kernels/{ada.call('attach_kernel', **ids)['kernelId']}"
+    assert (ada.http.get(kernel).status_code, bob.http.get(kernel).status_code) == (200, 403)
+    ada.call("release_kernel", **ids)
+    with hub.culling():
+        eventually(ada.is_stopped)
 
 
 def test_a_named_server_is_woken_as_it_was_after_a_failed_start(hub):

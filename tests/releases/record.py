@@ -72,6 +72,23 @@ async def fan_out(rig):
     await rig.run("items")
 
 
+async def promise(rig):
+    """A schedule of one slot, whose run will be late and held."""
+    rig.notebook("n = 1", "nn", path="typo.ipynb")
+    trigger = cron("0 * * * *") | {"end": "2027-01-04T09:00", "workdays": {"holidays": "DE-BY"}}
+    policy = {"deadline": "30m", "holdOnFailure": "1d"}
+    definition = declaration("checked", trigger, path="typo.ipynb", policy=policy)
+    definition["automation"]["checks"] = ["outputs.n > 1"]
+    await rig.call("apply", definition=definition)
+
+
+async def mend_and_continue(rig):
+    failed = await rig.ended((await rig.history("checked"))[0])
+    rig.notebook("n = 1", COUNTS, path="typo.ipynb")
+    await rig.call("continue_occurrence", key="checked", occurrenceId=failed["occurrenceId"])
+    await rig.ended(failed)
+
+
 async def fill(rig):
     """Something in every table. Returns a request whose receipt is stored."""
     rig.notebook(parameters("n = 1\nday = ''"), COUNTS, "assert n")
@@ -98,7 +115,9 @@ async def fill(rig):
     )
     request = {"definition": hourly, "clientRequestId": str(ULID())}
     await rig.call("apply", **request)
+    await promise(rig)
     await rig.tick(3 * HOUR)
+    await mend_and_continue(rig)
     await rig.ended((await rig.history("hourly"))[-1])
     for key, inputs in (("hourly", {"n": 0}), ("flow", None), ("tool", None)):
         await rig.run(key, inputs=inputs)
@@ -122,7 +141,17 @@ async def fill(rig):
 
 async def questions(rig):
     yield "list", {}
-    for key in ("hourly", "paused", "removed", "flow", "tool", "watch", "retried", "waits"):
+    for key in (
+        "hourly",
+        "paused",
+        "removed",
+        "flow",
+        "tool",
+        "watch",
+        "retried",
+        "waits",
+        "checked",
+    ):
         yield "get", {"key": key}
         yield "occurrences", {"key": key}
         for each in await rig.history(key):
