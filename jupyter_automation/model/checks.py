@@ -52,6 +52,7 @@ class CheckResult(Record):
     passed: bool | None = Field(description="Null if there is no earlier value to compare with.")
     message: str
     fail: bool = False
+    reads: list[str] = Field([], description="Of this run: `duration`, and each `outputs.NAME`.")
 
 
 class Values(NamedTuple):
@@ -73,11 +74,18 @@ class Values(NamedTuple):
 
 def judge(checks: list[Check], run: Values, previous: Values | None) -> list[CheckResult]:
     names = run.as_names() | ({"previous": previous.as_names()} if previous else {})
-    return [
-        CheckResult(that=check.that, fail=check.fail, passed=passed, message=message)
-        for check in checks
-        for passed, message in [_verdict(check.that, names, run.outputs)]
-    ]
+    found = []
+    for check in checks:
+        passed, message = _verdict(check.that, names, run.outputs)
+        reads = _reads(check.that, run.outputs)
+        found.append(CheckResult(**vars(check), passed=passed, message=message, reads=reads))
+    return found
+
+
+def _reads(that: str, recorded: Collection[str]) -> list[str]:
+    paths = parse(that).paths.values()
+    read = {".".join(map(str, path[:length])) for path in paths for length in (1, 2, 3)}
+    return sorted(read & {"duration", *(f"outputs.{name}" for name in recorded)})
 
 
 def _verdict(that: str, names: JsonObject, recorded: Collection[str]) -> tuple[bool | None, str]:

@@ -89,6 +89,9 @@ def _contradictions(rule: Rule, written_trigger: JsonObject) -> Iterator[Diagnos
     if isinstance(rule.trigger, CronTrigger):  # Its normal form has lost such a step.
         for message in oversized_steps(written_trigger["expression"]):
             yield warning("oversized_step", "automation.trigger.expression", message)
+        if written_trigger.get("workdays", {}) is None:
+            message = "This is empty, so every day counts. For Monday to Friday, write workdays: {}"
+            yield warning("empty_workdays", "automation.trigger.workdays", message)
     if isinstance(rule.trigger, EventTrigger):
         yield from event_faults(rule, rule.trigger, written_trigger.get("glob") or "")
         for name, time in action.schedule_inputs.items():

@@ -82,7 +82,7 @@ def parse(text: str) -> Expression:
         remedy = "Write it as in Python, such as inputs.rows > 0"
         remedy += ", with no ${ }." if "${" in text else "."
         cause = getattr(failure, "msg", "it is nested too deeply")
-        raise ExpressionError(f"This is no expression: {cause.rstrip('.')}. {remedy}") from None
+        raise ExpressionError(f"This is no expression: {cause.partition('. ')[0]}. {remedy}") from None
 
 
 def _check(node: ast.AST) -> None:

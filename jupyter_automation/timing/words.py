@@ -26,7 +26,8 @@ def describe(trigger: Trigger) -> str:
         return _describe_event(trigger) if isinstance(trigger, EventTrigger) else "Only on request"
     zone, bounds = trigger.timezone or "UTC", {"from": trigger.start, "until": trigger.end}
     span = " ".join(f"{word} {_moment(each, zone)}" for word, each in bounds.items() if each)
-    return words + f", {span}" * bool(span) + f" ({zone})" * bool(span or trigger.timezone)
+    words += f", {span}" * bool(span) + f" ({zone})" * bool(span or trigger.timezone)
+    return words + (_closed_days(given) if (given := getattr(trigger, "workdays", None)) else "")
 
 
 def _moment(text: str, zone: str) -> str:
@@ -35,29 +36,29 @@ def _moment(text: str, zone: str) -> str:
     return f"{time.day} {time:%B %Y}{clock * (not is_date(text))}"
 
 
-def _with_workdays(words: str, given: Workdays) -> str:
-    weekend = " and ".join(f"{WEEKDAY_NAMES[WEEKDAYS.index(day)]}s" for day in given.weekend)
-    count = len(given.closed)
+def _closed_days(given: Workdays) -> str:
+    weekend = [f"{WEEKDAY_NAMES[WEEKDAYS.index(day)]}s" for day in given.weekend]
+    count, places = len(given.closed), " and ".join(given.holidays)
     closed = [
-        weekend * (given.weekend != WEEKEND),
-        f"the holidays of {' and '.join(given.holidays)}" * bool(given.holidays),
-        f"{count} closed date{'s' * (count != 1)}" * bool(count),
+        *(["weekends"] if given.weekend == WEEKEND else weekend),
+        *[f"the holidays of {places}"] * bool(places),
+        *[f"{count} chosen date{'s' * (count != 1)}"] * bool(count),
     ]
-    details = [f"not {' or '.join(filter(None, closed))}"] * any(closed)
-    details += ["with no weekend"] * (not given.weekend)
+    return "" if closed == ["weekends"] else f". Closed: {', '.join(closed) or 'never'}"
+
+
+def _with_workdays(words: str, given: Workdays) -> str:
     if given.nth:
         which = {1: "first", -1: "last"}.get(given.nth) or _ordinal(abs(given.nth))
         days = f"on the {which}{' last' * (given.nth < -1)} working day of the month"
     else:
         days = "on working days"
     if words.endswith(", every day"):
-        words = f"{words.removesuffix(', every day')}, {days}"
-    elif given.otherwise == "skip":
-        words += f", only {days}"
-    else:
-        words += f", or else on the {given.otherwise} working day"
-        words += f", and only {days}" * bool(given.nth)
-    return ", ".join([words, *details])
+        return f"{words.removesuffix(', every day')}, {days}"
+    if given.otherwise == "skip":
+        return f"{words}, only {days}"
+    words += f", or on the {given.otherwise} working day if that is closed"
+    return words + f", and only {days}" * bool(given.nth)
 
 
 def _ordinal(number: int) -> str:

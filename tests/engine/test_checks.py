@@ -39,6 +39,7 @@ async def test_a_false_check_is_told_and_the_run_still_succeeds(rig, webhook):
     assert (dropped["status"], dropped["failedChecks"]) == ("succeeded", 1)
     message = f"{HALVED} is false: outputs.rows is 10, previous.outputs.rows is 100."
     assert dropped["checks"][1]["message"] == message
+    assert [each["reads"] for each in dropped["checks"]] == [*[["outputs.rows"]] * 2, ["duration"]]
     assert webhook.titles() == ["job failed a check"]
     assert message in webhook.received[0]["message"]
     overview = await rig.call("overview")

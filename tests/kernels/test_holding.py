@@ -322,14 +322,15 @@ async def test_edits_reach_the_source_and_scratch_and_inputs_do_not(rig):
     assert printed(rig.root / (await go_on(rig, failed))["outputPath"]) == "loaded\n42\n10\n"
 
 
-@pytest.mark.parametrize("is_paired", [False, True])
+@pytest.mark.parametrize("is_paired", [False, True, "behind"])
 async def test_edits_reach_a_text_notebook_and_its_pair(rig, is_paired):
     import jupytext
 
     text = f"# %% [markdown]\n# Prose\n\n# %%\n# %env A=1\ntotal = 1\n\n# %%\n{TYPO}\n"
     if is_paired:
         (rig.root / "jupytext.toml").write_text('formats = "ipynb,py:percent"')
-        jupytext.write(jupytext.reads(text, "py:percent"), rig.root / "text.ipynb")
+        saved = text.replace("total = 1", "total = 0") if is_paired == "behind" else text
+        jupytext.write(jupytext.reads(saved, "py:percent"), rig.root / "text.ipynb")
     (rig.root / "text.py").write_text(text)
     await rig.apply(path="text.py", policy=HOLD)
     failed = await rig.run()
@@ -341,7 +342,7 @@ async def test_edits_reach_a_text_notebook_and_its_pair(rig, is_paired):
     assert (await rig.call("save_edits", **ids(failed)))["fromCell"] == 2
     expected = text.replace(TYPO, MENDED).replace("total = 1", "total = 2")
     assert (rig.root / "text.py").read_text() == expected
-    assert not is_paired or MENDED in (rig.root / "text.ipynb").read_text()
+    assert is_paired is not True or MENDED in (rig.root / "text.ipynb").read_text()
     done = await go_on(rig, failed, fromCell=2)
     assert printed(rig.root / done["outputPath"]).endswith("3\n")
 

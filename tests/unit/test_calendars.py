@@ -92,13 +92,13 @@ def working(expression="0 7 * * *", **workdays):
         (working(), "At 07:00, on working days (Europe/Berlin)"),
         (
             working(holidays="DE-BY", closed="2027-12-24", nth=-1) | {"end": "2027-06-30"},
-            "At 07:00, on the last working day of the month, not the holidays of DE-BY or 1 closed "
-            "date, until 30 June 2027 (Europe/Berlin)",
+            "At 07:00, on the last working day of the month, until 30 June 2027 (Europe/Berlin). "
+            "Closed: weekends, the holidays of DE-BY, 1 chosen date",
         ),
         (
             working("0 9 25 * *", otherwise="previous", weekend=["fri", "sat"]),
-            "At 09:00, on day 25 of the month, or else on the previous working day, "
-            "not Fridays and Saturdays (Europe/Berlin)",
+            "At 09:00, on day 25 of the month, or on the previous working day if that is closed "
+            "(Europe/Berlin). Closed: Fridays, Saturdays",
         ),
         (
             every("6h") | {"start": "2027-03-01T06:00"},
@@ -153,6 +153,11 @@ def test_bad_input(trigger, field, words):
 )
 def test_once_follows_crons_rule(at, instant):
     assert slots({"type": "once", "at": at, "timezone": "Europe/Berlin"}) == [instant]
+
+
+def test_a_bare_workdays_is_not_dropped_in_silence():
+    (found,) = read_draft(declaration(trigger=cron("0 7 * * *") | {"workdays": None})).diagnostics
+    assert (found.severity, "workdays: {}" in found.message) == ("warning", True)
 
 
 def test_an_interval_counts_from_its_start_and_both_ends_are_inclusive():

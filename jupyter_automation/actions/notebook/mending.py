@@ -1,6 +1,7 @@
 """Carries the edits of a held kernel's working copy into the notebook that it was made from."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -61,18 +62,27 @@ def write_edits(workspace: Workspace, path: str, edits: list[Edit]) -> None:
     notebook = _read(workspace, path, config)
     pair = config and pairs.find_pair(workspace, path, notebook["metadata"], config)
     contents = {}
-    for each in (pair.ipynb, pair.text) if pair else (path,):
-        cells = (notebook := _read(workspace, each, config))["cells"]
-        texts = ["".join(cell["source"]).replace("\r\n", "\n") for cell in cells]
-        for edit in placed(edits, texts, each):
-            cell = cells[edit.position - 1]
-            is_split = isinstance(cell["source"], list)
-            cell["source"] = edit.after.splitlines(keepends=True) if is_split else edit.after
-        contents[workspace.locate(each)] = _written(notebook, each, config)
+    if pair:
+        with suppress(AutomationError):  # It may lag behind its text, which is what runs.
+            contents[workspace.locate(pair.ipynb)] = _edited(workspace, pair.ipynb, edits, config)
+    path = pair.text if pair else path
+    contents[workspace.locate(path)] = _edited(workspace, path, edits, config)
+    for file in contents:
+        file.open("ab").close()  # Replacing would get round its being read-only.
     for file, content in contents.items():
         mode, old = file.stat().st_mode, file.read_bytes()
         write_atomically(file, content.replace(b"\n", b"\r\n") if b"\r\n" in old else content)
         file.chmod(mode)
+
+
+def _edited(workspace: Workspace, path: str, edits: list[Edit], config: Any) -> bytes:
+    cells = (notebook := _read(workspace, path, config))["cells"]
+    texts = ["".join(cell["source"]).replace("\r\n", "\n") for cell in cells]
+    for edit in placed(edits, texts, path):
+        cell = cells[edit.position - 1]
+        is_split = isinstance(cell["source"], list)
+        cell["source"] = edit.after.splitlines(keepends=True) if is_split else edit.after
+    return _written(notebook, path, config)
 
 
 def _read(workspace: Workspace, path: str, config: Any) -> Any:

@@ -201,6 +201,7 @@ export type CheckResult = {
   passed: boolean | null;
   message: string;
   fail: boolean;
+  reads: Array<string>;
 };
 
 export type CheckedRun = {

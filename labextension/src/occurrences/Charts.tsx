@@ -28,12 +28,19 @@ export function Charts({ occurrences, onSelect }: Props) {
   const shared = { occurrences: ended.toReversed(), onSelect };
   return (
     <div class="ja-charts">
-      <Chart {...shared} name="Duration" measure={durationOf} format={duration} />
+      <Chart
+        {...shared}
+        name="Duration"
+        checkedAs="duration"
+        measure={durationOf}
+        format={duration}
+      />
       {[...new Set(numeric)].slice(0, MAX_CHARTS).map((name) => (
         <Chart
           {...shared}
           key={name}
           name={name}
+          checkedAs={`outputs.${name}`}
           measure={({ outputs }) => asNumber(outputs[name])}
           format={plainNumber}
         />
@@ -45,6 +52,7 @@ export function Charts({ occurrences, onSelect }: Props) {
 function Chart(
   props: Props & {
     name: string;
+    checkedAs: string;
     measure(occurrence: Occurrence): number | null;
     format(value: number): string;
   },
@@ -52,7 +60,10 @@ function Chart(
   const { name, format } = props;
   const measured = props.occurrences.flatMap((occurrence) => {
     const value = props.measure(occurrence);
-    return value === null ? [] : [{ occurrence, value }];
+    const hasFailed = occurrence.checks.some(
+      ({ passed, reads }) => passed === false && reads.includes(props.checkedAs),
+    );
+    return value === null ? [] : [{ occurrence, value, hasFailed }];
   });
   if (measured.length < 2) return null;
   const values = measured.map((each) => each.value);
@@ -64,7 +75,7 @@ function Chart(
     y: MARGIN + (HEIGHT - 2 * MARGIN) * (from === to ? 0.5 : (most - each.value) / (most - least)),
   }));
   const range = from === to ? `always ${to}` : `${from} to ${to}`;
-  const failed = measured.filter(({ occurrence }) => occurrence.failedChecks).length;
+  const failed = measured.filter(({ hasFailed }) => hasFailed).length;
   const marked = failed ? `${counted(failed, "run")} failed a check` : "";
   return (
     <figure class="ja-card">
@@ -76,13 +87,13 @@ function Chart(
         {points.slice(1).map(({ x, y }, index) => (
           <line key={x} x1={points[index]?.x} y1={points[index]?.y} x2={x} y2={y} />
         ))}
-        {points.map(({ occurrence, value, x, y }) => (
+        {points.map(({ occurrence, value, hasFailed, x, y }) => (
           // biome-ignore lint/a11y/noStaticElementInteractions: a shortcut to a row of the list.
           <g key={x} onClick={() => props.onSelect(occurrence.occurrenceId)}>
             <title>
               {`${format(value)}, ${whenText(occurrence)}: ${statusText(occurrence)}\n${failedChecksText(occurrence)}`.trim()}
             </title>
-            {occurrence.failedChecks ? (
+            {hasFailed ? (
               <svg class="ja-failed-check" x={x} y={y} aria-hidden="true">
                 <circle r={6} />
                 <path d="M-4-4l8 8M4-4l-8 8" />
