@@ -64,9 +64,9 @@ def test_each_route_takes_and_answers_what_the_document_says(server, document, r
 
     changes_it = operation.permission != "read" and operation.name != "cancel"
     subject, occurrence_id = ran
-    if operation.name == "retry_occurrence":
+    if operation.name == "retry_occurrence" or "/kernel" in operation.path:
         server.notebook("1 / 0", path="fails.ipynb")
-        subject = server.apply(key, path="fails.ipynb")
+        subject = server.apply(key, path="fails.ipynb", policy={"holdOnFailure": "1m"})
         occurrence_id = server.run(key)["occurrenceId"]
     elif operation.name == "continue_conversation":
         subject = server.call("apply", definition=prompting(key), prompt="Hello")
@@ -210,5 +210,5 @@ def test_by_default_an_agent_cannot_install_publish_import_move_or_purge(server)
         "move_workspace",
         *("purge", "purge_workflow", "set_channel", "remove_channel"),
         *("suggest_key", "preview_rename", "preview_message", "suggest_steps", "save_workflow"),
-        *("get_source", "get_renderer", "locate_output"),
+        *("get_source", "get_renderer", "locate_output", "attach_kernel", "save_edits"),
     }
