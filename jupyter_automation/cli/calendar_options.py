@@ -9,7 +9,10 @@ from ..model.json_values import JsonObject
 
 _LISTS = ("holidays", "closed", "weekend")
 _OF_WORKDAYS = (*_LISTS, "nth", "otherwise")
-_REMOVABLE = ("start", "end", "timezone", "workdays", *_OF_WORKDAYS, "deadline", "checks")
+_REMOVABLE = (
+    *("start", "end", "timezone", "workdays", *_OF_WORKDAYS),
+    *("deadline", "checks", "hold-on-failure"),
+)
 
 
 def calendar_options() -> list[click.Parameter]:
@@ -73,6 +76,7 @@ def as_keywords(options: JsonObject, unset: tuple[str, ...]) -> JsonObject:
         given[name] = re.findall(r"[^,\s][^,]*", ",".join(given[name]))
     if given.get("weekend") == ["none"]:
         given["weekend"] = []
+    unset = tuple(name.replace("-", "_") for name in unset)
     for name in unset:
         if name in given or (name == "workdays" and given.keys() & set(_OF_WORKDAYS)):
             raise AutomationError("invalid_request", f"{name} is both set and unset. Choose one.")

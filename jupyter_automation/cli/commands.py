@@ -13,6 +13,7 @@ import click
 from ..client.api import Client
 from ..client.backfills import Backfill
 from ..client.declaring import declare
+from ..client.holds import warn_of_edits
 from ..client.keywords import fields_of
 from ..client.occurrence import Occurrence
 from ..model import records
@@ -82,6 +83,11 @@ def _run(client: Client, pairs: tuple[str, ...], **values: Any) -> Record:
         values["inputs"] = (values["inputs"] or {}) | read_inputs(client, action, pairs)
     values["rehearsal"] = values["rehearsal"] or None  # An older server refuses the param.
     return _awaited(Client.run, client, **values)
+
+
+def _continue(client: Client, **values: Any) -> Record:
+    warn_of_edits(client, values["key"], values["occurrence_id"], "run save-edits")
+    return _awaited(Client.continue_occurrence, client, **values)
 
 
 def _occurrences(client: Client, **values: Any) -> Record:
@@ -154,6 +160,7 @@ SPECIAL = {
         Client.compare, help="By default, compare the latest with the success before it."
     ),
     "retry_occurrence": Special(partial(_awaited, Client.retry_occurrence), [_WAIT]),
+    "continue_occurrence": Special(_continue, [_WAIT]),
     "continue_conversation": Special(partial(_awaited, Client.continue_conversation), [_WAIT]),
     "backfill": Special(_backfill, [*_RANGE, _WAIT], replaced=["from_ms", "to_ms"]),
     "emit": Special(

@@ -20,7 +20,7 @@ from ..model.yaml_text import read_yaml
 from .output import answer, shared_options
 
 LATEST = "latest"
-_ABOUT_IDS = (
+ABOUT_IDS = (
     "Name an occurrence by its id, the id's last eight characters, or its output's name. "
     f"`{LATEST}` is the newest, other than a slot or event that was skipped."
 )
@@ -60,7 +60,7 @@ def read_mapping(text: str, subject: str) -> JsonObject:
     return value
 
 
-def _whole_id(client: Client, key: str, given: str) -> str:
+def whole_id(client: Client, key: str, given: str) -> str:
     if re.fullmatch(r"[0-9A-Za-z]{26}", given):
         return given
     in_name = re.search(
@@ -72,7 +72,7 @@ def _whole_id(client: Client, key: str, given: str) -> str:
         if is_latest or (in_name and each.occurrence_id.endswith(in_name[1].upper())):
             return each.occurrence_id
     raise AutomationError(
-        "not_found", f"None of the last 100 occurrences of {key} is {quoted(given)}. {_ABOUT_IDS}"
+        "not_found", f"None of the last 100 occurrences of {key} is {quoted(given)}. {ABOUT_IDS}"
     )
 
 
@@ -123,7 +123,7 @@ def command_for(operation: Operation, special: Special | None) -> click.Command:
                 {n: read_mapping(values[n], f"--{n}") for n in objects if values[n] is not None}
             )
             for name in filter(values.get, ("occurrence_id", "other_occurrence_id")):
-                values[name] = _whole_id(client, values["key"], values[name])
+                values[name] = whole_id(client, values["key"], values[name])
             return special.perform(client, **values) if special else send(client, operation, values)
 
         answer(operation.name, perform, as_json, url, token)
@@ -133,6 +133,6 @@ def command_for(operation: Operation, special: Special | None) -> click.Command:
         callback=run,
         params=[*parameters, *(special.options if special else ()), *shared_options()],
         help=f"{operation.summary} {special.help if special else ''}".strip()
-        + f"\n\n{_ABOUT_IDS}" * ("occurrence_id" in schemas),
+        + f"\n\n{ABOUT_IDS}" * ("occurrence_id" in schemas),
         short_help=operation.summary.split(". ")[0].rstrip("."),
     )

@@ -7,6 +7,8 @@ from ..model.errors import nearest
 _SECTIONS = {
     "Every day": "schedule list get run occurrences get-result update pause resume remove backfill",
     "When something is wrong": "doctor status compare retry-occurrence cancel cancel-backfill",
+    "A failed run's held kernel": "debug save-edits continue-occurrence release-kernel "
+    "attach-kernel",
     "Channels": "list-channels set-channel test-channel remove-channel",
     "Servers": "serve mcp due move-workspace copy-store import-jupyter-scheduler",
     "Declarations": "validate preview apply export schema inspect-notebook list-targets "
@@ -17,6 +19,9 @@ _GUESSES = {
     "schedule": "add create new",
     "occurrences": "history logs log runs",
     "compare": "diff",
+    "debug": "console attach",
+    "continue-occurrence": "continue continue-run",
+    "release-kernel": "release",
     "remove": "delete rm",
     "update": "edit set rename",
     "get": "show info describe",

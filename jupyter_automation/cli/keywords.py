@@ -63,6 +63,7 @@ def options() -> list[click.Parameter]:
             metavar="CHANNEL[=WHEN,…]",
         ),
         option("--policy", "Such as '{retry: {attempts: 3}}'.", "MAPPING"),
+        option("--hold-on-failure", "Keep a failed run's kernel this long, as in 2h.", "DURATION"),
         option("--title", "A name for people."),
         option("--kernel", "By default, the notebook's."),
         click.Option(["--format", "formats"], multiple=True, type=click.Choice(get_args(Format))),

@@ -22,6 +22,7 @@ from ..model.errors import HTTP_STATUS, AutomationError
 FilesT = TypeVar("FilesT", records.OccurrenceDetail, records.Step)
 
 _EXIT_CODES = {400: 2, 413: 2, 422: 2, 404: 3, 409: 4, 403: 6}
+_STOPPING = ("cancel", "release_kernel")  # They have done their job, however the run ended.
 _UNAVAILABLE = 5
 _INTERRUPTED = 130
 
@@ -121,7 +122,7 @@ def show(action: str, reply: Record, as_json: bool) -> NoReturn:
 
 def _is_good_news(action: str, reply: Record) -> bool:
     match reply:
-        case records.OneOccurrence(occurrence=occurrence) if action != "cancel":
+        case records.OneOccurrence(occurrence=occurrence) if action not in _STOPPING:
             is_well = occurrence.status in ("succeeded", *records.UNFINISHED)
             return is_well or skipped_itself(occurrence)
         case editing.ChecksPreview(diagnostics=faults):

@@ -101,7 +101,36 @@ def status_in_words(run: records.Occurrence | records.Part) -> str:
         "rehearsal" * getattr(run, "rehearsal", False),
         *(_alarms(run) if isinstance(run, records.Occurrence) else []),
         _counted(count, "warning"),
+        "kernel held" * bool(run.held),
     )
+
+
+def held_in_words(held: records.Held, zone: str | None = None) -> str:
+    """Such as `at cell 3 of step load, until Mon 2027-01-04 10:00 UTC, using 85 MiB`."""
+    place = f" of step {held.step}" * bool(held.step)
+    place += f", item {held.item}" * (held.item is not None)
+    until = cell_text(moment(held.until_ms, zone).replace(second=0))
+    return f"at cell {held.cell}{place}, until {until}, using {held.memory_bytes / 2**20:,.0f} MiB"
+
+
+def _held_lines(parts: Sequence[records.Part]) -> list[str]:
+    return [f"A kernel is held {held_in_words(each.held)}." for each in parts if each.held]
+
+
+def _hold_fields(occurrence: records.Occurrence) -> Row:
+    fields, detail = {}, occurrence.detail or records.OccurrenceDetail()
+    if occurrence.held:
+        ids = f"{occurrence.key} {occurrence.occurrence_id}"
+        fields["held_kernel"] = held_in_words(occurrence.held, occurrence.timezone)
+        fields["to_debug"] = f"debug(), or: jupyter automation debug {ids}"
+        fields["to_continue"] = f"continue_run(), or: jupyter automation continue-occurrence {ids}"
+        fields["to_release"] = f"release_kernel(), or: jupyter automation release-kernel {ids}"
+    elif detail.released and occurrence.status != "succeeded":
+        fields["released"] = detail.released
+    if continued := detail.continued:
+        fields["continued"] = f"from cell {continued.from_cell}, in its held kernel"
+        fields["run_by_hand"] = "\n".join(continued.run_by_hand)
+    return fields
 
 
 def saved_files(detail: records.OccurrenceDetail) -> dict[str, records.SavedFile]:
@@ -169,13 +198,14 @@ def _part_row(part: records.Part) -> Row:
 
 def steps_table(steps: Sequence[records.Step]) -> Table[records.Step]:
     rows = [{"step": s.id, "needs": ", ".join(s.needs), **_part_row(s)} for s in steps]
-    return Table(steps, rows, ["step", "status", "duration", "attempt", "summary"], "No steps.")
+    shown = ["step", "status", "duration", "attempt", "summary"]
+    return Table(steps, rows, shown, "No steps.", note="\n".join(_held_lines(steps)))
 
 
 def items_table(items: Sequence[records.Item], note: str = "") -> Table[records.Item]:
     rows = [{"index": each.index, "item": each.name, **_part_row(each)} for each in items]
     shown = ["index", "item", "status", "duration", "attempt", "summary"]
-    return Table(items, rows, shown, "No items.", note=note)
+    return Table(items, rows, shown, "No items.", note="\n".join([*_held_lines(items), note]).strip())
 
 
 @table_of.register
@@ -184,7 +214,11 @@ def _(page: records.ItemPage) -> Table[Any]:
 
 
 def backfill_in_words(progress: records.BackfillProgress) -> str:
-    counts = ", ".join(f"{count} {status}" for status, count in sorted(progress.counts.items()))
+    doubts = f"{progress.with_failed_checks} with failed checks" * bool(progress.with_failed_checks)
+    counts = ", ".join(
+        _qualified(f"{count} {status}", doubts * (status == "succeeded"))
+        for status, count in sorted(progress.counts.items())
+    )
     return f"Of {progress.total} slot{'s' * (progress.total != 1)}: {counts}"
 
 
@@ -264,6 +298,7 @@ def _(occurrence: records.Occurrence) -> Table[Any]:
     if usage := occurrence.usage:
         tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
         fields["usage"] = f"{tokens}, in {usage.requests} request{'s' * (usage.requests != 1)}"
+    fields |= _hold_fields(occurrence)
     fields["continues"] = occurrence.continues
     if event := occurrence.event:
         fields["event"] = _event_line(event)
@@ -370,7 +405,8 @@ def _(page: dashboard.OverviewPage) -> Table[Any]:
     late = f"{page.late} late" * bool(page.late)
     checked = f"{page.with_failed_checks} with failed checks" * bool(page.with_failed_checks)
     note = _qualified(f"{page.total} in all, {page.troubled} troubled", late, checked)
-    return automations_table(page.automations, page.automations, f"{note}.")
+    held = [f"A kernel of {each.key} is held {held_in_words(each)}." for each in page.held]
+    return automations_table(page.automations, page.automations, "\n".join([f"{note}.", *held]))
 
 
 @table_of.register
@@ -433,6 +469,7 @@ def _(automation: records.AutomationDetail) -> Table[Any]:
         strict=action.get("strict") or None,
         formats=", ".join(action.get("formats", [])),
         deadline=rule.get("policy", {}).get("deadline"),
+        hold_on_failure=rule.get("policy", {}).get("holdOnFailure"),
         checks="\n".join(map(_check_line, rule.get("checks", []))),
         notify="\n".join(map(_notify_line, rule.get("notify", []))),
         backfill=automation.backfill and backfill_in_words(automation.backfill),

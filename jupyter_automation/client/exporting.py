@@ -44,15 +44,14 @@ def export_pack(folder: GivenPath, *, client: Client | None = None) -> ExportedP
     keys = [each.key for each in automations]
     files = {f"{file_name_for(key)}.yaml": text_of(client.get(key)) for key in keys}
     pack: JsonObject = {"key": key_for(f"{target.name}.yaml"), "automations": list(files)}
+    ended = [each.key for each in automations if _has_no_slot_left(client, each)]
     remarks = [
         f"{each.key} is {each.effective_status} here, but will be active where it is imported."
         for each in automations
-        if each.effective_status in ("paused", "source_disabled")
+        if each.effective_status in ("paused", "source_disabled") and each.key not in ended
     ]
     remarks += [
-        f"{each.key} has no slot left, so where it is imported it runs only on request."
-        for each in automations
-        if each.effective_status == "completed"
+        f"{key} has no slot left, so where it is imported it runs only on request." for key in ended
     ]
     root = client._transport.root
     for kind, name, version, home in sorted({*_releases_used(client, automations)}):
@@ -74,6 +73,14 @@ def export_pack(folder: GivenPath, *, client: Client | None = None) -> ExportedP
             "invalid_request", f"{target} cannot be written: {error.strerror}. Give another folder."
         ) from None
     return ExportedPack(folder=str(target), automations=keys, remarks=remarks)
+
+
+def _has_no_slot_left(client: Client, automation: records.AutomationSummary) -> bool:
+    """Its status does not tell while it is paused."""
+    trigger = automation.definition.get("automation", {}).get("trigger", {})
+    if automation.effective_status in ("paused", "source_disabled") and {"at", "end"} & {*trigger}:
+        return not client.preview(definition=automation.definition, count=1).upcoming
+    return automation.effective_status == "completed"
 
 
 def _releases_used(

@@ -25,7 +25,8 @@ _OF_THE_ACTION = (
 )
 _OF_THE_RULE = ("title", "trigger", "action", "policy", "checks", "notify", "resource")
 _OF_A_WORKFLOW = {"workflow": "key", "version": "version"}
-KEYWORDS = (*OF_THE_TRIGGER, *_OF_THE_ACTION, *_OF_A_WORKFLOW, *_OF_THE_RULE, "deadline")
+_OF_THE_POLICY = {"deadline": "what the deadline is", "hold_on_failure": "how long to hold"}
+KEYWORDS = (*OF_THE_TRIGGER, *_OF_THE_ACTION, *_OF_A_WORKFLOW, *_OF_THE_RULE, *_OF_THE_POLICY)
 _GUESSES = {
     **dict.fromkeys(["parameters", "params"], "A notebook's parameters are given as inputs={…}."),
     "schedule": "A time of day is given as cron='30 7 * * *'.",
@@ -36,6 +37,7 @@ _GUESSES = {
         for name in ("holidays", "closed", "weekend", "nth", "otherwise")
     },
     "retries": "Give policy={'retry': {'attempts': 3}}.",
+    **dict.fromkeys(["hold", "debug"], "A failed run's kernel is kept with hold_on_failure='2h'."),
     "paused": "Call pause() or resume().",
     "wait": "Call wait() on what it returns.",
 }
@@ -76,7 +78,7 @@ def fields_of(client: Client, given: JsonObject, present: JsonObject) -> JsonObj
             action["timeoutSeconds"] = round(timeout.total_seconds())
         own = fields.get("action") or {}
         fields["action"] = own | action if isinstance(own, dict) else own
-    if given.keys() & {"policy", "deadline"}:
+    if given.keys() & {"policy", *_OF_THE_POLICY}:
         fields["policy"] = _policy(given)
     if trigger := _trigger(client, given, fields.get("policy", {}), present):
         fields["trigger"] = trigger
@@ -91,10 +93,10 @@ def fields_of(client: Client, given: JsonObject, present: JsonObject) -> JsonObj
 
 def _policy(given: JsonObject) -> Any:
     policy = _respelt(given.get("policy", {}))
-    if "deadline" in given:
-        if not isinstance(policy, dict) or "deadline" in policy:
-            raise _invalid("policy and deadline both say what the deadline is. Choose one.")
-        policy["deadline"] = given["deadline"]
+    for name in filter(given.__contains__, _OF_THE_POLICY):
+        if not isinstance(policy, dict) or to_camel(name) in policy:
+            raise _invalid(f"policy and {name} both say {_OF_THE_POLICY[name]}. Choose one.")
+        policy[to_camel(name)] = duration_text(given[name])
     if isinstance(policy, dict) and "deadline" in policy:
         policy["deadline"] = deadline_text(policy["deadline"])
     return policy

@@ -14,6 +14,7 @@ from . import results
 from .api import Client
 from .comparing import Comparison
 from .displays import duration_of, items_table, moment, saved_files, status_in_words, steps_table
+from .holds import warn_of_edits
 from .paging import pages
 from .progress import Standing
 from .table import Table
@@ -21,7 +22,7 @@ from .waiting import POLL_SECONDS, wait_for
 
 
 class Occurrence(results.Shown, records.Occurrence):
-    """An occurrence as it was last read. `refresh`, `wait`, `cancel` and `retry` update it."""
+    """An occurrence as it was last read. The methods that read or change it also update it."""
 
     _client: Client | None = PrivateAttr(None)
 
@@ -107,6 +108,37 @@ class Occurrence(results.Shown, records.Occurrence):
         return self._become(
             self._server().retry_occurrence(self.key, self.occurrence_id).occurrence
         )
+
+    def debug(self, *, step: str | None = None, item: int | None = None) -> results.AttachedKernel:
+        """Its held kernel, with a link that opens it in JupyterLab and a command for a console."""
+        return self._server().attach_kernel(self.key, self.occurrence_id, step=step, item=item)
+
+    def save_edits(
+        self, *, step: str | None = None, item: int | None = None, dry_run: bool = False
+    ) -> results.SavedEdits:
+        """Write the cell edits of its held kernel's working copy into the source notebook."""
+        return self._server().save_edits(
+            self.key, self.occurrence_id, step=step, item=item, dry_run=dry_run
+        )
+
+    def continue_run(
+        self, *, step: str | None = None, item: int | None = None, from_cell: int | None = None
+    ) -> Self:
+        """Run the source notebook, as saved, in its held kernel, from the cell that failed.
+
+        `from_cell` counts all the cells, from 1. Edits that are only in the working copy do not
+        run, and cause a warning: call `save_edits()` first.
+        """
+        warn_of_edits(self._server(), self.key, self.occurrence_id, "call save_edits()")
+        reply = self._server().continue_occurrence(
+            self.key, self.occurrence_id, step=step, item=item, from_cell=from_cell
+        )
+        return self._become(reply.occurrence)
+
+    def release_kernel(self, *, step: str | None = None, item: int | None = None) -> Self:
+        """End its held kernels, or only a step's or an item's."""
+        self._server().release_kernel(self.key, self.occurrence_id, step=step, item=item)
+        return self.refresh()
 
     def continue_conversation(self, message: str) -> Self:
         """Say more to a prompt's model. The answer is a new occurrence, in `outputs["text"]`."""

@@ -179,9 +179,9 @@ class Operations(ABC):
 
     def attach_kernel(
         self, key: str, occurrence_id: str, *, step: str | None = None, item: int | None = None
-    ) -> holds.AttachedKernel:
+    ) -> results.AttachedKernel:
         """Make a failed run's held kernel one of this server's, with a notebook for it."""
-        return self._ask(holds.AttachedKernel, "attach_kernel", locals())
+        return self._ask(results.AttachedKernel, "attach_kernel", locals())
 
     def save_edits(
         self,
@@ -193,9 +193,9 @@ class Operations(ABC):
         client_request_id: str | None = None,
         dry_run: bool | None = None,
         expected_plan_hash: str | None = None,
-    ) -> holds.SavedEdits:
+    ) -> results.SavedEdits:
         """Write the cell edits of a held kernel's working copy into its source notebook."""
-        return self._ask(holds.SavedEdits, "save_edits", locals())
+        return self._ask(results.SavedEdits, "save_edits", locals())
 
     def continue_occurrence(
         self,

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ..model import catalog, channels, comparison, dashboard, editing, records, results
+from ..model import catalog, channels, comparison, dashboard, editing, holds, records, results
 from ..model.base import Record
 from . import (  # noqa: F401  For the tables.
     catalog_displays,
@@ -12,6 +12,7 @@ from . import (  # noqa: F401  For the tables.
     holiday_displays,
 )
 from .displays import table_of
+from .hold_displays import console_command, link_to
 from .result_frame import framed
 
 if TYPE_CHECKING:
@@ -34,6 +35,16 @@ class Shown(Record):
 class Result(Shown, results.Result):
     def _repr_html_(self) -> str:
         return framed(self)
+
+
+class AttachedKernel(Shown, holds.AttachedKernel):
+    @property
+    def console_command(self) -> str:
+        """For a terminal on the server's machine."""
+        return console_command(self)
+
+    def _repr_html_(self) -> str:
+        return link_to(self) + super()._repr_html_()
 
 
 # fmt: off
@@ -63,6 +74,7 @@ class Preview(Shown, records.Preview): ...
 class Renderer(results.Renderer): ...
 class PurgedVersions(Shown, catalog.PurgedVersions): ...
 class RunSource(Shown, results.RunSource): ...
+class SavedEdits(Shown, holds.SavedEdits): ...
 class Status(Shown, records.Status): ...
 class Targets(Shown, dashboard.Targets): ...
 class ToolChange(Shown, catalog.ToolChange): ...

@@ -53,6 +53,7 @@ def schedule(
     executor: str | None = None,
     policy: JsonObject | None = None,
     deadline: str | time | timedelta | None = None,
+    hold_on_failure: str | timedelta | None = None,
     checks: str | JsonObject | Sequence[str | JsonObject] | None = None,
     notify: str | JsonObject | Sequence[str | JsonObject] | None = None,
     paused: bool = False,
@@ -68,6 +69,7 @@ def schedule(
     A run is late with no success by its `deadline`: a duration after its slot, or a time of day.
     `checks`, such as "outputs.rows > 0", judge each success. Paths start at the current folder.
     With `strict`, a shell command that fails, or an error inside a widget, fails the run.
+    `hold_on_failure` keeps a failed run's kernel for that long, to be debugged and continued.
     `notify` may be just a channel's name, which is then told of trouble and of recovery.
     Called again, this changes nothing if nothing differs; otherwise it raises with the difference,
     unless `replace` is true.

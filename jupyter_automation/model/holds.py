@@ -33,6 +33,7 @@ class SaveEdits(Request, OfHold):
 class AttachedKernel(Record):
     kernel_id: str = Field(description="A kernel of this Jupyter server.")
     path: str = Field(description="The working copy to open on it.")
+    url: str = Field(description="Opens the working copy in a browser.")
     cell_id: str = Field(description="Of the cell that failed, in the working copy.")
     source_path: str
     connection_file: str = Field(description="For `jupyter console --existing`, on this host.")

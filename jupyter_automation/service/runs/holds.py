@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from typing import NamedTuple
+from urllib.parse import quote
 
 from ...actions.notebook import mending
 from ...actions.notebook.resuming import SourceConflict, first_cell
@@ -88,11 +89,15 @@ async def attach_kernel(call: Call, request: wire.OfHold) -> wire.AttachedKernel
     if (attach := call.engine.attach_kernel) is None:
         raise AutomationError("dependency_unavailable", "This is no Jupyter server. Use one.")
     await asyncio.to_thread(_restore_copy, call.context.workspace, hold)
-    await attach(hold.files, kernel, hold.path)
+    try:
+        await attach(hold.files, kernel, hold.path)
+    except FileNotFoundError:  # It has just ended, and its connection file went with it.
+        raise _not_held(hold.files.why_released()) from None
     hold.files.raise_flag("wanted")
     return wire.AttachedKernel(
         kernel_id=kernel["kernel_id"],
         path=hold.path,
+        url=call.context.settings.link_prefix + quote(hold.path),
         cell_id=kernel["cell_id"],
         source_path=found.source,
         connection_file=kernel["connection_file"],

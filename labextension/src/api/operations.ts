@@ -26,6 +26,7 @@ export type Agenda = {
 export type AttachedKernel = {
   kernelId: string;
   path: string;
+  url: string;
   cellId: string;
   sourcePath: string;
   connectionFile: string;
