@@ -58,7 +58,7 @@ def client_module() -> str:
         '"""A method for each operation. Written by `make generate`: do not edit."""\n\n'
         "from abc import ABC, abstractmethod\nfrom collections.abc import Sequence\n"
         "from typing import Any, TypeVar\n\n"
-        "from ..model import editing, holds, records\nfrom ..model.base import Record\n"
+        "from ..model import editing, records\nfrom ..model.base import Record\n"
         "from ..model.json_values import JsonObject\n"
         "from . import results\nfrom .paths import GivenPath\n\n"
         'ReplyT = TypeVar("ReplyT", bound=Record)\n\n\n'

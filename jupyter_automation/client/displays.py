@@ -205,7 +205,9 @@ def steps_table(steps: Sequence[records.Step]) -> Table[records.Step]:
 def items_table(items: Sequence[records.Item], note: str = "") -> Table[records.Item]:
     rows = [{"index": each.index, "item": each.name, **_part_row(each)} for each in items]
     shown = ["index", "item", "status", "duration", "attempt", "summary"]
-    return Table(items, rows, shown, "No items.", note="\n".join([*_held_lines(items), note]).strip())
+    return Table(
+        items, rows, shown, "No items.", note="\n".join([*_held_lines(items), note]).strip()
+    )
 
 
 @table_of.register

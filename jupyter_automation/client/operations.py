@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from ..model import editing, holds, records
+from ..model import editing, records
 from ..model.base import Record
 from ..model.json_values import JsonObject
 from . import results

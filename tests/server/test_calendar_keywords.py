@@ -309,6 +309,11 @@ def test_a_pack_carries_the_new_fields_and_what_is_completed(here, cli):
     here.call("due")
     (remark,) = ja.export_pack("pack").remarks
     assert remark.startswith("over has no slot left")
+    paused = [ja.automation(key).pause() for key in ("going", "over")]
+    active = "going is paused here, but will be active where it is imported."
+    assert ja.export_pack("paused").remarks == [active, remark]
+    for each in paused:
+        each.resume()
     hashes = {each.key: each.get().content_hash for each in ja.automations()}
 
     (here.root / "gone.ipynb").rename(here.root / "away.ipynb")

@@ -1,6 +1,7 @@
 """A held kernel through Jupyter's own routes."""
 
 import json
+import os
 import uuid
 from contextlib import closing
 
@@ -108,3 +109,12 @@ def test_shutting_down_or_restarting_releases_it(server, key, method, route, why
     eventually(lambda: jupyter(server, "GET", "kernels").json() == [])
     error = server.request("attach_kernel", **ids).json()["error"]
     assert (error["code"], why in error["message"]) == ("not_found", True)
+
+
+def test_a_kernel_that_ends_while_it_is_attached_is_not_found(server, key):
+    server.notebook("1 / 0")
+    server.apply(key, policy={"holdOnFailure": "2h"})
+    ids = {"key": key, "occurrenceId": server.run(key)["occurrenceId"]}
+    (note,) = server.home.glob(f"data/automation/attempts/*/{ids['occurrenceId']}-*/held.json")
+    os.unlink(json.loads(note.read_text())["connection_file"])
+    assert server.request("attach_kernel", **ids).json()["error"]["code"] == "not_found"
