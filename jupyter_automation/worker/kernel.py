@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty
@@ -145,13 +146,14 @@ class Kernel:
                     raise
         return self._report
 
-    async def leave(self) -> None:
+    async def leave(self, meanwhile: Callable[[], None] = lambda: None) -> None:
         if self._report:
             self._send("", "leave(shell)")
         elif self.is_bash:  # A request can deadlock it too. Its Bash is hung up on, and tidies up.
             await self.manager.signal_kernel(signal.SIGTERM)
         elif await self.manager.is_alive():
             await self.manager.request_shutdown()
+        meanwhile()
         await self.wait_for_exit()
 
     async def has_exited_cleanly(self) -> bool:

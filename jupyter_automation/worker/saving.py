@@ -32,11 +32,20 @@ class Saver:
         self._job, self._action, self._notebook = job, action, notebook
         self._root = Path(job["root"])
         self._next_save = 0.0
+        self._saved: tuple[bytes, str] | None = None  # The finished notebook, and its hash.
         self.bokeh_folder: str | None = None  # Of the kernel's, if it has used Bokeh.
 
     @property
     def is_due(self) -> bool:
-        return time.monotonic() >= self._next_save
+        return not self._saved and time.monotonic() >= self._next_save
+
+    def put_off_progress(self) -> None:
+        self._next_save = time.monotonic() + SAVE_EVERY_SECONDS
+
+    def save_ahead(self) -> None:
+        """For a notebook that will not change any more, before it is known how the run ends."""
+        with suppress(Exception):  # `finish` tries again, and reports it.
+            self._saved = self._save_notebook()
 
     def save_progress(self) -> None:
         started = time.monotonic()
@@ -73,8 +82,7 @@ class Saver:
             write_output(self._root, self._path(kind), content, durable=True)
             contents[kind], files[self._path(kind)] = content, sha256(content).hexdigest()
 
-        add_keepsakes(self._notebook, self._root, self._action["path"], self.bokeh_folder)
-        save("notebook", self._as_bytes())
+        contents["notebook"], files[self._path("notebook")] = self._saved or self._save_notebook()
         result["output_path"] = self._path("notebook")
         if result["status"] == "skipped":
             return
@@ -86,6 +94,11 @@ class Saver:
             is_success = result["status"] == "succeeded" and not self._job.get("awaits_checks")
         finally:
             publish_latest(self._job, contents, is_success=is_success)
+
+    def _save_notebook(self) -> tuple[bytes, str]:
+        add_keepsakes(self._notebook, self._root, self._action["path"], self.bokeh_folder)
+        write_output(self._root, self._path("notebook"), content := self._as_bytes(), durable=True)
+        return content, sha256(content).hexdigest()
 
     def _export(self, result: Result, stopper: Stopper) -> dict[str, bytes]:
         job, kinds = self._job, self._action["formats"]

@@ -27,6 +27,17 @@ class ContinuedRun(NotebookRun):
     async def _connect(self) -> None:
         self._adopt_kernel()
 
+    def _begin_notebook(self) -> None:
+        """It may be large from the start, so a quick run saves it only once."""
+        self._fill_notebook()
+        self._saver.put_off_progress()
+        self.runner.has_unsaved_output = True
+
+    def _while_kernel_exits(self) -> None:
+        """A kernel with large libraries takes as long to exit as a large notebook to save."""
+        self.runner.set_widgets_metadata()
+        self._saver.save_ahead()
+
     def _fill_notebook(self) -> None:
         """A cell keeps its outputs only if it ran just as it is now."""
         old, ran = self._earlier.runner, defaultdict[str, deque[dict[str, object]]](deque)

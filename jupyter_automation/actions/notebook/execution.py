@@ -109,11 +109,13 @@ class NotebookRun:
         redact = Redactor(self._action["secret_variables"])
         self.runner, self._live = CellRunner(notebook, redact), LiveOutput(self._folder, redact)
         self._saver = Saver(self._job, self._action, notebook)
-        self._fill_notebook()
+        self._begin_notebook()
+
+    def _begin_notebook(self) -> None:
         self._saver.save_progress()
 
-    def _fill_notebook(self) -> None:
-        """With what has run already."""
+    def _while_kernel_exits(self) -> None:
+        """The last cell has run by then."""
 
     async def _connect(self) -> None:
         for tries_left in reversed(range(START_TRIES)):
@@ -234,7 +236,7 @@ class NotebookRun:
             warnings.append(f"Processes had not finished, and were ended: {children}. Join them.")
         # Before the kernel's exit orphans any of them.
         family = [] if report.get("is_childless") else processes.of_attempt(self._folder)
-        await self.kernel.leave()
+        await self.kernel.leave(self._while_kernel_exits)
         if family and not self._is_stopping:
             warnings += await asyncio.to_thread(leftovers.warnings_of, family, self.kernel.pid)
 
