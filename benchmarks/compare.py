@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import idle, pipelines, runs, scale
+from . import holds, idle, pipelines, runs, scale
 from .contestants import install_peers
 from .table import draw
 
@@ -16,6 +16,7 @@ PARTS = {
         runs.from_slot,
         runs.cold,
         runs.formats,
+        holds.holds,
         pipelines.chain,
         pipelines.fan_out,
         pipelines.backfill,
