@@ -9,6 +9,7 @@ from tests.support.rig import MINUTE, START
 SCHEDULES = [f"minutely-{number}" for number in range(16)]
 WORKFLOW, MANUAL, LISTENER, FOLLOWER, WATCHER = "diamond", "manual", "pinged", "after", "landed"
 KEYS = [*SCHEDULES, WORKFLOW, MANUAL, LISTENER, FOLLOWER, WATCHER]
+HOLDING = HELD_NOTEBOOK, HELD_WORKFLOW = "frail", "frail-flow"
 FIRST_SLOT = START + 30_000
 EXECUTED = ("succeeded", "failed", "outcome_unknown")
 
@@ -77,6 +78,75 @@ class Evidence:
 
     def _seen(self, key: str, name: str) -> list[str]:
         return [occurrence["event"]["fields"][name] for occurrence in self.histories[key]]
+
+
+@dataclass
+class Mended:
+    """What was asked of held kernels, and accepted. An attempt is `occurrence/number`."""
+
+    held: set[str] = field(default_factory=set)  # Working copies.
+    continues: set[tuple[str, str]] = field(default_factory=set)  # A request's id, and its attempt.
+    retries: list[str] = field(default_factory=list)
+    attached: int = 0
+    released: int = 0
+
+
+@dataclass
+class HoldEvidence:
+    occurrences: list[dict]  # In detail.
+    log: list[str]  # An attempt, and after a slash which cell began: first, later or next.
+    done: Mended
+    rows_left: int
+
+    def counts(self) -> dict[str, int]:
+        continued = {attempt for _, attempt in self.done.continues} & self._reaching("later")
+        return {
+            "held": len(self.done.held),
+            "attached": self.done.attached,
+            "continued": len(continued),
+            "continued to a success": len(continued & self._successes()),
+            "released": self.done.released,
+            "retried": len(self.done.retries),
+        }
+
+    def why_released(self) -> Counter[str]:
+        failed = (o for o in self.occurrences if o["status"] != "succeeded")
+        return Counter(filter(None, (o["detail"]["released"] for o in failed)))
+
+    def breaches(self) -> dict[str, int]:
+        continues, counts = [attempt for _, attempt in self.done.continues], self.counts()
+        requests = Counter(request for request, _ in self.done.continues)
+        last = {o["occurrenceId"]: o["attempt"] for o in self.occurrences}
+        further = [f"{name}/{n}" for name, most in last.items() for n in range(2, most + 1)]
+        afresh = {*self.done.retries, *(f"{name}/1" for name in last)}
+        first, later = self._reaching("first"), self._reaching("later")
+        return {
+            "continuations that ran the first cell again": len(first - afresh),
+            "fresh attempts that left out the first cell": len((later & afresh) - first),
+            "cells run twice in one attempt": len(self.log) - len({*self.log}),
+            "continuations and retries lost or repeated": _mismatches(
+                [*continues, *self.done.retries], further
+            )
+            + sum(count > 1 for count in requests.values()),
+            "successes without the cell that had failed": len(self._successes() - later),
+            "successes without the step after the held one": len(
+                self._successes(HELD_WORKFLOW) - self._reaching("next")
+            ),
+            "stuck after a hold": sum(
+                o["status"] in ("queued", "running") for o in self.occurrences
+            ),
+            "holds left in the store": self.rows_left,
+            "of held, continued and released never happened": sum(
+                not counts[name] for name in ("held", "continued", "released")
+            ),
+        }
+
+    def _reaching(self, cell: str) -> set[str]:
+        return {line.rpartition("/")[0] for line in self.log if line.endswith(f"/{cell}")}
+
+    def _successes(self, key: str | None = None) -> set[str]:
+        found = (o for o in self.occurrences if key in (None, o["key"]))
+        return {f"{o['occurrenceId']}/{o['attempt']}" for o in found if o["status"] == "succeeded"}
 
 
 def _mismatches(expected: Iterable[str], found: Iterable[str]) -> int:

@@ -19,12 +19,13 @@ from ulid import ULID
 from jupyter_automation.exchange import processes
 from tests.support.manifests import following, on, step, write_workflow
 from tests.support.notebooks import cron, starts, with_request_id
-from tests.support.postgres import Cluster
-from tests.support.rig import MINUTE, START
+from tests.support.postgres import Cluster, query
+from tests.support.rig import HOUR, MINUTE, START
 from tests.support.server import Server, eventually
 
 from .audit import (
     FOLLOWER,
+    HOLDING,
     KEYS,
     LISTENER,
     MANUAL,
@@ -32,8 +33,10 @@ from .audit import (
     WATCHER,
     WORKFLOW,
     Evidence,
+    HoldEvidence,
     Sent,
 )
+from .mending import Mender
 from .processes import started_under
 
 LOG_START = """
@@ -51,7 +54,14 @@ DIAMOND = [
     step("end", "left", "right"),
 ]
 BACKLOG = 12
-VICTIMS = {"server": 3, "worker": 4, "kernel": 2, "fork server": 1}
+VICTIMS = {
+    "server": 3,
+    "worker": 4,
+    "kernel": 2,
+    "fork server": 1,
+    "holding worker": 1,
+    "held kernel": 1,
+}
 BROKEN_CLAIM = """
 from jupyter_automation.engine.runs import start
 async def always(*arguments):
@@ -69,7 +79,7 @@ class Chaos:
         self.root = self.servers[0].root
         self.now_ms = START
         self.kills: Counter[str] = Counter()
-        self.sent = Sent()
+        self.sent, self.mender = Sent(), Mender(self)
 
     def set_up(self) -> None:
         first = self.servers[0]
@@ -85,21 +95,26 @@ class Chaos:
         first.apply(LISTENER, on("custom.ping"))
         first.apply(FOLLOWER, on("occurrence.finished", match={"key": MANUAL}))
         first.apply(WATCHER, on("file.changed", glob="*.csv", settle="1s"))
+        self.mender.set_up()
 
-    def call(self, action: str, **params: object) -> dict:
-        """Asks any server until one answers."""
-        params = with_request_id(action, params)
+    def call(
+        self, action: str, server: Server | None = None, refusals: tuple = (), **params: object
+    ) -> dict | None:
+        """Asks that server, then any, until one answers. None is one of the expected `refusals`."""
+        params, chosen = with_request_id(action, params), iter([server])
 
         def ask() -> dict | None:
             with suppress(httpx.TransportError):
-                reply = self.random.choice(self.servers).request(action, **params).json()
-                if self.database and reply.get("error", {}).get("code") == "store_unavailable":
+                asked = next(chosen, None) or self.random.choice(self.servers)
+                reply = asked.request(action, **params).json()
+                code = reply.get("error", {}).get("code")
+                if self.database and code == "store_unavailable":
                     return None
-                assert reply["ok"], reply
-                return reply["data"]
+                assert reply["ok"] or code in refusals, (action, reply)
+                return reply
             return None
 
-        return eventually(ask)
+        return eventually(ask).get("data")
 
     def unfinished(self) -> int:
         status = self.call("status")
@@ -107,7 +122,7 @@ class Chaos:
 
     def started(self) -> int:
         """Occurrences, counting a workflow once."""
-        return len({line.partition("/")[0] for line in starts(self.root)})
+        return len({line.partition("/")[0] for line in starts(self.root) + self.mender.log()})
 
     def pass_time(self, elapsed_ms: int) -> None:
         self.now_ms += elapsed_ms
@@ -120,7 +135,9 @@ class Chaos:
         self.pass_time(5 * MINUTE if is_outage else 300 if is_busy else 6000)
         if not is_busy and self.random.random() < 0.6:
             self.random.choice([self._request_run, self._emit, self._land_file])(str(ULID()))
-        time.sleep(self.random.uniform(0, 0.2))
+        rest_until = time.monotonic() + self.random.uniform(0, 0.2)
+        self.mender.step(may_start=not is_busy)
+        time.sleep(max(0, rest_until - time.monotonic()))
 
     def _request_run(self, name: str) -> None:
         for _ in range(2):  # As if the first reply had been lost.
@@ -164,10 +181,11 @@ class Chaos:
     def _candidates(self, kind: str, server: Server) -> list[psutil.Process]:
         if kind == "fork server":
             return psutil.Process(server.process.pid).children()
-        found = []
+        found, role = [], kind.split()[-1]
         with suppress(OSError):
             for note in self.home.glob("data/automation/attempts/*/*/processes.json"):
-                found.append(processes.find(json.loads(note.read_text()).get(kind)))
+                if note.with_name("held.json").exists() == (kind != role):
+                    found.append(processes.find(json.loads(note.read_text()).get(role)))
         return [process for process in found if process]
 
     def drain(self) -> None:
@@ -182,6 +200,24 @@ class Chaos:
         ):
             self.pass_time(1000)
             time.sleep(0.2)
+        self.pass_time(3 * HOUR)  # So that the last holds run out.
+        with suppress(AssertionError):
+            eventually(lambda: not self._hold_rows(), 30)
+
+    def _hold_rows(self) -> int:
+        if self.database:
+            eventually(lambda: not self._restart.is_alive())
+            return len(query(self.database.url, "SELECT folder FROM holds"))
+        with closing(sqlite3.connect(self.servers[0].store_path)) as store:
+            return len(store.execute("SELECT folder FROM holds").fetchall())
+
+    def hold_evidence(self) -> HoldEvidence:
+        found = [
+            self.call("occurrences", key=key, occurrenceId=each["occurrenceId"])["occurrences"][0]
+            for key in HOLDING
+            for each in self.history(key)
+        ]
+        return HoldEvidence(found, self.mender.log(), self.mender.done, self._hold_rows())
 
     def history(self, key: str) -> list[dict]:
         found, cursor = [], None
@@ -247,15 +283,18 @@ def main() -> int:
                 if chaos.kills.total() < done * options.kills:
                     chaos.kill_one()
             chaos.drain()
-            evidence, runs = chaos.evidence(), chaos.started()
+            evidence, holds, runs = chaos.evidence(), chaos.hold_evidence(), chaos.started()
         finally:
             left = chaos.stop()
     endings = evidence.endings()
-    breaches = evidence.breaches() | left | {"runs short of the goal": max(0, options.runs - runs)}
+    breaches = evidence.breaches() | holds.breaches() | left
+    breaches["runs short of the goal"] = max(0, options.runs - runs)
     print(f"{runs} occurrences started in {time.monotonic() - began:.0f} s")
     print(f"{endings.total()} occurrences: {dict(endings.most_common())}")
     print(f"{sum(map(len, evidence.steps.values()))} steps and items of workflows")
     print(", ".join(f"{len(sent)} {name}" for name, sent in vars(chaos.sent).items()), "sent")
+    print("Kernels:", ", ".join(f"{count} {name}" for name, count in holds.counts().items()))
+    print(f"Why failed runs' last holds ended: {dict(holds.why_released().most_common())}")
     print(f"{chaos.kills.total()} kills: {dict(chaos.kills.most_common())}")
     for name, count in breaches.items():
         print(f"{count:6} {name}")
