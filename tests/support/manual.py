@@ -31,9 +31,14 @@ def follow(page, cli, besides=()):
             exec(block, variables)
         elif language == "sh":
             for line in block.replace("\\\n", "").splitlines():
-                if line not in besides:
+                # Never a real service, nor a variables file's lines, which are no commands.
+                if line not in besides and "--install" not in line and not _is_variable(line):
                     printed.append(run_command(line, cli))
     return variables, printed
+
+
+def _is_variable(line):
+    return re.fullmatch(r"[A-Z_]+='[^']*'", line)
 
 
 def run_command(line, cli):
