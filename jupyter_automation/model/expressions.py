@@ -81,8 +81,8 @@ def parse(text: str) -> Expression:
     except (SyntaxError, MemoryError, RecursionError, UnicodeError) as failure:
         remedy = "Write it as in Python, such as inputs.rows > 0"
         remedy += ", with no ${ }." if "${" in text else "."
-        cause = getattr(failure, "msg", "it is nested too deeply")
-        raise ExpressionError(f"This is no expression: {cause.partition('. ')[0]}. {remedy}") from None
+        cause = getattr(failure, "msg", "it is nested too deeply").partition(". ")[0]
+        raise ExpressionError(f"This is no expression: {cause}. {remedy}") from None
 
 
 def _check(node: ast.AST) -> None:

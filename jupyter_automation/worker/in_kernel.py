@@ -1,4 +1,4 @@
-"""Source that is sent to an IPython kernel, after the last cell.
+"""Source that is sent to an IPython kernel, before it continues and after the last cell.
 
 It runs in the kernel's interpreter, which may be older than ours and lack this package.
 """
@@ -10,9 +10,11 @@ import gc
 import io
 import os
 import signal
+import stat
 import sys
 import threading
 import time
+import traceback
 from contextlib import suppress
 from typing import Any
 
@@ -29,6 +31,20 @@ def packages() -> dict[str, str]:
                     name, version = entry.rpartition(".")[0].split("-")[:2]
                     found.setdefault(name.lower().replace("_", "-"), version)
     return found
+
+
+def prepare_to_wait() -> dict[str, Any]:
+    _flush_files()
+    return {"packages": packages()}
+
+
+def prepare_to_continue(attempt: int) -> None:
+    # A file that the failed cell left open would be closed later, over what replaces it.
+    traceback.clear_frames(failure := getattr(sys, "last_traceback", None))
+    for frame, _ in traceback.walk_tb(failure):
+        len(frame.f_locals)  # Reading them renews the copy that the traceback's printer made.
+    if module := sys.modules.get("jupyter_automation.run_context"):
+        module.current().attempt = attempt
 
 
 def wind_up(shell: Any, is_terminating: bool) -> dict[str, Any]:
@@ -48,11 +64,7 @@ def wind_up(shell: Any, is_terminating: bool) -> dict[str, Any]:
     children = _end_multiprocessing(multiprocessing) if multiprocessing else []
     for handler in own_handlers:
         atexit.register(handler)
-    file_base: Any = io.IOBase.__base__  # The built-in one, which asks no user code.
-    for thing in gc.get_objects():
-        if issubclass(type(thing), file_base) and type(thing).__name__ != "OutStream":
-            with suppress(Exception):
-                thing.flush()
+    _flush_files()
     return {
         "threads": threads,
         "children": children,
@@ -63,11 +75,51 @@ def wind_up(shell: Any, is_terminating: bool) -> dict[str, Any]:
     }
 
 
+def _flush_files() -> None:
+    file_base: Any = io.IOBase.__base__  # The built-in one, which asks no user code.
+    for thing in gc.get_objects():
+        if issubclass(type(thing), file_base) and type(thing).__name__ != "OutStream":
+            with suppress(Exception):
+                thing.flush()
+
+
 def leave(shell: Any) -> None:
     """Exit from the main thread. A shutdown request can deadlock ipykernel's control thread."""
     if _user_threads():  # Python would wait for them for ever.
         threading._shutdown = lambda: None  # type: ignore[attr-defined]
     shell.kernel.io_loop.add_callback(shell.kernel.io_loop.stop)
+
+
+def shorten_exit(shell: Any) -> None:
+    """Python would take pandas and its like apart, object by object, for a quarter of a second."""
+
+    def finalise_the_users_objects() -> None:
+        shell.atexit_operations()  # Empties the notebook's namespace.
+        for name in ("last_exc", "last_value", "last_traceback"):
+            vars(sys).pop(name, None)
+        for name in [name for name, module in sys.modules.items() if _is_own(module)]:
+            del sys.modules[name]
+        gc.collect()
+        if not any(map(_is_open_to_write, gc.get_objects())):
+            gc.freeze()
+
+    atexit.unregister(shell.atexit_operations)
+    atexit.register(finalise_the_users_objects)
+
+
+def _is_own(module: Any) -> bool:
+    with suppress(Exception):  # Asked politely, a lazy module would import itself.
+        path = object.__getattribute__(module, "__dict__")["__file__"]
+        return not ("-packages" in path or path.startswith(os.path.dirname(os.__file__)))
+    return False
+
+
+def _is_open_to_write(thing: Any) -> bool:
+    if type(thing) not in (io.BufferedWriter, io.BufferedRandom, io.FileIO) or thing.closed:
+        return False
+    with suppress(Exception):
+        return bool(thing.writable()) and stat.S_ISREG(os.fstat(thing.fileno()).st_mode)
+    return False
 
 
 def _user_threads() -> list[threading.Thread]:

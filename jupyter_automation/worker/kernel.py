@@ -54,6 +54,7 @@ class Kernel:
         self._log = b""
         self._report: dict[str, Any] = {}
         self.info: dict[str, Any] = {}
+        self._is_awaited = False  # By a person, who has pressed Continue.
         self.scratch = tempfile.mkdtemp(prefix="automation-")
         # The shared one is never collected. One that is, with its sockets, blocks for ever.
         self._context = zmq.asyncio.Context.instance()
@@ -119,11 +120,14 @@ class Kernel:
         elif self._has_hooks and self.info.get("implementation") == "IRkernel":
             self.client.execute(_HOOKS[".R"], silent=True)
 
-    def tell_attempt(self, number: int) -> None:
-        """For `current()`, which read its job once."""
+    async def prepare_to_wait(self) -> dict[str, Any]:
+        """Return once its files are flushed, as any failed run's are."""
+        return await self._ask("prepare_to_wait()") if self.is_ipython else {}
+
+    def prepare_to_continue(self, attempt: int) -> None:
+        self._is_awaited = True
         if self.is_ipython:
-            module = "__import__('sys').modules.get('jupyter_automation.run_context')"
-            self._send(f"m = {module}", f"m and setattr(m.current(), 'attempt', {number})")
+            self._send(_IN_KERNEL, f"prepare_to_continue({attempt})")
 
     def memory_bytes(self) -> int:
         with suppress(psutil.Error):
@@ -136,11 +140,8 @@ class Kernel:
     async def wind_up(self, *, is_terminating: bool = False) -> dict[str, Any]:
         """Return once its exit handlers have run and its files are flushed."""
         if self.is_ipython:
-            request_id = self._send(_IN_KERNEL, f"wind_up(shell, {is_terminating})")
             try:
-                reply = await self._reply(request_id, float("inf"))
-                data = reply.get("user_expressions", {}).get("answer", {}).get("data", {})
-                self._report = data.get("application/json", {})
+                self._report = await self._ask(f"wind_up(shell, {is_terminating})")
             except KernelGone:
                 if await self._status() != 0:  # With 0, an exit handler ended it.
                     raise
@@ -148,7 +149,7 @@ class Kernel:
 
     async def leave(self, meanwhile: Callable[[], None] = lambda: None) -> None:
         if self._report:
-            self._send("", "leave(shell)")
+            self._send("", "shorten_exit(shell) or " * self._is_awaited + "leave(shell)")
         elif self.is_bash:  # A request can deadlock it too. Its Bash is hung up on, and tidies up.
             await self.manager.signal_kernel(signal.SIGTERM)
         elif await self.manager.is_alive():
@@ -199,6 +200,11 @@ class Kernel:
             await self.wait_for_exit(5)
             await self.manager.provisioner.cleanup()
         shutil.rmtree(self.scratch, ignore_errors=True)
+
+    async def _ask(self, call: str) -> dict[str, Any]:
+        reply = await self._reply(self._send(_IN_KERNEL, call), float("inf"))
+        data = reply.get("user_expressions", {}).get("answer", {}).get("data", {})
+        return dict(data.get("application/json", {}))
 
     def _send(self, definitions: str, call: str) -> str:
         # In a namespace of its own, so that the notebook cannot shadow what it uses.

@@ -1,6 +1,7 @@
 """Held kernels, with real workers. The test plays the person at the kernel."""
 
 import asyncio
+import gzip
 import json
 import os
 import signal
@@ -88,6 +89,41 @@ async def test_a_mended_cell_continues_with_all_that_follows_a_success(
     assert webhook.titles() == ["job failed", "job has recovered"]
     assert len(await rig.history("next")) == 1
     await rig.until(lambda: is_gone(processes) and not rig.sql("SELECT * FROM holds"))
+
+
+GOODBYE = """
+import gzip, os
+class Goodbye:
+    def __init__(self, name):
+        self.name, self.itself, self.make = name, self, os.mkdir
+    def __del__(self):
+        self.make(self.name)
+"""
+
+
+@pytest.mark.parametrize("library_has_a_file", [False, True])
+async def test_a_continuation_ends_with_its_objects_finalised(rig, library_has_a_file):
+    (rig.root / "helper.py").write_text(f"{GOODBYE}kept = Goodbye('of-a-module')")
+    first = f"{GOODBYE}import helper\nkept = Goodbye('of-a-cell')\n"
+    first += "packed = gzip.open('cell.gz', 'wt'); packed.write('whole')\n"
+    if library_has_a_file:
+        first += (
+            "import colorsys; colorsys.log = gzip.open('log.gz', 'wt'); colorsys.log.write('whole')"
+        )
+    failed = await fail(rig, first, "def fail(local): 1 / 0\nfail(Goodbye('of-a-traceback'))")
+    rig.notebook(first, "1")
+    assert (await go_on(rig, failed))["status"] == "succeeded"
+    assert {each.name[5:] for each in rig.root.glob("of-a-*")} == {"module", "cell", "traceback"}
+    packed = [gzip.decompress(each.read_bytes()) for each in rig.root.glob("*.gz")]
+    assert packed == [b"whole"] * (1 + library_has_a_file)
+
+
+async def test_what_the_failed_cell_half_wrote_does_not_spoil_the_result(rig):
+    save = "def save():\n    file = open('out.txt', 'w')\n    file.write({!r})\n    {}\nsave()"
+    failed = await fail(rig, save.format("half of the old text", "1 / 0"))
+    rig.notebook(save.format("new", "file.close()"))
+    await go_on(rig, failed)
+    assert (rig.root / "out.txt").read_text() == "new"
 
 
 async def test_a_second_failure_is_held_again_and_earlier_changes_need_from_cell(rig):

@@ -22,7 +22,7 @@ class ContinuedRun(NotebookRun):
 
     async def _launch_kernel(self) -> None:
         self._note_processes()
-        self.kernel.tell_attempt(self._job.get("attempt", 1))
+        self.kernel.prepare_to_continue(self._job.get("attempt", 1))
 
     async def _connect(self) -> None:
         self._adopt_kernel()

@@ -149,7 +149,7 @@ class NotebookRun:
             ending = self._stopper.ending(self._cell) or ending
         self._ending, is_success = ending, ending["status"] == "succeeded"
         if "hold" in self._job and ending.get("reason") == "cell_error" and self._cell:
-            self.is_held = not self._is_stopping and await self.kernel.manager.is_alive()
+            await self._keep_kernel()
         try:
             if self._has_begun and not self.is_held:
                 await asyncio.wait_for(self._wind_up(), None if is_success else EXIT_SECONDS)
@@ -157,6 +157,13 @@ class NotebookRun:
             if is_success:
                 return self._death(gone)
         return (self._stopper.skipped() or self._with_state(ending)) if is_success else ending
+
+    async def _keep_kernel(self) -> None:
+        with suppress(KernelGone, TimeoutError):
+            if not self._is_stopping and await self.kernel.manager.is_alive():
+                report = await asyncio.wait_for(self.kernel.prepare_to_wait(), EXIT_SECONDS)
+                self._facts["snapshot"]["packages"] = report.get("packages", {})
+                self.is_held = True
 
     def _death(self, gone: Exception) -> Result:
         when = "" if self._has_begun else " before the first cell. See the logs"
