@@ -13,6 +13,14 @@ import type { Memory } from "./memory";
 import type { CellPlace } from "./opening";
 import { poll } from "./presence";
 
+/** Each does nothing to a file that is not open. */
+export interface OpenDocuments {
+  save(path: string): Promise<void>;
+  /** Has its changes saved or discarded. False means that they would rather not go on. */
+  settle(path: string): Promise<boolean>;
+  reload(path: string): Promise<void>;
+}
+
 /** All that differs between a widget and the JupyterLab panel. */
 export interface Host {
   connection: Connection;
@@ -21,6 +29,7 @@ export interface Host {
   isShown(): boolean;
   /** Offers to save that notebook, if it is open and changed. False means "do not run it". */
   saveBeforeRun?(path: string): Promise<boolean>;
+  documents?: OpenDocuments;
   memory: Memory;
 }
 

@@ -7,6 +7,8 @@ export const OPEN_EVENT = "jupyter-automation:open";
 export interface CellPlace {
   cells: SourceCell[];
   position: number;
+  /** Whether the cursor goes into the cell, ready for typing. */
+  isToEdit?: boolean;
 }
 
 /** The cell is not in `detail`, since a kernel and its server may be of different releases. */

@@ -1,8 +1,8 @@
 import { useHost, useTask } from "../api/hooks";
 import type { AutomationDetail, BackfillProgress, Occurrence } from "../api/operations";
 import { textAt } from "../editor/document";
-import { Button, Problem } from "../ui/controls";
-import { moment, slotTime } from "../ui/format";
+import { Button, Notice, Problem } from "../ui/controls";
+import { counted, moment, slotTime } from "../ui/format";
 import { STATUSES, StatusBadge } from "../ui/status";
 
 export function remaining(backfill: BackfillProgress | null): number {
@@ -57,6 +57,9 @@ export function Progress({ automation }: { automation: AutomationDetail }) {
             </li>
           ))}
       </ul>
+      {backfill.withFailedChecks > 0 && (
+        <Notice tone="warning">{counted(backfill.withFailedChecks, "run")} failed a check.</Notice>
+      )}
       <Problem error={task.error} />
     </section>
   );

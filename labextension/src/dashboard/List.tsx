@@ -4,6 +4,7 @@ import type { OverviewPage, Standing } from "../api/operations";
 import { useLeaveEmptyPage, useRememberedPages } from "../api/pages";
 import { actionText } from "../editor/actions/kinds";
 import { textAt, valueAt } from "../editor/document";
+import { HeldKernels } from "../holds/HeldKernels";
 import { failedChecksText } from "../occurrences/words";
 import { Button, Loading, Pager, Problem } from "../ui/controls";
 import { counted, relative, slotTime } from "../ui/format";
@@ -56,6 +57,7 @@ export function List({ isRemoved, search, onSearch, onRoute }: Props) {
   return (
     <div class="ja-stack">
       <Problem error={error} />
+      {!isRemoved && <HeldKernels kernels={data.held ?? []} onRoute={onRoute} />}
       <div class="ja-row">
         <input
           type="search"

@@ -13,6 +13,7 @@ import { CheckFields } from "./checks/CheckFields";
 import { checksOf } from "./checks/declared";
 import { textAt } from "./document";
 import { Section, TextField, useForm } from "./fields";
+import { HoldFields } from "./HoldFields";
 import { Lifetime } from "./Lifetime";
 import { NotifyFields } from "./NotifyFields";
 import { PolicyFields } from "./PolicyFields";
@@ -57,6 +58,9 @@ export function Form({ isNew, wasManual }: { isNew: boolean; wasManual: boolean 
         <TriggerFields />
         {(isNew || wasManual) && textAt(rule, "trigger", "type") !== "manual" && <Lifetime />}
       </ActionForm>
+      <div class="ja-fields">
+        <HoldFields />
+      </div>
       <Section
         title={`Policies and checks${checks ? ` (${checks})` : ""}`}
         paths={[["policy"], ["checks"]]}

@@ -12,7 +12,7 @@ export function Lifetime() {
         {status.serveCommand ? (
           <>
             To keep them going, run <code>{status.serveCommand}</code> in a terminal outside
-            Jupyter.
+            Jupyter. Adding <code>--install</code> starts it at each login.
           </>
         ) : (
           "Ask the hub’s administrator for the service that wakes servers in time."

@@ -8,6 +8,7 @@ import { Dashboard } from "../dashboard/Dashboard";
 import type { Route } from "../dashboard/route";
 import { PATHS } from "../ui/Icon";
 import { Root } from "../ui/Root";
+import type { LabHost } from "./banner";
 
 export const scheduleIcon = new LabIcon({
   name: "jupyter-automation:schedule",
@@ -22,7 +23,7 @@ export class Panel extends Widget {
   private route: Route;
   private search: string;
 
-  constructor(host: Omit<Host, "isShown" | "memory">) {
+  constructor(host: LabHost) {
     super();
     // The servers of a hub share one origin, and so one storage.
     const name = `jupyter-automation:place:${PageConfig.getBaseUrl()}`;

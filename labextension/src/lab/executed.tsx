@@ -1,22 +1,17 @@
 /** An executed copy is the record of a run. Editing it would mend nothing, and spoil the record. */
 import type { NotebookPanel } from "@jupyterlab/notebook";
-import { Widget } from "@lumino/widgets";
-import { render } from "preact";
-import { type Host, ONCE, useQuery } from "../api/hooks";
-import { memoryOver } from "../api/memory";
-import type { OutputOrigin } from "../api/operations";
+import { CALM_MS, ONCE, useQuery } from "../api/hooks";
+import type { OutputOrigin, OverviewPage } from "../api/operations";
 import type { Route } from "../dashboard/route";
+import { DebugButton } from "../holds/DebugButton";
+import { idsOf } from "../holds/debug";
 import { useOpenSource } from "../occurrences/Source";
 import { Button, Notice, Problem } from "../ui/controls";
-import { Root } from "../ui/Root";
+import { addBanner, type LabHost } from "./banner";
 
 type Show = (route: Route) => void;
 
-export function keepAsRecord(
-  panel: NotebookPanel,
-  host: Omit<Host, "isShown" | "memory">,
-  show: Show,
-): void {
+export function keepAsRecord(panel: NotebookPanel, host: LabHost, show: Show): void {
   const { context, content } = panel;
   const { model, sessionContext, path } = context;
   sessionContext.kernelPreference = { ...sessionContext.kernelPreference, shouldStart: false };
@@ -36,9 +31,7 @@ export function keepAsRecord(
     if (isRecord()) model.dirty = false;
   }, panel);
 
-  const banner = addBanner(panel);
-  // Or Firefox stops Shift+Tab there on its way to the banner, and JupyterLab sends it back.
-  content.outerNode.tabIndex = -1;
+  const banner = addBanner(panel, host, <About path={path} show={show} />);
   function lock() {
     if (panel.isDisposed) return;
     model.readOnly = isRecord();
@@ -51,35 +44,6 @@ export function keepAsRecord(
   void context.ready.then(lock);
   context.pathChanged.connect(lock, panel);
   model.cells.changed.connect(() => queueMicrotask(lock), panel);
-
-  const memory = memoryOver(
-    () => null,
-    () => {},
-  );
-  render(
-    <Root host={{ ...host, memory, isShown: () => panel.isVisible }}>
-      <About path={path} show={show} />
-    </Root>,
-    banner.node.children[0] as Element,
-  );
-}
-
-/** Lumino gives a header the least height that it allows, so that must follow its text. */
-function addBanner(panel: NotebookPanel): Widget {
-  const banner = new Widget();
-  const inner = banner.node.appendChild(document.createElement("div"));
-  const observer = new ResizeObserver(() => {
-    banner.node.style.minHeight = `${inner.offsetHeight}px`;
-    panel.contentHeader.fit();
-  });
-  observer.observe(inner);
-  banner.addClass("ja-record");
-  banner.disposed.connect(() => {
-    observer.disconnect();
-    render(null, inner);
-  });
-  panel.contentHeader.addWidget(banner);
-  return banner;
 }
 
 function About({ path, show }: { path: string; show: Show }) {
@@ -93,8 +57,16 @@ function AboutKnown({ origin, show }: { origin: OutputOrigin; show: Show }) {
   const { key, occurrenceId, step } = ids;
   const { openSource, error } = useOpenSource(ids);
   const part = step && ` (step ${step}${itemName ? `, for ${itemName}` : ""})`;
+  const heldIn = (page?: OverviewPage) =>
+    page?.held.find(
+      (each) => each.occurrenceId === occurrenceId && each.step === step && each.item === ids.item,
+    );
+  const held = heldIn(
+    useQuery("overview", { limit: 1 }, (page) => (heldIn(page) ? CALM_MS : ONCE)).data,
+  );
   const actions = (
     <>
+      {held && <DebugButton ids={idsOf(held, held)} />}
       <Button icon="edit" onClick={openSource}>
         Edit the source
       </Button>
@@ -105,7 +77,7 @@ function AboutKnown({ origin, show }: { origin: OutputOrigin; show: Show }) {
     <>
       <Notice tone="info" actions={actions}>
         This is the record of a run of {key}
-        {part}, so it is read-only.
+        {part}, so it is read-only.{held && " Its kernel is held."}
       </Notice>
       <Problem error={error} />
     </>

@@ -13,6 +13,7 @@ import { Connection } from "../api/connection";
 import { type CellPlace, OPEN_EVENT, type OpenEvent } from "../api/opening";
 import { RUNS_FOLDER } from "../api/operations";
 import { type Route, routeToSchedule } from "../dashboard/route";
+import { openDocuments } from "./documents";
 import { keepAsRecord } from "./executed";
 import { announceFailures } from "./failures";
 import { Panel, scheduleIcon } from "./Panel";
@@ -20,6 +21,7 @@ import { followRenames } from "./renames";
 import { serverTransport } from "./server";
 import { showCell } from "./showCell";
 import { settleUnsavedChanges } from "./unsaved";
+import { keepOnHeldKernel } from "./workingCopy";
 
 const DASHBOARD = "jupyter-automation:dashboard";
 const NEW = "jupyter-automation:new";
@@ -53,9 +55,10 @@ function activate(
   }
 
   const saveBeforeRun = (path: string) => settleUnsavedChanges(documents, path, "running");
+  const host = { connection, open, saveBeforeRun, documents: openDocuments(documents) };
 
   function show(route?: Route, { beside, search }: { beside?: string; search?: string } = {}) {
-    const panel = tracker.currentWidget ?? new Panel({ connection, open, saveBeforeRun });
+    const panel = tracker.currentWidget ?? new Panel(host);
     if (!tracker.has(panel)) void tracker.add(panel);
     if (route) panel.go(route, search);
     if (!labShell) {
@@ -74,7 +77,7 @@ function activate(
     const notebook = documents.findWidget(path, null);
     const isNarrow = notebook?.isVisible && notebook.node.clientWidth < LEAST_TO_SPLIT_PX;
     const beside = isNarrow ? undefined : notebook?.id;
-    // An executed copy is no notebook to schedule: its automation is in the list.
+    // An executed copy or a working copy is no notebook to schedule: its automation is in the list.
     if (path.startsWith(RUNS)) return show({ view: "list" }, { beside, search: "" });
     if (!(await settleUnsavedChanges(documents, path, "scheduling"))) return;
     const route = await routeToSchedule(connection, path);
@@ -137,16 +140,20 @@ function activate(
     const { detail: path, cell } = event as OpenEvent;
     if (open(path, cell)) event.preventDefault();
   });
-  // What a run saved in its `output_dir` is not its executed copy.
-  const isRecord = (path: string) =>
+  // What a run saved in its `output_dir` is neither its executed copy nor its working copy.
+  const isOurs = (path: string) =>
     path.startsWith(RUNS) && !/_[0-9a-z]{8}(_(attempt|item|repeat)\d+)*_files\//.test(path);
   app.docRegistry.addWidgetExtension("Notebook", {
     createNew(panel: NotebookPanel) {
-      if (isRecord(panel.context.path)) keepAsRecord(panel, { connection, open }, show);
+      const { path } = panel.context;
+      if (!isOurs(path)) return;
+      if (path.endsWith(".debug.ipynb"))
+        void keepOnHeldKernel(panel, host, show, Boolean(labShell));
+      else keepAsRecord(panel, host, show);
     },
   });
   followRenames(connection, serviceManager.contents);
-  void app.restored.then(() => announceFailures(connection, show));
+  void app.restored.then(() => announceFailures(host, show));
 }
 
 const plugin: JupyterFrontEndPlugin<void> = {

@@ -23,6 +23,10 @@ export async function showCell(widget: Document, place: CellPlace): Promise<void
     notebook.deselectAll();
     notebook.activeCellIndex = findCell(now, place);
     await notebook.scrollToItem(notebook.activeCellIndex, "center");
+    if (place.isToEdit) {
+      if (!widget.isVisible) return; // A restored tab must not take the focus from behind.
+      notebook.mode = "edit";
+    }
   } else {
     const { editor } = widget.content as { editor?: TextEditor };
     const start = { line: findLine(widget.context.model.toString(), place), column: 0 };

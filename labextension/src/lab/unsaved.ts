@@ -14,19 +14,23 @@ function programOf(notebook: unknown): string {
   ]);
 }
 
+export async function hasUnsavedCode(documents: IDocumentManager, path: string): Promise<boolean> {
+  const context = documents.findWidget(path, null)?.context;
+  if (!context?.model.dirty) return false;
+  const type = context.contentsModel?.type === "notebook" ? "notebook" : "file";
+  const saved = await documents.services.contents
+    .get(path, { type, content: true })
+    .catch(() => null);
+  return !saved || programOf(saved.content) !== programOf(context.model.toJSON());
+}
+
 /** Runs use the file as saved. False means that they would rather not go on. */
 export async function settleUnsavedChanges(
   documents: IDocumentManager,
   path: string,
   verb: "scheduling" | "running" | "editing its steps",
 ): Promise<boolean> {
-  const context = documents.findWidget(path, null)?.context;
-  if (!context?.model.dirty) return true;
-  const type = context.contentsModel?.type === "notebook" ? "notebook" : "file";
-  const saved = await documents.services.contents
-    .get(path, { type, content: true })
-    .catch(() => null);
-  if (saved && programOf(saved.content) === programOf(context.model.toJSON())) return true;
+  if (!(await hasUnsavedCode(documents, path))) return true;
   const { button } = await showDialog({
     title: `Save before ${verb}?`,
     body: `${path} has unsaved changes. Each run uses the ${path.endsWith(".ipynb") ? "notebook" : "file"} as it was last saved.`,
@@ -36,6 +40,6 @@ export async function settleUnsavedChanges(
       Dialog.okButton({ label: "Save" }),
     ],
   });
-  if (button.accept) await context.save();
+  if (button.accept) await documents.findWidget(path, null)?.context.save();
   return button.accept || button.actions.includes("skip");
 }

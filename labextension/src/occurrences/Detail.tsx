@@ -2,6 +2,8 @@ import { useRef } from "preact/hooks";
 import { CALM_MS, LIVE_MS, SLOW_MS, useQuery } from "../api/hooks";
 import type { OccurrencePage } from "../api/operations";
 import { Changes } from "../compare/Differences";
+import { ActionsContext, HoldNews } from "../holds/Hold";
+import { Suggestion } from "../holds/Suggestion";
 import { Loading, Notice } from "../ui/controls";
 import { instant, relative } from "../ui/format";
 import { Folded, Part, Values } from "../ui/parts";
@@ -9,7 +11,15 @@ import { isUnfinished, RunStatus } from "../ui/status";
 import { Actions } from "./Actions";
 import { EarlierAttempts } from "./Attempts";
 import { Checks } from "./Checks";
-import { type Detailed, Execution, Summary, Tokens, targetText, Warnings } from "./Execution";
+import {
+  type Detailed,
+  detailed,
+  Execution,
+  Summary,
+  Tokens,
+  targetText,
+  Warnings,
+} from "./Execution";
 import { Reply } from "./Reply";
 import { SkippedEvents } from "./SkippedEvents";
 import { Steps } from "./Steps";
@@ -63,8 +73,8 @@ function Shown({ ids, onShowNew, onCompare, onLeave }: Props & { onLeave(): void
   const query = useQuery("occurrences", ids, pace);
   const found = query.data?.occurrences[0];
   if (!found?.detail) return <Loading error={query.error} />;
-  const occurrence: Detailed = { ...found, ...found.detail };
-  const { event, attempt, held, steps, lateResult, notifications, skipped } = occurrence;
+  const occurrence = detailed(found, found.detail);
+  const { event, attempt, waitsBecause, steps, lateResult, notifications, skipped } = occurrence;
   const changes = occurrence.comparedWith && (
     <Part title="Since the last success">
       <Changes changes={occurrence.changes} notes={occurrence.changeNotes} />
@@ -73,7 +83,7 @@ function Shown({ ids, onShowNew, onCompare, onLeave }: Props & { onLeave(): void
   const hasSkippedEvents = skipped && occurrence.cause === "event";
 
   return (
-    <>
+    <ActionsContext.Provider value={occurrence.actions}>
       <div>
         <div class="ja-row">
           <h3>
@@ -96,9 +106,11 @@ function Shown({ ids, onShowNew, onCompare, onLeave }: Props & { onLeave(): void
       ) : (
         <AwaitedRetry occurrence={occurrence} atMs={occurrence.retryAtMs} />
       )}
+      <HoldNews executed={occurrence} ids={ids} />
+      <Suggestion occurrence={occurrence} onLeave={onLeave} />
       <Deadline occurrence={occurrence} />
       <Checks checks={occurrence.checks} />
-      {held && <Notice tone="info">{held}</Notice>}
+      {waitsBecause && <Notice tone="info">{waitsBecause}</Notice>}
       <Tokens executed={occurrence} />
       {lateResult && <Notice tone="info">A result came later: {lateResult.summary}</Notice>}
       {notifications
@@ -151,7 +163,7 @@ function Shown({ ids, onShowNew, onCompare, onLeave }: Props & { onLeave(): void
             </p>
           ))}
       </Folded>
-    </>
+    </ActionsContext.Provider>
   );
 }
 
@@ -163,13 +175,13 @@ function Deadline({ occurrence: { deadlineAtMs, late, timezone } }: { occurrence
 }
 
 function AwaitedRetry({ occurrence, atMs }: { occurrence: Detailed; atMs: number }) {
-  const { attempt, attempts, held, summary, timezone } = occurrence;
+  const { attempt, attempts, waitsBecause, summary, timezone } = occurrence;
   const last = attempts.at(-1);
   const wait = atMs > Date.now() ? `, ${relative(atMs, Date.now())}` : "";
   return (
     <>
       <Notice tone="error">{last ? `Attempt ${last.attempt}: ${last.summary}` : summary}</Notice>
-      {!held && (
+      {!waitsBecause && (
         <p>
           Attempt {attempt} is due {instant(atMs, timezone)}
           {wait}.

@@ -10,8 +10,14 @@ import { isFailure, ProgressBar } from "../ui/status";
 import { ResultFrame } from "./ResultFrame";
 import { FailingCell } from "./Source";
 
-export type Detailed = Occurrence & OccurrenceDetail;
+/** An occurrence's `held` is its kernel. Its detail's says why it waits, and gets another name. */
+export type Detailed = Occurrence &
+  Omit<OccurrenceDetail, "held"> & { waitsBecause: string | null };
 export type Executed = Step | Item | Detailed;
+
+export function detailed(occurrence: Occurrence, { held, ...detail }: OccurrenceDetail): Detailed {
+  return { ...occurrence, ...detail, waitsBecause: held };
+}
 
 const FILES: Record<string, string> = {
   html: "HTML",

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { Params } from "../api/connection";
 import type { Condition, Item, Step } from "../api/operations";
+import { HoldNews } from "../holds/Hold";
 import { Code, Notice } from "../ui/controls";
 import { duration, formatTime, instant, relative } from "../ui/format";
 import { OpenButton, Part, Values } from "../ui/parts";
@@ -55,6 +56,7 @@ export function StepDetail(props: {
       ) : (
         <AwaitedTry step={step} atMs={step.retryAtMs} />
       )}
+      {!children && <HoldNews executed={step} ids={ids} />}
       {step.condition && <Judged condition={step.condition} />}
       <Tokens executed={step} />
       {children ? (

@@ -71,12 +71,13 @@ const NOTICE_ICONS = { error: "cross", warning: "warning", info: "info", good: "
 
 export function Notice(props: {
   tone: keyof typeof NOTICE_ICONS;
+  icon?: IconName;
   children: ComponentChildren;
   actions?: ComponentChildren;
 }) {
   return (
     <div class={`ja-notice ja-${props.tone}`} role={props.tone === "error" ? "alert" : "status"}>
-      <Icon name={NOTICE_ICONS[props.tone]} />
+      <Icon name={props.icon ?? NOTICE_ICONS[props.tone]} />
       <div ref={useScrollStop<HTMLDivElement>()} class="ja-notice-text">
         {props.children}
       </div>

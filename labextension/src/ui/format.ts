@@ -124,6 +124,7 @@ export function counted(count: number, noun: string): string {
 
 export function size(bytes: number): string {
   if (bytes < 1024) return counted(bytes, "byte");
-  const [unit, name] = bytes < 2 ** 20 ? [2 ** 10, "KiB"] : [2 ** 20, "MiB"];
+  const power = Math.min(Math.floor(Math.log2(bytes) / 10), 3);
+  const [unit, name] = [1024 ** power, ["KiB", "MiB", "GiB"][power - 1]];
   return `${(bytes / unit).toLocaleString(undefined, { maximumFractionDigits: 1 })} ${name}`;
 }
