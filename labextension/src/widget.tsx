@@ -6,7 +6,7 @@ import { Connection } from "./api/connection";
 import { type Host, useRemembered } from "./api/hooks";
 import { type KernelState, kernelTransport } from "./api/kernel";
 import { memoryOver } from "./api/memory";
-import { askToOpen } from "./api/opening";
+import { askForDocuments, askToOpen } from "./api/opening";
 import { Dashboard } from "./dashboard/Dashboard";
 import { Health } from "./dashboard/Health";
 import type { HistoryPlace, Route } from "./dashboard/route";
@@ -135,6 +135,7 @@ export default {
         return reply;
       }),
       open: (path, cell) => model.get("_is_local") && askToOpen(path, cell),
+      documents: model.get("_is_local") ? askForDocuments() : undefined,
       isShown: () => el.offsetParent !== null,
       memory: memoryOver(
         () => model.get("_place"),

@@ -10,16 +10,8 @@ import {
 } from "./connection";
 import { writeJson } from "./json";
 import type { Memory } from "./memory";
-import type { CellPlace } from "./opening";
+import type { CellPlace, OpenDocuments } from "./opening";
 import { poll } from "./presence";
-
-/** Each does nothing to a file that is not open. */
-export interface OpenDocuments {
-  save(path: string): Promise<void>;
-  /** Has its changes saved or discarded. False means that they would rather not go on. */
-  settle(path: string): Promise<boolean>;
-  reload(path: string): Promise<void>;
-}
 
 /** All that differs between a widget and the JupyterLab panel. */
 export interface Host {

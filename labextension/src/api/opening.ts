@@ -19,3 +19,22 @@ export function askToOpen(path: string, cell?: CellPlace): boolean {
   event.cell = cell;
   return !window.dispatchEvent(event);
 }
+
+/** Each does nothing to a file that is not open. */
+export interface OpenDocuments {
+  save(path: string): Promise<void>;
+  /** Has its changes saved or discarded. False means that they would rather not go on. */
+  settle(path: string): Promise<boolean>;
+  reload(path: string): Promise<void>;
+}
+
+/** How a widget asks the extension for them, which fills in `documents`. */
+export const DOCUMENTS_EVENT = "jupyter-automation:documents";
+
+export type DocumentsEvent = CustomEvent<{ documents?: OpenDocuments }>;
+
+export function askForDocuments(): OpenDocuments | undefined {
+  const event: DocumentsEvent = new CustomEvent(DOCUMENTS_EVENT, { detail: {} });
+  window.dispatchEvent(event);
+  return event.detail.documents;
+}

@@ -22,6 +22,7 @@ export interface WorkingCopy {
   isOnHeldKernel(): boolean;
   /** Puts it on the held kernel, if it is not there. */
   join(): Promise<void>;
+  showFailedCell(): void;
   /** Opens another failure's working copy in this one's place. */
   moveTo(ids: HoldIds): Promise<void>;
 }
@@ -76,6 +77,7 @@ function Standing(props: Props & { run: Run }) {
       </button>
       {` · ${whenText(occurrence)}`}
       {where && ` · ${where}`}
+      {held && ` · held ${untilText(held)}`}
     </p>
   );
   const told = { ...props, heading };
@@ -106,10 +108,14 @@ function HeldHere({ ids, copy, run, held, heading }: Told & { held: Held }) {
         {copy.isOnHeldKernel() ? (
           <>
             <strong>
-              {run.part.continued ? "It failed again" : "It failed"} in cell {held.cell}, and you
-              are in its kernel.
+              {run.part.continued ? "The run failed again." : "The run failed."} You are in its
+              kernel, with every variable.
             </strong>{" "}
-            Mend the cell, then continue. It is held {untilText(held)}.
+            Mend{" "}
+            <button type="button" class="ja-link" onClick={copy.showFailedCell}>
+              the failing cell
+            </button>{" "}
+            and continue.
           </>
         ) : (
           "Connecting to the held kernel…"

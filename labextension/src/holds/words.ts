@@ -4,10 +4,11 @@ import { moment, size } from "../ui/format";
 /** Long enough for a failure at night to be found in the morning. */
 export const USUAL_HOLD = "12h";
 
-/** Such as `step load, item 3`. Empty for a lone notebook. */
+/** Such as `step load, item Rome`. Empty for a lone notebook. */
 export function partText({ step, item }: Pick<Held, "step" | "item">, itemName?: string): string {
   if (!step) return "";
-  return item === null ? `step ${step}` : `step ${step}, item ${itemName ?? item}`;
+  if (item === null) return `step ${step}`;
+  return itemName ? `step ${step}, item ${itemName}` : `an item of step ${step}`;
 }
 
 export function untilText({ untilMs, memoryBytes }: Held): string {

@@ -1,7 +1,7 @@
 /** Keeps open documents in step with files that the server is about to read or write. */
 import { Dialog, showDialog } from "@jupyterlab/apputils";
 import type { IDocumentManager } from "@jupyterlab/docmanager";
-import type { OpenDocuments } from "../api/hooks";
+import type { OpenDocuments } from "../api/opening";
 import { hasUnsavedCode } from "./unsaved";
 
 export function openDocuments(documents: IDocumentManager): OpenDocuments {

@@ -10,7 +10,13 @@ import { IFileBrowserFactory } from "@jupyterlab/filebrowser";
 import { ILauncher } from "@jupyterlab/launcher";
 import { INotebookTracker, type NotebookPanel } from "@jupyterlab/notebook";
 import { Connection } from "../api/connection";
-import { type CellPlace, OPEN_EVENT, type OpenEvent } from "../api/opening";
+import {
+  type CellPlace,
+  DOCUMENTS_EVENT,
+  type DocumentsEvent,
+  OPEN_EVENT,
+  type OpenEvent,
+} from "../api/opening";
 import { RUNS_FOLDER } from "../api/operations";
 import { type Route, routeToSchedule } from "../dashboard/route";
 import { openDocuments } from "./documents";
@@ -139,6 +145,9 @@ function activate(
   window.addEventListener(OPEN_EVENT, (event) => {
     const { detail: path, cell } = event as OpenEvent;
     if (open(path, cell)) event.preventDefault();
+  });
+  window.addEventListener(DOCUMENTS_EVENT, (event) => {
+    (event as DocumentsEvent).detail.documents = host.documents;
   });
   // What a run saved in its `output_dir` is neither its executed copy nor its working copy.
   const isOurs = (path: string) =>

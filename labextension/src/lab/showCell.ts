@@ -22,7 +22,8 @@ export async function showCell(widget: Document, place: CellPlace): Promise<void
     }));
     notebook.deselectAll();
     notebook.activeCellIndex = findCell(now, place);
-    await notebook.scrollToItem(notebook.activeCellIndex, "center");
+    // It is rejected when a later scroll takes its place.
+    await notebook.scrollToItem(notebook.activeCellIndex, "center").catch(() => {});
     if (place.isToEdit) {
       if (!widget.isVisible) return; // A restored tab must not take the focus from behind.
       notebook.mode = "edit";

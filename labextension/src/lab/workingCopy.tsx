@@ -31,7 +31,10 @@ export async function keepOnHeldKernel(
       await session.join();
       if (hasShownCell || !session.attached) return;
       hasShownCell = true;
-      await showCell(panel, cursorAt(session.attached.cellId));
+      copy.showFailedCell();
+    },
+    showFailedCell() {
+      if (session.attached) void showCell(panel, cursorAt(session.attached.cellId));
     },
     async moveTo(next) {
       await debug(host, next);
