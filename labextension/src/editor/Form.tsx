@@ -58,9 +58,7 @@ export function Form({ isNew, wasManual }: { isNew: boolean; wasManual: boolean 
         <TriggerFields />
         {(isNew || wasManual) && textAt(rule, "trigger", "type") !== "manual" && <Lifetime />}
       </ActionForm>
-      <div class="ja-fields">
-        <HoldFields />
-      </div>
+      <HoldFields />
       <Section
         title={`Policies and checks${checks ? ` (${checks})` : ""}`}
         paths={[["policy"], ["checks"]]}

@@ -23,7 +23,7 @@ export function HoldFields() {
     edit([HOLD, text || undefined]);
   }
   return (
-    <>
+    <div class="ja-fields ja-hold-fields">
       <div class="ja-field ja-wide">
         <label class="ja-check">
           <input type="checkbox" checked={isOn} onChange={toggle} />
@@ -34,6 +34,6 @@ export function HoldFields() {
       {isOn && (
         <TextField label="Hold it for" path={HOLD} placeholder="Not held" onChange={setLength} />
       )}
-    </>
+    </div>
   );
 }

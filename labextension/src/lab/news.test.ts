@@ -36,3 +36,9 @@ test("what was so before the page opened, or does not count for health, is no ne
   expect(said(old, old)).toEqual([]);
   expect(said({}, { recent: [RUN] })).toEqual([]);
 });
+
+test("a failure is news once", () => {
+  const failed = { failures: 1, recent: [{ ...RUN, status: "failed", summary: "x" }] };
+  expect(said({}, failed, failed)).toEqual(["job failed: x"]);
+  expect(said(failed, failed)).toEqual([]);
+});
