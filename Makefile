@@ -45,6 +45,7 @@ generate: $(READY)
 
 screenshot: $(BUILT)
 	$(BIN)/python -m scripts.screenshot
+	$(BIN)/python -m scripts.screenshot_debug
 
 prompt: $(READY)
 	$(BIN)/pip install --quiet gguf huggingface-hub
