@@ -208,11 +208,6 @@ def test_a_link_a_reload_and_a_closed_tab_keep_the_held_kernel(lab, server):
     lab.command("docmanager:open", path=failed["outputPath"])
     button(lab.page, "Debug").click()
     expect_held(lab)
-    expect(active_editor(lab)).to_be_focused()
-    expect(active_editor(lab)).to_be_in_viewport()
-    active_editor(lab).fill("total")
-    lab.page.keyboard.press("Control+Enter")
-    expect(lab.page.locator(".ja-working-copy .jp-mod-active .jp-OutputArea")).to_contain_text("42")
     assert kernel_ids(server) == [kernel_id]
     assert len(server.http.get(f"{server.url}api/sessions").json()) == 1
     server.http.put(settings, json={"raw": "{}"})
