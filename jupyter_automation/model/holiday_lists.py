@@ -24,6 +24,12 @@ class Year(NamedTuple):
     is_covered: bool
 
 
+def holidays_version() -> str:
+    import holidays
+
+    return str(holidays.__version__)
+
+
 @cache
 def _countries_and_markets() -> list[Place]:
     from holidays.registry import COUNTRIES, FINANCIAL

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from ..model.declaration import Declaration, Rule, Trigger
+from ..model.holiday_lists import holidays_version
 from ..model.json_values import JsonObject, compact
 from ..model.records import EffectiveStatus
 from .transaction import HERE, Table, Transaction
@@ -45,6 +46,7 @@ class AutomationRow:
     overlaps_in_a_row: int = 0
     failing_inputs: str | None = None  # The one-off inputs, if every one of `failures` had them.
     completed: int = 0  # It has a schedule, with no slot left.
+    holidays_version: str | None = None  # Of the package, when it gave the next slot.
     late_position: int = 0  # Of the newest late occurrence, until a later one succeeds in time.
     failed_checks: int = 0  # In the newest ordinary run that was checked.
     status: EffectiveStatus = "active"  # Set by `save`. Never completed, which holds nothing up.
@@ -56,6 +58,8 @@ class AutomationRow:
 
     def plan(self, due_ms: int | None) -> None:
         self.next_due_ms, self.completed = due_ms, int(due_ms is None and self.rule.is_scheduled)
+        workdays = getattr(self.rule.trigger, "workdays", None)
+        self.holidays_version = holidays_version() if workdays and workdays.holidays else None
 
     @property
     def rule(self) -> Rule:
@@ -111,7 +115,7 @@ async def save(tx: Transaction, row: AutomationRow) -> None:
 
 async def save_cadence(tx: Transaction, *rows: AutomationRow) -> None:
     cadence = ("next_due_ms", "last_slot_ms", "last_position", "stretch_id", "overlaps_in_a_row")
-    await _table.update(tx, *rows, only=(*cadence, "completed"))
+    await _table.update(tx, *rows, only=(*cadence, "completed", "holidays_version"))
 
 
 async def note_start(tx: Transaction, key: str) -> None:
@@ -161,9 +165,13 @@ async def using_releases(tx: Transaction) -> list[AutomationRow]:
     )
 
 
-async def with_holidays(tx: Transaction) -> list[AutomationRow]:
-    rest = f"{HERE} AND removed = 0 AND unreadable = 0 AND definition LIKE :holidays"
-    return await _table.select(tx, rest, holidays='%"holidays":["%')
+async def with_other_holidays(tx: Transaction) -> list[AutomationRow]:
+    """Those whose next slot is still to come, and was given by another version of the package."""
+    rest = f"{HERE} AND holidays_version IS NOT NULL AND removed = 0 AND unreadable = 0"
+    if not await tx.value(f"SELECT 1 FROM automations {rest} LIMIT 1"):
+        return []  # So that the package is not loaded.
+    rest += " AND holidays_version <> :version AND COALESCE(next_due_ms > :now, TRUE)"
+    return await _table.select(tx, rest, version=holidays_version(), now=tx.now_ms)
 
 
 async def uses_executor(tx: Transaction, name: str) -> bool:

@@ -190,6 +190,7 @@ def upgrade_holidays(monkeypatch):
     def upgrade(*closed):
         names = {date(2027, 1, day): "Decreed" for day in closed}
         monkeypatch.setattr(days, "holidays_in", lambda *_: Year(names, True))
+        monkeypatch.setattr("holidays.__version__", "newer")
         forget()
 
     yield upgrade

@@ -1,5 +1,7 @@
 -- It has a schedule, with no slot left.
 ALTER TABLE automations ADD COLUMN completed INTEGER NOT NULL DEFAULT 0;
+-- Of the package, when it gave the next slot.
+ALTER TABLE automations ADD COLUMN holidays_version TEXT;
 ALTER TABLE automations ADD COLUMN late_position BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE automations ADD COLUMN failed_checks INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX automations_completed ON automations (workspace_id, key) WHERE completed = 1;
