@@ -193,7 +193,22 @@ def test_a_link_a_reload_and_a_closed_tab_keep_the_held_kernel(lab, server):
     expect(active_editor(lab)).to_have_text(TYPO)
     expect(active_editor(lab)).to_be_in_viewport()
     (kernel_id,) = kernel_ids(server)
-    lab.page.clock.install()
+
+    lab.command("docmanager:save")
+    lab.command("application:close")
+    lab.command("docmanager:open", path=failed["outputPath"])
+    button(lab.page, "Debug").click()
+    expect_held(lab)
+    expect(active_editor(lab)).to_be_focused()
+    expect(active_editor(lab)).to_be_in_viewport()
+    active_editor(lab).fill("total")
+    lab.page.keyboard.press("Control+Enter")
+    expect(lab.page.locator(".ja-working-copy .jp-mod-active .jp-OutputArea")).to_contain_text("42")
+    assert kernel_ids(server) == [kernel_id]
+    assert len(server.http.get(f"{server.url}api/sessions").json()) == 1
+
+    lab.command("docmanager:save")
+    lab.page.clock.install()  # Last, since a long notebook is drawn in idle time, which it lacks.
     lab.page.reload()
     expect_held(lab)
 
@@ -202,14 +217,7 @@ def test_a_link_a_reload_and_a_closed_tab_keep_the_held_kernel(lab, server):
     lab.page.clock.run_for(20_000)
     assert lab.page.evaluate("calls.panel") == 0
     lab.page.evaluate(SET_HIDDEN, False)
-
-    lab.command("docmanager:save")
-    lab.command("application:close")
-    lab.command("docmanager:open", path=failed["outputPath"])
-    button(lab.page, "Debug").click()
-    expect_held(lab)
     assert kernel_ids(server) == [kernel_id]
-    assert len(server.http.get(f"{server.url}api/sessions").json()) == 1
     server.http.put(settings, json={"raw": "{}"})
 
 

@@ -9,7 +9,7 @@ import { useOpenSource } from "../occurrences/Source";
 import { whenText } from "../occurrences/words";
 import { Button, Notice, Problem } from "../ui/controls";
 import { OpenButton } from "../ui/parts";
-import { isUnfinished, ProgressBar } from "../ui/status";
+import { isUnfinished, ProgressBar, statusText } from "../ui/status";
 import { DebugButton } from "./DebugButton";
 import { type HoldIds, idsOf } from "./debug";
 import { Hold } from "./Hold";
@@ -163,6 +163,10 @@ function Running({ run: { occurrence, part }, heading }: Told) {
 
 function Succeeded({ ids: { key, occurrenceId }, run, heading, show }: Told) {
   const { outputPath, continued } = run.part;
+  const { occurrence } = run;
+  const ending = statusText(occurrence)
+    .toLowerCase()
+    .replace(/^skipped/, "was skipped");
   const actions = (
     <>
       <Button kind="primary" onClick={() => show({ view: "occurrences", key, occurrenceId })}>
@@ -172,10 +176,11 @@ function Succeeded({ ids: { key, occurrenceId }, run, heading, show }: Told) {
     </>
   );
   return (
-    <Notice tone="good" actions={actions}>
+    <Notice tone={ending === "succeeded" ? "good" : "warning"} actions={actions}>
       {heading}
       <strong>
-        The run succeeded{continued && `, continuing from cell ${continued.fromCell}`}.
+        The run {ending}
+        {continued && `, continuing from cell ${continued.fromCell}`}.
       </strong>{" "}
       Its kernel has ended, and you can close this working copy.
     </Notice>
