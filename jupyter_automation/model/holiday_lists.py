@@ -27,7 +27,7 @@ class Year(NamedTuple):
 def holidays_version() -> str:
     import holidays
 
-    return str(holidays.__version__)
+    return str(holidays.__version__)  # type: ignore[attr-defined]
 
 
 @cache

@@ -85,6 +85,7 @@ async def test_progress_and_cancelling_the_rest(rig):
         "toMs": START - HOUR,
         "total": 10,
         "counts": {"succeeded": 1, "failed": 1, "running": 1, "queued": 7},
+        "withFailedChecks": 0,
     }
 
     assert await rig.call("cancel_backfill", key="job") == {"cancelled": 7}

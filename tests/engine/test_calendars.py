@@ -57,6 +57,7 @@ async def test_a_once_that_no_server_saw_follows_misfire_once(make_rig, misfire,
     assert (await rigs[1].statuses(), await standing(rigs[2])) == ([ending], ("completed", None))
 
 
+@pytest.mark.slow
 async def test_the_last_slot_is_retried_and_may_be_blocked_but_a_later_loss_is_no_news(
     make_rig, webhook
 ):

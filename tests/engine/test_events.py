@@ -361,6 +361,7 @@ async def test_a_watch_that_can_no_longer_fire_says_so_until_it_is_removed(make_
     assert (await rig.call("status"))["problems"] == []
 
 
+@pytest.mark.slow
 async def test_a_trigger_that_cannot_fire_says_why(rig):
     def files(glob, **match):
         return on("file.changed", glob=glob, match=match)

@@ -94,6 +94,7 @@ def test_other_spellings_are_the_same_declaration():
     assert hashed(to=typed) == hashed(to=["a@example.org", "b@example.org"])
 
 
+@pytest.mark.slow
 async def test_each_recipient_gets_it_once_though_one_is_refused(rig, mailbox):
     mailbox.unknown = {"typo@example.org"}
     await rig.apply(notify=[mail(to=["x@example.org", "typo@example.org", "o'y@example.org"])])

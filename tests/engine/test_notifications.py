@@ -41,6 +41,7 @@ async def test_mail_has_the_cell_the_error_a_link_and_the_report(make_rig, pool,
     assert failed["detail"]["notifications"][0]["status"] == "sent"
 
 
+@pytest.mark.slow
 async def test_a_minutely_failure_sends_one_message_an_hour(hooked, webhook):
     for _ in range(70):
         await hooked.finish(await hooked.begin(MINUTE), "failed")

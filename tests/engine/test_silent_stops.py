@@ -82,6 +82,7 @@ async def test_the_delay_stops_doubling(rig, delay, longest):
 
 
 @pytest.mark.parametrize("overlap", ["skip", "queue"])
+@pytest.mark.slow
 async def test_slots_that_keep_being_held_up_are_told(rig, webhook, overlap):
     await rig.apply(trigger=every("1h"), policy={"overlap": overlap}, notify=USUAL)
     await rig.apply("quick", every("1m"), notify=[{"when": "missed", "channel": "hook"}, *USUAL])

@@ -98,6 +98,7 @@ def test_mistyped_files(text):
 
 @thorough
 @given(misfilled())
+@pytest.mark.slow
 def test_misfilled_files(value):
     read_as_anything(Document(value, {}))
 
