@@ -125,6 +125,7 @@ def test_a_draft_outlives_a_taken_key_a_closed_view_and_a_removal(desk, server):
     server.notebook("1")
     server.apply("taken", title="Theirs")
     panel = new_draft(desk, "job.ipynb")
+    expect(field(panel, "Key")).to_have_value("job")  # Or it could arrive in mid-typing.
     field(panel, "Key").fill("taken")
     field(panel, "Title").fill("Mine")
     button(panel, "Create").click()
