@@ -23,6 +23,7 @@ class Page:
             address, 60, header=[f"Authorization: token {TOKEN}"]
         )
         self.close = self._socket.close
+        self._early = []
 
     def send(self, kind, channel="shell", **content):
         header = {
@@ -38,10 +39,15 @@ class Page:
         self.send("execute_request", code=code, silent=False, allow_stdin=True)
 
     def next(self, kind, **wanted):
+        """Channels overtake each other, so a prompt that comes early is kept."""
+        if kind == "input_request" and self._early:
+            return self._early.pop(0)
         while True:
             message = json.loads(self._socket.recv())
             if message["msg_type"] == kind and wanted.items() <= message["content"].items():
                 return message["content"]
+            if message["msg_type"] == "input_request":
+                self._early.append(message["content"])
 
 
 def hold(server, key="job"):
