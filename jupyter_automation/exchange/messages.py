@@ -18,11 +18,21 @@ class SiteStart(TypedDict):
     root: str
 
 
+class Build(TypedDict):
+    file: str  # A pyproject.toml, or a list of requirements.
+    name: str  # What people call that file.
+    home: str  # Of the builds for its content.
+
+
 class KernelJob(TypedDict):
     name: str
     spec: dict[str, Any]
     resource_dir: str
     env: dict[str, str]
+    prefix: NotRequired[str]  # Of the environment that it runs in.
+    build: NotRequired[Build]  # Or how that is made.
+    env_file: NotRequired[str]
+    cpus: NotRequired[int]  # For its libraries' threads.
     folder: NotRequired[str]  # What its program's path is relative to, if it is.
     site: NotRequired[SiteStart]
     encryption: NotRequired[str]
@@ -33,6 +43,11 @@ class ForkAddress(TypedDict):
     fingerprint: str
 
 
+class Resources(TypedDict, total=False):
+    memory_bytes: int
+    cpus: int
+
+
 class ActionJob(TypedDict):
     """Each action type adds its own fields."""
 
@@ -41,6 +56,9 @@ class ActionJob(TypedDict):
     side_effects: NotRequired[Literal["read", "write"]]  # A write that is cut short is in doubt.
     timeout_seconds: NotRequired[int]  # A limit of its own.
     fast_kernel: NotRequired[KernelJob]  # One that may be forked.
+    resources: NotRequired[Resources]  # As declared.
+    preparing_seconds: NotRequired[int]  # That it may take before its own time begins.
+    uses: NotRequired[list[str]]  # Checkouts and builds, which must stay for as long as it does.
     known: NotRequired["Result"]  # What is known of its result before it runs.
 
 
@@ -95,6 +113,7 @@ class Job(TypedDict):
     hold: NotRequired[HoldLimits]  # If a cell fails.
     resume: NotRequired[Resume]
     output_dir: NotRequired[str]  # If not its own.
+    resources: NotRequired[Resources]  # Those that it is held to.
 
 
 class ProcessId(TypedDict):
@@ -166,6 +185,7 @@ class Result(TypedDict, total=False):
     reason: str
     summary: str
     elapsed_ms: int
+    preparing_ms: int  # The part of that which is not the run's.
     error: Failure
     traceback: str
     logs: str
@@ -173,6 +193,7 @@ class Result(TypedDict, total=False):
     progress: Progress
     cell_timings: list[dict[str, int]]
     peak_memory_bytes: int
+    memory_limited_by: Literal["cgroup", "watching"]
     kernel_start: Literal["fast", "cold"]
     snapshot: Snapshot
     output_path: str

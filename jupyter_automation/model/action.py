@@ -36,3 +36,6 @@ class TargetFields(Record):
     if TYPE_CHECKING:
         type: str = ""
         hash: str
+
+    commit: str | None = None  # Of the git repository that it is in.
+    dirty: bool | None = None  # Whether the files differed from that commit.

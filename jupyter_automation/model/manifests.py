@@ -23,6 +23,7 @@ from .fields import (
     or_one,
 )
 from .json_values import JsonObject
+from .projects import ONE_OF_TWO, Git, Resources, StepEnvironment
 from .references import is_one_reference
 
 MAX_STEPS = 100
@@ -31,6 +32,7 @@ MAX_PARALLEL = 100
 RunIf = Literal["all_succeeded", "none_failed", "all_ended", "any_failed"]
 StepKind = Literal["notebook", "tool", "prompt", "operation"]
 _KINDS: tuple[StepKind, ...] = ("notebook", "tool", "prompt", "operation")
+FOR_A_KERNEL = ("kernel", "environment", "git", "env_file", "resources", "secret_inputs", "env")
 RISKY = ("tool",)  # If nobody knows how such a step ended, the automation pauses.
 
 
@@ -88,6 +90,10 @@ class Step(Section):
     needs: Annotated[list[StepId], or_one(str)] = []
     inputs: JsonObject = {}
     kernel: Name | None = None
+    environment: StepEnvironment | None = None
+    git: Git | None = None
+    env_file: RelativePath | None = None
+    resources: Resources | None = None
     secret_inputs: dict[str, Variable] = {}
     env: dict[Variable, Text] = {}
     formats: Formats = []
@@ -112,11 +118,12 @@ class Step(Section):
     def _is_of_one_kind(self) -> Self:
         if sum(getattr(self, kind) is not None for kind in _KINDS) != 1:
             raise ValueError(f"Give a step exactly one of {', '.join(_KINDS)}.")
-        for_notebooks = self.kernel, self.secret_inputs, self.env, self.formats, self.strict
-        if not self.notebook and any(for_notebooks):
-            raise ValueError(
-                "Only a notebook step takes kernel, secretInputs, env, formats and strict."
-            )
+        for name in () if self.notebook else (*FOR_A_KERNEL, "formats", "strict"):
+            if getattr(self, name):
+                alias = Step.model_fields[name].alias
+                raise ValueError(f"Only a notebook step takes {alias}. Remove it.")
+        if self.kernel and self.environment:
+            raise ValueError(ONE_OF_TWO)
         if self.max_parallel and self.for_each is None:
             raise ValueError("Only a step with forEach takes maxParallel. Remove it.")
         if self.run_if != "all_succeeded" and not self.needs:

@@ -170,6 +170,7 @@ class RunDetail(Record):
     cell_timings: list[CellTiming] = []
     attempts: list[Attempt] = []
     continued: Continued | None = None
+    memory_limited_by: Literal["cgroup", "watching"] | None = None
     released: str | None = None  # Why its kernel is no longer held.
 
 
@@ -393,6 +394,9 @@ class Parameter(Record):
 class NotebookInspection(Record):
     parameters: list[Parameter]
     kernel: str
+    environments: list[str] = []  # Beside or above it, the nearest first. So are the next.
+    env_files: list[str] = []
+    git_refs: list[str] | None = None  # Branches and tags. Null outside a repository.
 
 
 class UnservedWorkspace(Record):

@@ -1,10 +1,11 @@
 """Resolves a `notebook.run` action: the notebook as saved now, its kernel, and its inputs."""
 
-from ...exchange.messages import ActionJob, KernelJob
+from ...exchange.messages import ActionJob, KernelJob, Resources
 from ...exchange.outputs import RUNS
 from ...model.diagnostics import Diagnostic, error, errors_in, warning
 from ...model.errors import AutomationError, quoted
 from ...model.json_values import JsonObject
+from ...model.projects import size_in_bytes
 from ...model.records import NotebookInspection
 from ..resolution import Request, Resolution, refused
 from ..workspace import Workspace
@@ -129,6 +130,7 @@ def _job(
     }
     return {
         "type": "notebook.run",
+        "resources": _limits(action),
         "path": action.path,
         "notebook": {
             "nbformat": 4,
@@ -143,3 +145,12 @@ def _job(
         "formats": list(action.formats),
         "secret_variables": list(action.secret_inputs.values()),
     }
+
+
+def _limits(action: NotebookAction) -> Resources:
+    limits: Resources = {}
+    if action.resources and action.resources.memory:
+        limits["memory_bytes"] = size_in_bytes(action.resources.memory)
+    if action.resources and action.resources.cpus:
+        limits["cpus"] = action.resources.cpus
+    return limits

@@ -1,6 +1,8 @@
 """What a declaration says of a notebook, and what that is found to be."""
 
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import model_validator
 
 from ...model.action import ActionFields, TargetFields
 from ...model.fields import (
@@ -14,12 +16,17 @@ from ...model.fields import (
     WorkspacePath,
 )
 from ...model.json_values import JsonObject
+from ...model.projects import ONE_OF_TWO, Environment, Git, Resources
 
 
 class NotebookAction(ActionFields):
     type: Literal["notebook.run"]
     path: WorkspacePath
     kernel: Name | None = None
+    environment: Environment | None = None
+    git: Git | None = None
+    env_file: WorkspacePath | None = None
+    resources: Resources | None = None
     inputs: JsonObject = {}
     schedule_inputs: dict[str, ScheduleField] = {}
     event_inputs: dict[str, str] = {}
@@ -29,6 +36,12 @@ class NotebookAction(ActionFields):
     strict: bool = False
     timeout_seconds: Timeout = DEFAULT_TIMEOUT_SECONDS
     executor: Name | None = None
+
+    @model_validator(mode="after")
+    def _has_one_kernel(self) -> Self:
+        if self.kernel and self.environment:
+            raise ValueError(ONE_OF_TWO)
+        return self
 
     def paths(self, key: str) -> list[str]:
         return [self.path]

@@ -16,6 +16,7 @@ from ...model.fields import (
     WorkspacePath,
 )
 from ...model.json_values import JsonObject
+from ...model.projects import Environment, Git, Resources
 
 if TYPE_CHECKING:
     from ...model.releases import Wanted
@@ -36,6 +37,10 @@ class WorkflowChoice(Section):
 class WorkflowAction(ActionFields):
     type: Literal["workflow.start"]
     workflow: WorkflowChoice
+    environment: Environment | None = None
+    git: Git | None = None
+    env_file: WorkspacePath | None = None
+    resources: Resources | None = None
     inputs: JsonObject = {}
     schedule_inputs: dict[str, ScheduleField] = {}
     event_inputs: dict[str, str] = {}
@@ -44,6 +49,15 @@ class WorkflowAction(ActionFields):
     executor: Name | None = None
 
     on_unknown_outcome: ClassVar = None  # It depends on the step.
+
+    @model_validator(mode="after")
+    def _is_frozen_once(self) -> Self:
+        if self.git and not self.workflow.path:
+            raise ValueError(
+                "A published workflow has its own copies of its notebooks. "
+                "To run it from git, give its manifest's path."
+            )
+        return self
 
     def releases(self) -> list["Wanted"]:
         key, version = self.workflow.key, self.workflow.version

@@ -92,6 +92,8 @@ def _job(context: Context, order: JobOrder) -> Job:
     }
     if own_limit := order.action.get("timeout_seconds"):
         job["timeout_seconds"] = min(order.timeout_seconds, own_limit)
+    if resources := order.action.get("resources"):
+        job["resources"] = resources.copy()
     if item:
         job["index"], job["title"] = item.position, f"{job['title']}: {item.name}"
     if resume := resume_of(occurrence, order.attempt):

@@ -326,6 +326,11 @@ export type Finding = {
   remedy: string | null;
 };
 
+export type Git = {
+  ref: string;
+  fetch?: boolean;
+};
+
 export type Held = {
   untilMs: number;
   memoryBytes: number;
@@ -403,6 +408,7 @@ export type Item = {
   cellTimings: Array<CellTiming>;
   attempts: Array<Attempt>;
   continued: Continued | null;
+  memoryLimitedBy: "cgroup" | "watching" | null;
   released: string | null;
   kind: string;
   status: "waiting" | "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
@@ -462,6 +468,10 @@ export type NotebookAction = {
   type: "notebook.run";
   path: string;
   kernel?: string | null;
+  environment?: string | null;
+  git?: Git | null;
+  envFile?: string | null;
+  resources?: Resources | null;
   inputs?: Record<string, unknown>;
   scheduleInputs?: Record<string, "scheduledAt" | "scheduledDate" | "previousScheduledAt" | "lastSucceededScheduledAt">;
   eventInputs?: Record<string, string>;
@@ -476,9 +486,14 @@ export type NotebookAction = {
 export type NotebookInspection = {
   parameters: Array<Parameter>;
   kernel: string;
+  environments: Array<string>;
+  envFiles: Array<string>;
+  gitRefs: Array<string> | null;
 };
 
 export type NotebookTarget = {
+  commit: string | null;
+  dirty: boolean | null;
   type: "notebook";
   path: string;
   hash: string;
@@ -557,6 +572,7 @@ export type OccurrenceDetail = {
   cellTimings: Array<CellTiming>;
   attempts: Array<Attempt>;
   continued: Continued | null;
+  memoryLimitedBy: "cgroup" | "watching" | null;
   released: string | null;
   definition: Record<string, unknown> | null;
   steps: Array<Step>;
@@ -717,6 +733,8 @@ export type PromptAction = {
 };
 
 export type PromptTarget = {
+  commit: string | null;
+  dirty: boolean | null;
   type: "prompt";
   model: string;
   path: string;
@@ -766,6 +784,11 @@ export type Renderer = {
 export type Resource = {
   type: string;
   key: string;
+};
+
+export type Resources = {
+  memory?: string | null;
+  cpus?: number | null;
 };
 
 export type Result = {
@@ -940,6 +963,7 @@ export type Step = {
   cellTimings: Array<CellTiming>;
   attempts: Array<Attempt>;
   continued: Continued | null;
+  memoryLimitedBy: "cgroup" | "watching" | null;
   released: string | null;
   kind: string;
   status: "waiting" | "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
@@ -1048,6 +1072,8 @@ export type ToolRelease = {
 };
 
 export type ToolTarget = {
+  commit: string | null;
+  dirty: boolean | null;
   type: "tool";
   toolId: string;
   revision: string;
@@ -1107,6 +1133,10 @@ export type Workdays = {
 export type WorkflowAction = {
   type: "workflow.start";
   workflow: WorkflowChoice;
+  environment?: string | null;
+  git?: Git | null;
+  envFile?: string | null;
+  resources?: Resources | null;
   inputs?: Record<string, unknown>;
   scheduleInputs?: Record<string, "scheduledAt" | "scheduledDate" | "previousScheduledAt" | "lastSucceededScheduledAt">;
   eventInputs?: Record<string, string>;
@@ -1180,6 +1210,8 @@ export type WorkflowRelease = {
 };
 
 export type WorkflowTarget = {
+  commit: string | null;
+  dirty: boolean | null;
   type: "workflow";
   key: string;
   version: string;
