@@ -8,6 +8,8 @@ from ..model.declaration import Declaration
 from ..model.diagnostics import Diagnostic, diagnostics_of, error, refusal
 from ..model.drafts import read_draft
 from ..model.errors import AutomationError
+from ..model.handover import Handover, HandoverFile
+from ..model.json_values import MAX_STATE_BYTES, check_limits
 from ..model.manifests import Pack, PackFile
 from ..model.releases import Frozen
 from .manifest_files import File, read_file, read_tool, read_workflow
@@ -23,6 +25,7 @@ class PackContents:
     pack: Pack
     releases: list[tuple[File, Frozen]]
     automations: list[tuple[File, Declaration]]
+    states: dict[str, tuple[File, Handover]]  # By key.
 
 
 def read_pack(workspace: Workspace, path: str) -> PackContents:
@@ -55,9 +58,25 @@ def read_pack(workspace: Workspace, path: str) -> PackContents:
         *read_all("workflows", read_workflow, lambda frozen: f"the {frozen.release}"),
     ]
     automations = read_all("automations", _read_automation, lambda each: each.automation.key)
+    states = read_all("states", read_state, lambda each: f"the state of {each.key}")
+    if not faults:  # Otherwise, its declaration may be one of those that could not be read.
+        keys = {declaration.automation.key for _, declaration in automations}
+        for member, state in (each for each in states if each[1].key not in keys):
+            message = f"The pack lists no automation {state.key}. Take this off its states."
+            faults += member.placed([error("invalid_definition", "handover.key", message)])
     if faults:
         raise refusal(faults)
-    return PackContents(file, pack, releases, automations)
+    return PackContents(file, pack, releases, automations, {each[1].key: each for each in states})
+
+
+def read_state(workspace: Workspace, path: str) -> tuple[File, Handover]:
+    file = read_file(workspace, path, "handover")
+    handover = file.read_as(HandoverFile).handover
+    try:
+        check_limits(handover.state, "This", MAX_STATE_BYTES)
+    except AutomationError as failure:
+        file.accept([error(failure.code, "handover.state", failure.message)])
+    return file, handover
 
 
 def _read_automation(workspace: Workspace, path: str) -> tuple[File, Declaration]:

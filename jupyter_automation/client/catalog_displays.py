@@ -134,7 +134,8 @@ def _(page: catalog.PackPage) -> Table[Any]:
 @table_of.register
 def _(reply: catalog.PackImport) -> Table[Any]:
     rows = [vars(each) for each in reply.differences]
-    columns = ["kind", "name", "change", *["diff"] * any(row["diff"] for row in rows)]
-    verdict = "This was a dry run: nothing was imported." if reply.dry_run else "Imported."
+    columns = ["kind", "name", "change", *(n for n in ("note", "diff") if any(r[n] for r in rows))]
+    done = "detached" if reply.detached else "imported"
+    verdict = f"This was a dry run: nothing was {done}." if reply.dry_run else f"{done.title()}."
     note = "\n".join(filter(None, [diagnostic_lines(reply.diagnostics), verdict]))
     return Table(reply.differences, rows, columns, f"The pack is empty. {verdict}", note=note)

@@ -134,6 +134,10 @@ class Operations(ABC):
         """Read the state that an automation keeps between runs."""
         return self._ask(records.State, "get_state", locals())
 
+    def export_state(self, key: str) -> results.ExportedState:
+        """Give the state and the slots that have run, for a pack to carry."""
+        return self._ask(results.ExportedState, "export_state", locals())
+
     def checkpoint(
         self,
         key: str,
@@ -556,6 +560,9 @@ class Operations(ABC):
         client_request_id: str | None = None,
         dry_run: bool | None = None,
         expected_plan_hash: str | None = None,
+        adopt: bool | None = None,
+        detach: bool | None = None,
+        paused: bool | None = None,
     ) -> results.PackImport:
         """Import a folder's tools, workflows and automations: all of them, or none."""
         return self._ask(results.PackImport, "import_pack", locals())

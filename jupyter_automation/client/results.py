@@ -2,7 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-from ..model import catalog, channels, comparison, dashboard, editing, holds, records, results
+from ..model import (
+    catalog,
+    channels,
+    comparison,
+    dashboard,
+    editing,
+    handover,
+    holds,
+    records,
+    results,
+)
 from ..model.base import Record
 from . import (  # noqa: F401  For the tables.
     catalog_displays,
@@ -59,6 +69,7 @@ class ChecksPreview(Shown, editing.ChecksPreview): ...
 class Checkup(Shown, records.Checkup): ...
 class Comparison(Shown, comparison.Comparison): ...
 class Emitted(Shown, records.Emitted): ...
+class ExportedState(Shown, handover.ExportedState): ...
 class History(Shown, records.History): ...
 class HolidayLists(Shown, editing.HolidayLists): ...
 class ItemPage(Shown, records.ItemPage): ...

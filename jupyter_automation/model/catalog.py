@@ -1,8 +1,8 @@
 """What the operations on workflows, tools and packs take and answer."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from .base import Record, Sent
 from .diagnostics import Diagnostic
@@ -11,7 +11,7 @@ from .json_values import JsonObject
 from .manifests import MAX_STEPS
 from .params import Paged, PlanHash, Request
 
-Change = Literal["added", "changed", "unchanged", "unlisted"]
+Change = Literal["added", "changed", "unchanged", "unlisted", "adopted", "detached"]
 
 
 class PublishWorkflow(Request):
@@ -30,6 +30,19 @@ class ImportPack(Request):
     path: WorkspacePath = Field(description="A folder with a pack.yaml, or that file.")
     dry_run: bool = Field(False, description="Only show what would change.")
     expected_plan_hash: PlanHash = None
+    adopt: bool = Field(
+        False, description="Take over local automations of its keys, with history, state and pause."
+    )
+    detach: bool = Field(
+        False, description="Import nothing, but make the pack's automations local and editable."
+    )
+    paused: bool = Field(False, description="Leave all of the pack's automations paused.")
+
+    @model_validator(mode="after")
+    def _goes_one_way(self) -> Self:
+        if self.adopt and self.detach:
+            raise ValueError("adopt and detach undo each other. Choose one.")
+        return self
 
 
 class DescribeWorkflow(Sent):
@@ -198,6 +211,7 @@ class PackDifference(Record):
     name: str
     change: Change
     diff: str | None = None
+    note: str | None = None  # What becomes of its state and its pause.
 
 
 class PackImport(Record):
@@ -207,3 +221,4 @@ class PackImport(Record):
     differences: list[PackDifference]
     diagnostics: list[Diagnostic] = []
     plan_hash: str | None = None
+    detached: bool = False

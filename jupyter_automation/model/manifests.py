@@ -186,6 +186,7 @@ class Pack(Section):
     tools: Paths = []
     workflows: Paths = []
     automations: Paths = []
+    states: Paths = []
 
 
 class WorkflowFile(Section):

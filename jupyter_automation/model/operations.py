@@ -5,6 +5,7 @@ from typing import Literal
 
 from . import catalog, channels, comparison, dashboard, editing, holds, params, records, results
 from .base import Record, Sent
+from .handover import ExportedState
 
 API_PATH = "automation/api/v1"
 CALLER_HEADER = "X-Automation-Occurrence"  # The run that a request comes from, if any.
@@ -73,6 +74,8 @@ OPERATIONS = {operation.name: operation for operation in [
               "Delete a removed automation's history and output files."),
     Operation("get_state", "GET automations/{key}/state", "read", params.Activation,
               records.State, "Read the state that an automation keeps between runs."),
+    Operation("export_state", "GET automations/{key}/handover", "read", params.Keyed,
+              ExportedState, "Give the state and the slots that have run, for a pack to carry."),
     Operation("checkpoint", "PUT automations/{key}/state", "write", params.Checkpoint,
               records.StateVersion, "Replace an automation's state."),
     Operation("run", "POST automations/{key}/run", "execute", params.Run, records.OneOccurrence,

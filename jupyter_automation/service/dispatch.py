@@ -25,7 +25,7 @@ from .automations import (
     upcoming,
     validate,
 )
-from .library import manifests, packs, publish
+from .library import handover, manifests, packs, publish
 from .request import Actor, Asker, Call
 from .runs import backfill, compare, control, emit, history, holds, items, output, source
 from .system import channels, doctor, files, status
@@ -41,7 +41,7 @@ _NAMED_AS_THEIR_OPERATIONS: list[Handler] = [
     holds.attach_kernel, holds.save_edits, holds.continue_occurrence, holds.release_kernel,
     control.due, backfill.backfill, backfill.cancel_backfill, emit.emit,
     manifests.inspect_workflow, manifests.suggest_steps, manifests.save_workflow,
-    publish.purge_workflow,
+    publish.purge_workflow, handover.export_state,
     items.list_items, history.list_occurrences, compare.compare,
     free_key.suggest_key, renames.preview_rename, message_preview.preview_message,
     holidays.list_holidays, check_preview.preview_checks,

@@ -11,7 +11,7 @@ from ..model.json_values import JsonObject, compact
 from ..model.records import EffectiveStatus
 from .transaction import HERE, Table, Transaction
 
-Document = Literal["state", "last_success", "backfill", "text"]
+Document = Literal["state", "last_success", "backfill", "text", "handover"]
 
 
 @dataclass

@@ -24,3 +24,7 @@ save = _table.update
 async def page(tx: Transaction, after_key: str = "", limit: int = 2**62) -> list[PackRow]:
     rest = f"{HERE} AND key > :after ORDER BY key LIMIT :limit"
     return await _table.select(tx, rest, after=after_key, limit=limit)
+
+
+async def delete(tx: Transaction, key: str) -> None:
+    await tx.execute(f"DELETE FROM packs {HERE} AND key = :key", key=key)

@@ -88,6 +88,11 @@ async def page(
     return await _table.select(tx, rest, kind=kind, past=past, limit=limit)
 
 
+async def of_pack(tx: Transaction, pack_key: str) -> list[Release]:
+    rest = f"{HERE} AND pack_key = :pack ORDER BY kind, position"
+    return await _table.select(tx, rest, pack=pack_key)
+
+
 async def set_disabled(tx: Transaction, pack_key: str, is_disabled: bool) -> None:
     sql = f"UPDATE releases SET disabled = :disabled {HERE} AND pack_key = :pack"
     await tx.execute(sql, disabled=int(is_disabled), pack=pack_key)

@@ -1,32 +1,29 @@
 """Importing, listing, enabling and disabling packs."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
 
 from ...actions.pack import PackContents, read_pack
 from ...actions.workflow.check import check_steps
-from ...engine.triggers.schedules import record_slots
 from ...model import catalog
 from ...model.catalog import PackDifference
 from ...model.diagnostics import Diagnostic, errors_in, refusal
-from ...model.diffs import line_diff
-from ...model.drafts import as_written
 from ...model.errors import AutomationError, quoted, suggestion
-from ...model.json_values import JsonObject
 from ...model.releases import Release, tools_of
-from ...model.yaml_text import write_yaml
 from ...store import automations, packs, releases
-from ...store.automations import AutomationRow
 from ...store.packs import PackRow
 from ...store.transaction import Transaction
 from ...timing.faults import faults_in_a_pack
-from .. import replies
-from ..automations import written_text
-from ..automations.apply import activate, baseline_of, revise
+from ..automations.apply import baseline_of
 from ..automations.validate import check_rule
 from ..cursors import read_cursor, write_cursor
 from ..plans import checked_hash
 from ..request import Call, once
+from . import detach
+from .pack_automations import AutomationsImport, set_source
 from .publish import change_of_releases, same_version
 
 
@@ -34,23 +31,56 @@ class _OnlyLooking(Exception):
     """Rolls a dry run back."""
 
 
+class _Outcome(NamedTuple):
+    key: str
+    differences: list[PackDifference]
+    warnings: list[Diagnostic]
+    sources: list[object]  # What else a dry run holds the import to.
+
+
 @once
 async def import_pack(call: Call, request: catalog.ImportPack) -> catalog.PackImport:
     await call.require("read", "contents")
+    if request.detach:
+        key = await detach.key_in_file(call, request.path)
+        return await _settle(call, request, partial(_detach, call, request, key))
     contents = await asyncio.to_thread(read_pack, call.context.workspace, request.path)
     warnings = await _check(call, contents)
     baselines = [await baseline_of(call, each) for _, each in contents.automations]
+
+    async def perform(tx: Transaction) -> _Outcome:
+        pack, differences = await _import_releases(tx, contents)
+        importing = AutomationsImport(call, tx, request, contents, pack)
+        differences += await importing.perform(baselines)
+        return _Outcome(pack.key, differences, warnings + importing.warnings, _sources(contents))
+
+    return await _settle(call, request, perform)
+
+
+async def _detach(
+    call: Call, request: catalog.ImportPack, key: str | None, tx: Transaction
+) -> _Outcome:
+    pack = await detach.find_pack(tx, request.path, key)
+    return _Outcome(pack.key, await detach.detach(call, tx, pack, paused=request.paused), [], [])
+
+
+async def _settle(
+    call: Call, request: catalog.ImportPack, perform: Callable[[Transaction], Awaitable[_Outcome]]
+) -> catalog.PackImport:
+    """A dry run does all the same, and is rolled back."""
     with suppress(_OnlyLooking):
         async with change_of_releases(call) as tx:
-            differences = await _import(call, tx, contents, baselines)
+            key, differences, warnings, sources = await perform(tx)
+            resets = [each.message for each in warnings if each.code == "state_reset"]
             reply = catalog.PackImport(
-                key=contents.pack.key,
+                key=key,
                 dry_run=request.dry_run,
-                changed=any(each.change != "unchanged" for each in differences),
+                detached=request.detach,
+                changed=request.detach or any(each.change != "unchanged" for each in differences),
                 differences=differences,
                 diagnostics=warnings,
                 plan_hash=checked_hash(
-                    _plan(contents, differences),
+                    [key, sources, resets, [each.to_wire() for each in differences]],
                     request.expected_plan_hash,
                     "The pack's files, or what they would replace,",
                 ),
@@ -61,13 +91,13 @@ async def import_pack(call: Call, request: catalog.ImportPack) -> catalog.PackIm
     return reply
 
 
-def _plan(contents: PackContents, differences: list[PackDifference]) -> list[object]:
+def _sources(contents: PackContents) -> list[object]:
     """The differences alone would miss an edit to a notebook of a release that is being added."""
     return [
         contents.pack.to_wire(),
         [frozen.release.content_hash for _, frozen in contents.releases],
         [declaration.without_defaults() for _, declaration in contents.automations],
-        [each.to_wire() for each in differences],
+        [state.to_wire() for _, state in contents.states.values()],
     ]
 
 
@@ -90,9 +120,9 @@ async def _check(call: Call, contents: PackContents) -> list[Diagnostic]:
     return found
 
 
-async def _import(
-    call: Call, tx: Transaction, contents: PackContents, baselines: list[dict[str, str]]
-) -> list[PackDifference]:
+async def _import_releases(
+    tx: Transaction, contents: PackContents
+) -> tuple[PackRow, list[PackDifference]]:
     pack = PackRow(contents.pack.key, contents.pack.title, contents.file.path, tx.now_ms)
     stored = await packs.get(tx, pack.key)
     pack.enabled = stored.enabled if stored else 1
@@ -116,28 +146,7 @@ async def _import(
             PackDifference(kind=new.kind, name=f"{new.name} {new.version}", change=change)
         )
     differences += await _unlist_replaced(tx, pack, [f.release for _, f in contents.releases])
-    for (file, declaration), baseline in zip(contents.automations, baselines, strict=True):
-        key = declaration.automation.key
-        row, change, before = await automations.get(tx, key), "added", {}
-        if row is None or row.removed:
-            row = await activate(tx, declaration, row, baseline)
-        elif row.pack_key != pack.key:
-            owner = f"the pack {row.pack_key}" if row.pack_key else "a local automation"
-            raise _conflict(file.path, f"The key {quoted(key)} belongs to {owner}")
-        else:
-            before = as_written(replies.definition_of(row.definition))
-            is_changed = await revise(call, tx, row, declaration, baseline) or row.unlisted
-            change = "changed" if is_changed else "unchanged"
-        await written_text.keep(tx, declaration, file.document.text, changed=change == "changed")
-        await _set_source(call, tx, row, pack, is_listed=True)
-        diff = _diff(before, declaration.without_defaults())
-        differences.append(PackDifference(kind="automation", name=key, change=change, diff=diff))
-    listed = {declaration.automation.key for _, declaration in contents.automations}
-    for row in await automations.of_pack(tx, pack.key):
-        if row.key not in listed and not row.unlisted:
-            await _set_source(call, tx, row, pack, is_listed=False)
-            differences.append(PackDifference(kind="automation", name=row.key, change="unlisted"))
-    return differences
+    return pack, differences
 
 
 async def _unlist_replaced(
@@ -164,23 +173,6 @@ def _conflict(path: str, cause: str) -> AutomationError:
     return AutomationError("source_conflict", f"{path}: {cause}. Choose another name.")
 
 
-def _diff(before: JsonObject, after: JsonObject) -> str | None:
-    old, new = (write_yaml(each) if each else "" for each in (before, after))
-    return line_diff(old, new, context=3) or None
-
-
-async def _set_source(
-    call: Call, tx: Transaction, row: AutomationRow, pack: PackRow, *, is_listed: bool
-) -> None:
-    await record_slots(tx, call.context.settings, row)  # Under the status that they had.
-    row.pack_key, row.unlisted, row.disabled = pack.key, int(not is_listed), None
-    if not is_listed:
-        row.disabled = f"The pack {pack.key} no longer lists it. List it again, or remove it."
-    elif not pack.enabled:
-        row.disabled = f"The pack {pack.key} is disabled. Enable it."
-    await automations.save(tx, row)
-
-
 @once
 async def enable_pack(call: Call, request: catalog.SwitchPack) -> catalog.Pack:
     return await _switch(call, request.key, is_enabled=True)
@@ -200,7 +192,7 @@ async def _switch(call: Call, key: str, *, is_enabled: bool) -> catalog.Pack:
         await packs.save(tx, pack)
         await releases.set_disabled(tx, key, not is_enabled)
         for row in await automations.of_pack(tx, key):
-            await _set_source(call, tx, row, pack, is_listed=not row.unlisted)
+            await set_source(call, tx, row, pack, is_listed=not row.unlisted)
         return await call.remember(tx, await _view(tx, pack))
 
 

@@ -13,6 +13,7 @@ from ...store.transaction import Transaction
 from ...timing.faults import uncovered_years
 from ...timing.slots import calendar_of, local_time
 from ..checks import check_may_queue, check_target
+from ..library.handover import done_elsewhere
 from ..plans import checked_hash
 from ..request import Call, check_content_hash, find, find_guarded, once
 
@@ -32,7 +33,7 @@ _HELD = {
 async def backfill(call: Call, request: params.Backfill) -> records.Backfill:
     async with call.context.store.read() as tx:
         seen = await find_guarded(tx, request)
-        covered = await occurrences.covered_slots(tx, seen.key, request.from_ms, request.to_ms)
+        covered = await _covered(tx, seen.key, request)
     if not request.dry_run:
         await check_target(call, seen)
     slots = await asyncio.to_thread(_slots, seen, request, tx.now_ms)
@@ -43,7 +44,7 @@ async def backfill(call: Call, request: params.Backfill) -> records.Backfill:
         check_content_hash(row, seen.content_hash)
         check_may_queue(call, row)
         await schedules.record_slots(tx, call.context.settings, row)  # So that none runs twice.
-        covered = await occurrences.covered_slots(tx, row.key, request.from_ms, request.to_ms)
+        covered = await _covered(tx, row.key, request)
         reply = _reply(row, request, slots, covered)
         if wanted := [slot for slot in slots if slot not in covered]:
             await _note_range(tx, row, wanted)
@@ -54,6 +55,11 @@ async def backfill(call: Call, request: params.Backfill) -> records.Backfill:
             await automations.save_cadence(tx, row)
             reply = reply.model_copy(update={"progress": await progress(tx, row.key)})
         return await call.remember(tx, reply)
+
+
+async def _covered(tx: Transaction, key: str, request: params.Backfill) -> set[int]:
+    here = await occurrences.covered_slots(tx, key, request.from_ms, request.to_ms)
+    return here | await done_elsewhere(tx, key)
 
 
 def _slots(row: AutomationRow, request: params.Backfill, now_ms: int) -> list[int]:

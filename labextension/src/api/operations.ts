@@ -319,6 +319,11 @@ export type EventTrigger = {
   settle?: string | null;
 };
 
+export type ExportedState = {
+  file: Record<string, unknown>;
+  warnings: Array<string>;
+};
+
 export type Finding = {
   subject: "server" | "store" | "engine" | "automations" | "kernels" | "channels" | "executors" | "disk";
   level: "ok" | "warning" | "error";
@@ -649,8 +654,9 @@ export type Pack = {
 export type PackDifference = {
   kind: "tool" | "workflow" | "automation";
   name: string;
-  change: "added" | "changed" | "unchanged" | "unlisted";
+  change: "added" | "changed" | "unchanged" | "unlisted" | "adopted" | "detached";
   diff: string | null;
+  note: string | null;
 };
 
 export type PackImport = {
@@ -660,6 +666,7 @@ export type PackImport = {
   differences: Array<PackDifference>;
   diagnostics: Array<Diagnostic>;
   planHash: string | null;
+  detached: boolean;
 };
 
 export type PackPage = {
@@ -1331,6 +1338,13 @@ export interface Operations {
     };
     result: State;
   };
+  /** Give the state and the slots that have run, for a pack to carry. */
+  export_state: {
+    params: {
+      key: string;
+    };
+    result: ExportedState;
+  };
   /** Replace an automation's state. */
   checkpoint: {
     params: {
@@ -1797,6 +1811,9 @@ export interface Operations {
       path: string;
       dryRun?: boolean;
       expectedPlanHash?: string | null;
+      adopt?: boolean;
+      detach?: boolean;
+      paused?: boolean;
     };
     result: PackImport;
   };
