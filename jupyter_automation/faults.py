@@ -4,7 +4,12 @@ from collections.abc import Callable
 from typing import Literal
 
 Point = Literal[
-    "after_recording", "after_claiming", "after_starting", "before_result", "before_commit"
+    "after_recording",
+    "after_claiming",
+    "after_submitting",
+    "after_starting",
+    "before_result",
+    "before_commit",
 ]
 
 observers: list[Callable[[Point], None]] = []

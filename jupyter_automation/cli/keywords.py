@@ -73,7 +73,7 @@ def options() -> list[click.Parameter]:
             help="Fail the run if a shell command fails, or a widget shows an error.",
         ),
         click.Option(["--timeout-seconds"], type=int, help="By default, six hours."),
-        option("--executor", "A Dask cluster of the server, to run it on."),
+        option("--executor", "A Slurm or Dask cluster of the server, to run it on."),
     ]
 
 

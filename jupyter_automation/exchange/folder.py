@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Phase = Literal["waiting", "revoked", "alive", "finished", "abandoned"]
 Note = Literal["output", "processes", "progress", "result", "skip", "state", "taken", "usage"]
 HoldNote = Literal["held", "use", "copy", "bases", "next", "resume", "release"]
+ClusterNote = Literal["ticket", "waiting", "begun", "ending", "probe"]
 Flag = Literal["cancel", "pause", "holding", "overdue", "interrupt", "wanted"]
 
 
@@ -101,13 +102,13 @@ class AttemptFolder:
                 recorded |= json.loads(line)
         return recorded
 
-    def read(self, note: Note | HoldNote) -> dict[str, Any] | None:
+    def read(self, note: Note | HoldNote | ClusterNote) -> dict[str, Any] | None:
         try:
             return dict(json.loads((self.path / f"{note}.json").read_bytes()))
         except (FileNotFoundError, ValueError):  # A power cut can leave a file empty.
             return None
 
-    def write(self, note: Note | HoldNote, content: Any) -> None:
+    def write(self, note: Note | HoldNote | ClusterNote, content: Any) -> None:
         self.path.mkdir(parents=True, exist_ok=True, mode=0o700)
         data = json.dumps(content).encode()
         write_atomically(self.path / f"{note}.json", data, durable=note == "result")
@@ -126,7 +127,7 @@ class AttemptFolder:
     def has_flag(self, flag: Flag) -> bool:
         return (self.path / flag).exists()
 
-    def clear(self, name: Flag | Note | HoldNote) -> bool:
+    def clear(self, name: Flag | Note | HoldNote | ClusterNote) -> bool:
         """Whether there was such a flag or note."""
         for path in (self.path / name, self.path / f"{name}.json"):
             with suppress(FileNotFoundError):

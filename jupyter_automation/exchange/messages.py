@@ -208,5 +208,6 @@ class Result(TypedDict, total=False):
     news: str  # What it found, for a message about its success.
     needs_attention: bool  # Set by the engine, for a workflow whose outcome is unknown.
     checks: list[dict[str, Any]]  # Set by the engine.
+    waited_ms: int  # Set by the engine: the part of `elapsed_ms` spent in a cluster's queue.
     hold: Held
     continued: Continued

@@ -109,6 +109,8 @@ class Standing(Record):
     error: RunError | None = None
     output_path: str | None = None
     usage: Usage | None = None
+    executor: str | None = None
+    executor_job_id: str | None = None
 
 
 class Held(Record):
@@ -240,8 +242,6 @@ class Occurrence(Run):
     kernel_start: Literal["fast", "cold"] | None = None
     continues: str | None = None
     detail: OccurrenceDetail | None = None
-    executor: str | None = None
-    executor_job_id: str | None = None
     one_off_inputs: JsonObject | None = None
     retry_at_ms: int | None = None
 

@@ -79,7 +79,7 @@ class AutomationApp(ExtensionApp):
     ).tag(config=True)
     executors = Dict(
         key_trait=Unicode(),
-        help="Dask clusters by name, for `executor`: each a scheduler's address, or a mapping.",
+        help="Slurm and Dask clusters by name, for `executor`: each a mapping, or a Dask address.",
     ).tag(config=True)
     notify_interval_seconds = Integer(
         3600, min=0, help="The least time between two like messages about one automation."

@@ -15,7 +15,7 @@ from jupyter_client.manager import AsyncKernelManager
 from ..actions.notebook.site_start import managers_of_site, starts_every_kernel
 from ..actions.workspace import Workspace
 from ..engine.context import Context, Settings
-from ..engine.executors.dask import DaskExecutor
+from ..engine.executors.configured import executor_for
 from ..engine.executors.local import LocalExecutor
 from ..engine.loop import Engine
 from ..exchange.outputs import RUNS
@@ -79,7 +79,7 @@ def assemble(app: "AutomationApp", clock: Callable[[], int]) -> Engine:
     store = open_store(_store_url(app), owner, root, clock)
     can_fork = app.kernel_start == "auto" and sys.platform == "linux"
     local = LocalExecutor(workspace.environment, ForkPool(app.warm_seconds) if can_fork else None)
-    executors = {name: DaskExecutor(name, given) for name, given in app.executors.items()}
+    executors = {name: executor_for(name, given, root) for name, given in app.executors.items()}
     return ServedEngine(Context(settings, store, workspace, store.now_ms, local, executors))
 
 

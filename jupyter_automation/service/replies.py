@@ -101,11 +101,23 @@ def _live(row: AttemptRow) -> JsonObject:
     with suppress(OSError):
         if row.status != "running" or not row.claim:
             return {}
-        if now := row.folder.progress():
-            return {"progress": now, "summary": f"Running cell {now['cell']} of {now['cells']}"}
-        if usage := row.folder.usage():
-            tokens = usage["input_tokens"] + usage["output_tokens"]
-            return {"usage": usage, "summary": f"Running: {tokens:,} tokens so far"}
-        if row.executor and row.folder.is_waiting():
-            return {"summary": f"Waiting for a worker of {row.executor}"}
+        return _on_cluster(row) | _progress(row)
+    return {}
+
+
+def _progress(row: AttemptRow) -> JsonObject:
+    if now := row.folder.progress():
+        return {"progress": now, "summary": f"Running cell {now['cell']} of {now['cells']}"}
+    if usage := row.folder.usage():
+        tokens = usage["input_tokens"] + usage["output_tokens"]
+        return {"usage": usage, "summary": f"Running: {tokens:,} tokens so far"}
+    return {}
+
+
+def _on_cluster(row: AttemptRow) -> JsonObject:
+    if row.executor and row.folder.is_waiting():
+        noted = row.folder.read("waiting")
+        return {"summary": noted["why"] if noted else f"Waiting for a worker of {row.executor}"}
+    if row.executor and row.started_at_ms and (begun := row.folder.read("begun")):
+        return {"started_at_ms": row.started_at_ms + begun["waited_ms"]}
     return {}

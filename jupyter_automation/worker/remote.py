@@ -1,9 +1,10 @@
-"""What a Dask worker does for us. Dask may run a task twice, but only one gets the ticket."""
+"""What a cluster's host does for us. It may be asked twice, but only one gets the ticket."""
 
 import os
 import subprocess
 import sys
 import threading
+import time
 
 from .._version import __version__
 from ..exchange import processes
@@ -14,15 +15,28 @@ _MODULE = "jupyter_automation.worker.remote"
 # A cluster that was started from a hub's server has inherited these.
 _NOT_FOR_RUNS = (ENV_PREFIX, "JUPYTERHUB_API_TOKEN", "JPY_API_TOKEN")
 _UNSEEN = "does not see the workspace. Mount it at the same path, and run as the same user."
+OWN_LOCKS = (
+    "does not see the server's file locks, so only the cluster can say whether a run lives. "
+    "Mount the workspace with locking."
+)
 
 
 def task(path: str) -> None:
-    """The run gets a process of its own, which ends if the Dask worker does."""
-    folder = AttemptFolder(path)
+    """Dask's."""
+    from distributed import get_worker
+
     if not os.access(path, os.W_OK):
         raise FileNotFoundError(f"The Dask worker {_UNSEEN}")
-    if not folder.is_waiting():
-        return
+    supervise(path, get_worker().address)
+
+
+def supervise(path: str, address: str | None = None) -> int:
+    """The run gets a process of its own, which ends if this one does. Returns its status."""
+    folder = AttemptFolder(path)
+    if (job := folder.read("ticket")) is None:
+        return 0
+    waited_ms = max(0, round((time.time() - job["written_at"]) * 1000))
+    folder.write("begun", {"waited_ms": waited_ms, "worker": address})
     with (
         folder.log_path.open("ab") as log,
         subprocess.Popen(
@@ -36,16 +50,17 @@ def task(path: str) -> None:
     ):
         if worker.wait():  # No server can reach what it left on this host.
             _end_processes(folder, worker.pid)
+    return worker.returncode
 
 
 def probe(path: str, version: str) -> str | None:
-    """What is wrong with this Dask worker, given a folder whose lock the server holds."""
+    """What is wrong with this host, given a folder whose lock the server holds."""
     if version != __version__:
         return f"has jupyter-automation {__version__}, not {version}. Install the same version."
     if not os.access(path, os.W_OK):
         return _UNSEEN
     if not AttemptFolder(path).is_locked():
-        return "does not see the server's file locks. Mount the workspace with locking."
+        return OWN_LOCKS
     return None
 
 
@@ -55,7 +70,7 @@ def _end_processes(folder: AttemptFolder, worker_pid: int) -> None:
 
 
 def _end_with_the_task(folder: AttemptFolder) -> None:
-    os.read(0, 1)  # Returns when the Dask worker's end of the pipe closes.
+    os.read(0, 1)  # Returns when the supervisor's end of the pipe closes.
     _end_processes(folder, os.getpid())
     os._exit(1)
 

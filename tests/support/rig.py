@@ -11,7 +11,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 
 from jupyter_automation.actions.workspace import Workspace
 from jupyter_automation.engine.context import Context, Settings
-from jupyter_automation.engine.executors.dask import DaskExecutor
+from jupyter_automation.engine.executors.configured import executor_for
 from jupyter_automation.engine.executors.local import LocalExecutor
 from jupyter_automation.service.dispatch import dispatch
 from jupyter_automation.service.steps import ServedEngine
@@ -133,7 +133,8 @@ class Rig:
         self.store = open_store(
             store_url or f"sqlite:///{self.store_path}", owner, self.root, clock
         )
-        executors = {k: DaskExecutor(k, v) for k, v in settings.pop("executors", {}).items()}
+        configured = settings.pop("executors", {})
+        executors = {k: executor_for(k, v, self.root) for k, v in configured.items()}
         self.launcher = HandExecutor() if pool is ... else SharedPoolExecutor(workspace, pool)
         self.context = Context(
             replace(defaults, **settings), self.store, workspace, clock, self.launcher, executors

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ...exchange.folder import AttemptFolder
 from ...exchange.messages import Job
@@ -18,6 +18,20 @@ JobState = Literal["queued", "running", "ended", "unknown"]
 SHARED_ATTEMPTS = "automations/.attempts"
 
 
+class Verdict(NamedTuple):
+    """One of `doctor`'s. Unless all is well, its last sentence is the remedy."""
+
+    level: Literal["ok", "warning", "error"]
+    message: str
+
+
+def of_worker(subject: str, fault: str) -> Verdict:
+    """For a fault that `remote.probe` found."""
+    from ...worker.remote import OWN_LOCKS
+
+    return Verdict("warning" if fault == OWN_LOCKS else "error", f"{subject} {fault}")
+
+
 class Executor(ABC):
     name = "this host"
     max_concurrent_runs = 0
@@ -28,11 +42,19 @@ class Executor(ABC):
 
     @abstractmethod
     async def poll(self, attempts: list[AttemptRow]) -> list[JobState]:
-        """It is given all that are running there, whichever server submitted them."""
+        """It is given all that are running there, whichever server submitted them.
+
+        The engine's loop waits for this and for `cancel`, so neither may wait for a network.
+        In a folder it may note why the job is `waiting`, or the `ending` that a cluster gave it.
+        """
 
     @abstractmethod
     async def cancel(self, attempt: AttemptRow) -> None:
         """Ends its job by force."""
+
+    def job_id(self, attempt: AttemptRow) -> str | None:
+        """As `poll` found it, for when the server that submitted it could not store it."""
+        return None
 
     @property
     def is_connected(self) -> bool:
@@ -54,6 +76,6 @@ class Executor(ABC):
         """With whatever lets it start sooner here."""
         return job
 
-    def faults_of_workers(self, folder: AttemptFolder) -> dict[str, str | None]:
-        """By address. The folder is a new one, for them to find."""
-        return {}
+    async def check(self, folder: AttemptFolder) -> list[Verdict]:
+        """The folder is a new one, whose lock this server holds, for workers to find."""
+        return []

@@ -19,12 +19,16 @@ REMOVED = "Cancelled: the automation was removed"
 _IN_REPORT = {"progress", "error", "outputs", "output_path", "format_paths", "kernel_start"}
 _IN_REPORT |= {"peak_memory_bytes", "usage", "checks"}
 _NOT_KEPT = {"status", "reason", "summary", "elapsed_ms", "files", "state", "snapshot", "news"}
-_NOT_KEPT |= {"hold"}
+_NOT_KEPT |= {"hold", "waited_ms"}
 
 
 def set_ending(attempt: AttemptRow, result: Result, now_ms: int) -> None:
     if attempt.started_at_ms is not None and "elapsed_ms" in result:
         now_ms = attempt.started_at_ms + result["elapsed_ms"]
+    if attempt.started_at_ms is not None:
+        attempt.started_at_ms += min(
+            result.get("waited_ms", 0), max(0, now_ms - attempt.started_at_ms)
+        )
     move(attempt, result["status"], result["summary"], result.get("reason"), now_ms)
 
 

@@ -68,6 +68,11 @@ class Queue:
             await self._context.executors[name].connect()
             self._context.alarm.wake()
 
+    def trouble_with(self, name: str) -> str | None:
+        """Why that executor cannot be used, if it cannot."""
+        problem = self._context.tasks.problems.get(f"Connecting to {name}")
+        return problem and problem.partition(" failed: ")[2]
+
     async def _hand_over_retries(self) -> None:
         await targets.unblock_listeners(self._context, FINISHED)
         async with self._context.store.write() as tx:

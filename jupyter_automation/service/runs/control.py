@@ -207,6 +207,8 @@ async def cancel(call: Call, request: params.Cancel) -> records.OneOccurrence:
                 each.folder.raise_flag("cancel")
             elif each.status == "outcome_unknown" and each.claim_host == settings.host:
                 await call.context.local.cancel(each)
+            elif each.status == "outcome_unknown" and each.executor:
+                each.folder.raise_flag("cancel")  # It may live on where the cluster lost it.
     return reply
 
 

@@ -93,7 +93,7 @@ async def _in_detail(call: Call, key: str, occurrence_id: str) -> records.Occurr
             for each in step_rows
         ],
         "skipped_events": skipped_events,
-        "held": _why_held(automation, row),
+        "held": _why_held(automation, row) or _why_not_sent(call, automation, row),
         "actions": _actions(automation, row),
     }
     if step_rows and not held:
@@ -131,6 +131,11 @@ def _why_held(automation: AutomationRow, row: OccurrenceRow) -> str | None:
     if automation.paused:
         return "It waits until the automation is resumed."
     return "It waits until the automation is no longer blocked." if automation.blocked else None
+
+
+def _why_not_sent(call: Call, automation: AutomationRow, row: OccurrenceRow) -> str | None:
+    name = automation.executor
+    return call.engine.queue.trouble_with(name) if name and row.status == "queued" else None
 
 
 def _actions(automation: AutomationRow, row: OccurrenceRow) -> list[records.OccurrenceAction]:

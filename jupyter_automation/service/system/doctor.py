@@ -52,7 +52,7 @@ async def doctor(call: Call, request: params.NoParams) -> records.Checkup:
     channels = _channels(context, listed)
     findings += await asyncio.to_thread(lambda: [*kernels, *channels, *_disk(context)])
     for executor in context.executors.values():
-        findings += await asyncio.to_thread(_executor, context, executor, await call.may_execute())
+        findings += await _executor(context, executor, await call.may_execute())
     return records.Checkup(healthy=all(f.level != "error" for f in findings), findings=findings)
 
 
@@ -191,30 +191,23 @@ def _channels(context: Context, listed: ChannelList) -> Iterator[Finding]:
         yield _finding("channels", "ok", "There is no channel.")
 
 
-def _executor(context: Context, executor: Executor, may_execute: bool) -> list[Finding]:
+async def _executor(context: Context, executor: Executor, may_execute: bool) -> list[Finding]:
     name = f"The executor {executor.name}"
     if not may_execute:
         return [_finding("executors", "ok", f"{name} is configured.")]
     folder = AttemptFolder(context.workspace.root / SHARED_ATTEMPTS / f"probe-{ULID()}")
     try:
-        executor.attempts_folder(context)
+        await asyncio.to_thread(executor.attempts_folder, context)
         folder.path.mkdir(mode=0o700)
-        faults = executor.faults_of_workers(folder)
+        with folder.lock():
+            return [_finding("executors", *each) for each in await executor.check(folder)]
     except AutomationError as error:
         return [_finding("executors", "error", error.message)]
-    except Exception as error:
-        remedy = "Give the cluster the same versions of Python and Dask as this server."
+    except OSError as error:
+        remedy = f"Make {folder.path.parent} writable."
         return [_finding("executors", "error", f"{name} cannot be checked: {error!r}.", remedy)]
     finally:
-        folder.delete()
-    if not faults:
-        remedy = "Add some, unless the cluster scales by itself."
-        return [_finding("executors", "warning", f"{name} has no workers.", remedy)]
-    example = {fault: address for address, fault in faults.items() if fault}
-    return [
-        _finding("executors", "error", f"{name} has a worker, {address}, that {fault}")
-        for fault, address in example.items()
-    ] or [_finding("executors", "ok", f"{name} shares the workspace. Workers: {len(faults)}.")]
+        await asyncio.to_thread(folder.delete)
 
 
 def _disk(context: Context) -> Iterator[Finding]:

@@ -43,6 +43,8 @@ export type Attempt = {
   error: RunError | null;
   outputPath: string | null;
   usage: Usage | null;
+  executor: string | null;
+  executorJobId: string | null;
   status: "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
   traceback: string | null;
   warnings: Array<string>;
@@ -398,6 +400,8 @@ export type Item = {
   error: RunError | null;
   outputPath: string | null;
   usage: Usage | null;
+  executor: string | null;
+  executorJobId: string | null;
   held: Held | null;
   target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   progress: Progress | null;
@@ -534,6 +538,8 @@ export type Occurrence = {
   error: RunError | null;
   outputPath: string | null;
   usage: Usage | null;
+  executor: string | null;
+  executorJobId: string | null;
   held: Held | null;
   target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   progress: Progress | null;
@@ -561,8 +567,6 @@ export type Occurrence = {
   kernelStart: "fast" | "cold" | null;
   continues: string | null;
   detail: OccurrenceDetail | null;
-  executor: string | null;
-  executorJobId: string | null;
   oneOffInputs: Record<string, unknown> | null;
   retryAtMs: number | null;
 };
@@ -955,6 +959,8 @@ export type Step = {
   error: RunError | null;
   outputPath: string | null;
   usage: Usage | null;
+  executor: string | null;
+  executorJobId: string | null;
   held: Held | null;
   target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   progress: Progress | null;

@@ -1,0 +1,1 @@
+"""Slurm clusters, through Slurm's own commands and a shared file system."""
