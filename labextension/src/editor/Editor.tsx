@@ -44,7 +44,11 @@ export function Editor(props: EditorProps) {
             Back to the automation
           </Button>
         </div>
-        <StepsEditor key={manifest} subject={{ path: manifest }} />
+        <StepsEditor
+          key={manifest}
+          subject={{ path: manifest }}
+          automationKey={props.automationKey}
+        />
       </div>
     );
   }

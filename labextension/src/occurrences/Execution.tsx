@@ -7,6 +7,7 @@ import { Code, Notice, Problem } from "../ui/controls";
 import { counted, size } from "../ui/format";
 import { Folded, OpenButton, Part, Values } from "../ui/parts";
 import { isFailure, ProgressBar } from "../ui/status";
+import { commitText, Memory, ProjectFault } from "./project";
 import { ResultFrame } from "./ResultFrame";
 import { FailingCell } from "./Source";
 
@@ -55,6 +56,10 @@ function SavedFiles({ executed: { files } }: { executed: Executed }) {
 }
 
 export function targetText(target: Occurrence["target"]): string {
+  return [targetName(target), commitText(target)].filter(Boolean).join(", at ");
+}
+
+function targetName(target: Occurrence["target"]): string {
   switch (target?.type) {
     case "notebook":
       return `${target.path}, in the kernel ${target.kernel}`;
@@ -87,6 +92,7 @@ export function Summary({ executed }: { executed: Executed }) {
     const hasMore = error && !executed.traceback && !summary.includes(error.message);
     return (
       <Notice tone={executed.status === "outcome_unknown" ? "warning" : "error"}>
+        <ProjectFault reason={executed.reason} />
         {summary}
         {hasMore && `\n${error.message}`}
       </Notice>
@@ -142,9 +148,11 @@ export function Execution(props: {
   ) : null;
   const failingSource = result.data?.failingSource;
   const isNotebook = executed.target?.type === "notebook";
+  const hasFoldedLog = isNotebook && executed.reason !== "environment_failed"; // uv's says why.
   const logs = executed.logs && <Code showsEnd>{executed.logs}</Code>;
   return (
     <>
+      <Memory run={executed} />
       <Warnings executed={executed} />
       {result.data?.edited && (
         <Notice tone="warning">Its notebook was changed after the run.</Notice>
@@ -157,7 +165,7 @@ export function Execution(props: {
       {isPrompt && <Part title="Conversation">{frame}</Part>}
       {isPrompt && frame && status !== "queued" && props.reply}
       <Traceback text={traceback} />
-      {!isNotebook && <Part title="Log">{logs}</Part>}
+      {!hasFoldedLog && <Part title="Log">{logs}</Part>}
       {!(isPrompt && frame) && (
         <Values title={isNotebook ? "Recorded values" : "Outputs"} values={executed.outputs} />
       )}
@@ -171,7 +179,7 @@ export function Execution(props: {
           <Folded title="Output so far">{frame}</Folded>
         ))}
       {!frame && <Part title="Prompt">{executed.prompt && <Code>{executed.prompt}</Code>}</Part>}
-      {isNotebook && <Folded title="Logs">{logs}</Folded>}
+      {hasFoldedLog && <Folded title="Logs">{logs}</Folded>}
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { CALM_MS, useQuery } from "../api/hooks";
-import { RETRY_DELAY, type StepSource } from "../api/operations";
+import { type Parameter, RETRY_DELAY, type StepSource } from "../api/operations";
 import { namesAt, type Path, textAt, valueAt } from "../editor/document";
 import {
   Adder,
@@ -15,6 +15,7 @@ import {
   TextField,
   useForm,
 } from "../editor/fields";
+import { ProjectSection } from "../editor/project/ProjectSection";
 import { type InputSpec, specOfParameter } from "../editor/specs";
 import { asTyped } from "../editor/typing";
 import { useSpecs } from "../editor/useSpecs";
@@ -41,8 +42,14 @@ const RUN_IF = {
   any_failed: "Any of them failed",
 };
 
-export function StepFields(props: { index: number; sources: Record<string, StepSource> }) {
-  const { index, sources } = props;
+export function StepFields(props: {
+  index: number;
+  sources: Record<string, StepSource>;
+  /** The manifest's. */
+  folder: string;
+  automationKey?: string;
+}) {
+  const { index, sources, folder, automationKey } = props;
   const { rule, edit } = useForm();
   const steps = stepsOf(rule);
   const step = steps[index];
@@ -57,6 +64,9 @@ export function StepFields(props: { index: number; sources: Record<string, StepS
   const canPrecede = (other: unknown) => other !== step && !ancestorsOf(steps, other).has(id);
   const others = [...new Set([...steps.filter(canPrecede).map(idOf), ...needsOf(step)])];
   const runIf = textAt(step, "runIf");
+  const path = has("notebook") && lastFile;
+  const inspected = useQuery("inspect_notebook", path ? { path } : null, CALM_MS);
+  const notebook = inspected.error ? undefined : inspected.data;
 
   return (
     <section aria-label="Selected step">
@@ -118,7 +128,7 @@ export function StepFields(props: { index: number; sources: Record<string, StepS
         {(has("forEach") || has("maxParallel")) && (
           <TextField whole label="Items at once" path={at("maxParallel")} placeholder="100" />
         )}
-        <StepInputs index={index} notebook={has("notebook") && lastFile} offers={offers.inputs} />
+        <StepInputs index={index} parameters={notebook?.parameters} offers={offers.inputs} />
       </div>
       <Section title="Retry and timeout" paths={[at("retry"), at("timeoutSeconds")]}>
         <TextField whole label="Attempts" path={at("retry", "attempts")} placeholder="1" />
@@ -131,17 +141,23 @@ export function StepFields(props: { index: number; sources: Record<string, StepS
         )}
         <TextField whole label="Timeout in seconds" path={at("timeoutSeconds")} />
       </Section>
+      {has("notebook") && (
+        <ProjectSection
+          at={at()}
+          nearby={notebook}
+          step={{ id, folder }}
+          automationKey={automationKey}
+        />
+      )}
     </section>
   );
 }
 
-function StepInputs(props: { index: number; notebook: string | false; offers: string[] }) {
-  const { index, notebook: path } = props;
+function StepInputs(props: { index: number; parameters?: Parameter[]; offers: string[] }) {
+  const { index, parameters } = props;
   const { rule, diagnostics } = useForm();
   const step = stepsOf(rule)[index];
   const [added, setAdded] = useState<string[]>([]);
-  const inspected = useQuery("inspect_notebook", path ? { path } : null, CALM_MS);
-  const parameters = inspected.error ? undefined : inspected.data?.parameters;
   const ofTool = useSpecs({
     toolId: textAt(step, "tool", "id"),
     toolAction: textAt(step, "tool", "action"),

@@ -23,6 +23,8 @@ const SETTLE_MS = 400;
 
 interface Props {
   subject: Subject;
+  /** The stored automation that it is edited for. */
+  automationKey?: string;
   onSaved?(path: string): void;
   /** Where a saved manifest leads. */
   onSchedule?(path: string): unknown;
@@ -144,6 +146,8 @@ function Drafting(
                   key={`${index} ${steps.length}`}
                   index={index}
                   sources={check.data?.sources ?? {}}
+                  folder={folderOf(path)}
+                  automationKey={props.automationKey}
                 />
               )}
               {isObject(workflow) && (
@@ -208,10 +212,14 @@ function Drafting(
   );
 }
 
+function folderOf(path: string): string {
+  return path.replace(/[^/]*$/, "");
+}
+
 /** Its folder is fixed, since the steps' paths start there. */
 function NameField(props: { draft: ManifestDraft; onChange(draft: ManifestDraft): void }) {
   const { draft } = props;
-  const folder = draft.path.replace(/[^/]*$/, "");
+  const folder = folderOf(draft.path);
   return (
     <Field label="File name" help={`It is saved in ${folder || "the workspace’s root"}`}>
       {(wiring) => (

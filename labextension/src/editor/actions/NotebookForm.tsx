@@ -1,7 +1,8 @@
 import { CALM_MS, useDebounced, useQuery } from "../../api/hooks";
-import { textAt } from "../document";
+import { type Edit, textAt } from "../document";
 import { Section, SelectField, TextField, useForm } from "../fields";
 import { InputFields } from "../InputFields";
+import { ProjectSection } from "../project/ProjectSection";
 import { specOfParameter } from "../specs";
 import { AlreadyScheduled } from "./AlreadyScheduled";
 import {
@@ -12,6 +13,8 @@ import {
   TimeoutField,
 } from "./shared";
 
+const NO_ENVIRONMENT: Edit = [["action", "environment"], undefined];
+
 export function NotebookForm({ targets, isNew, children }: ActionFormProps) {
   const { rule, edit } = useForm();
   const path = useDebounced(textAt(rule, "action", "path"), 300);
@@ -19,6 +22,8 @@ export function NotebookForm({ targets, isNew, children }: ActionFormProps) {
   const inspected = useQuery("inspect_notebook", path ? { path } : null, CALM_MS);
   const notebook = inspected.error ? undefined : inspected.data;
   const kernels = Object.fromEntries(targets?.kernels.map((k) => [k.name, k.displayName]) ?? []);
+  const usual = `The notebook’s${notebook ? ` (${notebook.kernel})` : ""}`;
+  const environment = textAt(rule, "action", "environment");
   return (
     <>
       <div class="ja-fields">
@@ -46,13 +51,22 @@ export function NotebookForm({ targets, isNew, children }: ActionFormProps) {
         <SelectField
           label="Kernel"
           path={["action", "kernel"]}
-          choices={{ "": `The notebook’s${notebook ? ` (${notebook.kernel})` : ""}`, ...kernels }}
+          choices={{ "": environment ? `The environment’s (${environment})` : usual, ...kernels }}
+          help={environment && "A kernel takes the environment’s place."}
+          onChange={(name) =>
+            edit([["action", "kernel"], name || undefined], ...(name ? [NO_ENVIRONMENT] : []))
+          }
         />
         <TimeoutField />
         <ExecutorField />
         <FormatsField />
         <StrictField />
       </Section>
+      <ProjectSection
+        at={["action"]}
+        nearby={notebook}
+        automationKey={isNew ? undefined : textAt(rule, "key")}
+      />
     </>
   );
 }

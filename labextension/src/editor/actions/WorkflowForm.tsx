@@ -6,6 +6,7 @@ import { draftName } from "../../workflow/drafts";
 import { textAt, valueAt } from "../document";
 import { Field, named, Section, Select, SelectField, TextField, useForm } from "../fields";
 import { InputFields } from "../InputFields";
+import { ProjectSection } from "../project/ProjectSection";
 import { specsOfWorkflow } from "../specs";
 import { AlreadyScheduled } from "./AlreadyScheduled";
 import {
@@ -35,6 +36,7 @@ export function WorkflowForm({ targets, isNew, children }: ActionFormProps) {
   const published = described.data?.key === key ? described.data : undefined;
   const highest = `The highest${published?.isDefault ? ` (${published.version})` : ""}`;
   const workflow = saved ?? published;
+  const nearby = useQuery("inspect_notebook", saved ? { path: saved.path } : null, SLOW_MS);
   return (
     <>
       <div class="ja-fields">
@@ -88,6 +90,11 @@ export function WorkflowForm({ targets, isNew, children }: ActionFormProps) {
         <ExecutorField />
         <StrictField />
       </Section>
+      <ProjectSection
+        at={["action"]}
+        nearby={nearby.error ? undefined : nearby.data}
+        automationKey={isNew ? undefined : textAt(rule, "key")}
+      />
     </>
   );
 }
