@@ -11,7 +11,7 @@ _LISTS = ("holidays", "closed", "weekend")
 _OF_WORKDAYS = (*_LISTS, "nth", "otherwise")
 _REMOVABLE = (
     *("start", "end", "timezone", "workdays", *_OF_WORKDAYS),
-    *("deadline", "checks", "hold-on-failure"),
+    *("deadline", "checks", "hold-on-failure", "start-within"),
 )
 
 
@@ -42,6 +42,9 @@ def calendar_options() -> list[click.Parameter]:
             help="Skip a closed day's slots (the default), or move them to that working day.",
         ),
         click.Option(["--deadline"], help="When a run is late: 30m after its slot, or at 08:00."),
+        click.Option(
+            ["--start-within"], metavar="DURATION", help="How late a slot may start, as in 90m."
+        ),
         click.Option(
             ["--check", "checks"],
             multiple=True,

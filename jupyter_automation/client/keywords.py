@@ -25,7 +25,11 @@ _OF_THE_ACTION = (
 )
 _OF_THE_RULE = ("title", "trigger", "action", "policy", "checks", "notify", "resource")
 _OF_A_WORKFLOW = {"workflow": "key", "version": "version"}
-_OF_THE_POLICY = {"deadline": "what the deadline is", "hold_on_failure": "how long to hold"}
+_OF_THE_POLICY = {
+    "deadline": "what the deadline is",
+    "hold_on_failure": "how long to hold",
+    "start_within": "how late it may start",
+}
 KEYWORDS = (*OF_THE_TRIGGER, *_OF_THE_ACTION, *_OF_A_WORKFLOW, *_OF_THE_RULE, *_OF_THE_POLICY)
 _GUESSES = {
     **dict.fromkeys(["parameters", "params"], "A notebook's parameters are given as inputs={…}."),

@@ -54,6 +54,7 @@ def schedule(
     policy: JsonObject | None = None,
     deadline: str | time | timedelta | None = None,
     hold_on_failure: str | timedelta | None = None,
+    start_within: str | timedelta | None = None,
     checks: str | JsonObject | Sequence[str | JsonObject] | None = None,
     notify: str | JsonObject | Sequence[str | JsonObject] | None = None,
     paused: bool = False,
@@ -70,6 +71,7 @@ def schedule(
     `checks`, such as "outputs.rows > 0", judge each success. Paths start at the current folder.
     With `strict`, a shell command that fails, or an error inside a widget, fails the run.
     `hold_on_failure` keeps a failed run's kernel for that long, to be debugged and continued.
+    `start_within` lets a slot start that much later, so that a hub can spread its servers.
     `notify` may be just a channel's name, which is then told of trouble and of recovery.
     Called again, this changes nothing if nothing differs; otherwise it raises with the difference,
     unless `replace` is true.

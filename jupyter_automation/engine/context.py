@@ -12,6 +12,7 @@ from ..store.driver import Store
 from .alarm import Alarm
 from .executors.base import Executor
 from .executors.local import LocalExecutor
+from .site.rules import SiteRules
 from .tasks import Tasks
 
 
@@ -36,6 +37,7 @@ class Settings:
     agent_actions: Collection[str] | None = None
     is_under_hub: bool = False
     is_woken: bool = False  # By the hub's wake-up service.
+    site: SiteRules = field(default_factory=SiteRules)
     rendering: Rendering = field(default_factory=DEFAULT_RENDERING.copy)
     host: str = field(default_factory=socket.gethostname)
 

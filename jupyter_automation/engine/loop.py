@@ -9,6 +9,7 @@ from functools import partial
 from ..exchange.holds import HeldKernel, HoldFolder
 from ..model.events import FILE_CHANGED
 from ..model.json_values import JsonObject
+from ..model.records import Finding
 from ..store import automations, holds, occurrences, outbox
 from . import patrol, retention
 from .alarm import BUSY_SLEEP_MS
@@ -19,6 +20,7 @@ from .notifications.send import send_what_is_due
 from .runs import deadlines
 from .runs.monitor import Monitor
 from .runs.queue import Queue
+from .site.suspension import cancel_everything
 from .triggers.files import Watcher
 from .triggers.holidays import follow_holidays
 from .triggers.schedules import record_due
@@ -35,6 +37,8 @@ class Engine:
         self.on_change: list[Callable[[JsonObject], None]] = []  # Told of each saved request.
         # Makes a held kernel one of the Jupyter server's own, for the notebook at that path.
         self.attach_kernel: Callable[[HoldFolder, HeldKernel, str], Awaitable[None]] | None = None
+        # What `doctor` says of the hub that this server is under.
+        self.check_hub: Callable[[], Awaitable[list[Finding]]] | None = None
         self.monitor = Monitor(context)
         self.queue = Queue(context, self.monitor, operations)
         self._patrol, self._watcher = patrol.Patrol(context), Watcher(context)
@@ -76,6 +80,10 @@ class Engine:
         return time.monotonic() - self._last_tick > STALLED_SECONDS
 
     @property
+    def awaits_files(self) -> bool:
+        return self._watcher.is_unsettled
+
+    @property
     def problems(self) -> list[str]:
         return [*self.context.tasks.problems.values(), *self.monitor.problems]
 
@@ -98,6 +106,7 @@ class Engine:
     async def tick(self) -> None:
         context, tasks = self.context, self.context.tasks
         context.alarm.reset(context.clock())
+        await tasks.do("Keeping to a suspension", partial(cancel_everything, context))
         await tasks.do("Watching runs", self.monitor.look)
         if context.settings.internal_timer:
             await tasks.do("Recording due slots", partial(record_due, context))

@@ -20,6 +20,7 @@ from ..store.transaction import Transaction
 from ..timing.inputs import schedule_inputs, slot_fields
 from .context import Context, Settings
 from .notifications import compose
+from .site.limits import one_too_many
 
 SECOND_LOOK_SECONDS = 0.3  # Jupyter saves in place, so a first look may find a file torn.
 
@@ -122,6 +123,10 @@ async def resolve_stored(
         inputs = given.inputs_for(row)
     except ValueError as failure:
         return Resolution([error("dependency_unavailable", "", unreadable_message(failure))])
+    if context.settings.site.limits.max_automations is not None and not row.removed:
+        async with context.store.read() as tx:
+            if problem := await one_too_many(tx, row.key, context.settings.site.limits):
+                return Resolution([error("forbidden", "", problem)])
     if lacking := given.lacks(row.rule):
         return Resolution(lacking)
     return await resolve_rule(context, row.rule, inputs, (), given.message, row.pack_key)

@@ -69,6 +69,7 @@ and scheduleInputs?: {INPUT: "scheduledAt" | "scheduledDate" | "previousSchedule
 "lastSucceededScheduledAt"}.
 policy: {overlap?: "skip" | "queue", misfire?: "once" | "skip", retry?: {attempts, delay: "5m"}, \
 onUnknownOutcome?: "pause" | "continue", pauseAfterFailures?, keep?: {count?, age?: "90d"}, \
+startWithin?: "90m" (a slot may start that late), \
 deadline?: "30m" after the slot | "08:00", holdOnFailure?: "2h" (keeps a failed cell's kernel, \
 for continue_occurrence once the notebook is mended)}
 checks: ["outputs.accuracy >= 0.9" | {that: "outputs.rows > 0.5 * previous.outputs.rows", fail: \

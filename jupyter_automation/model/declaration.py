@@ -124,6 +124,14 @@ Hold = Annotated[
 ]
 
 
+Window = Annotated[
+    str,
+    NUMBER_AS_TEXT,
+    AfterValidator(partial(normalise_duration, units="mhd", least="1m", most="7d")),
+    shaped(" *[0-9]+ *[mhd] *"),
+]
+
+
 class Policy(Section):
     """Defaults that depend on the trigger or the action are filled in by `Rule`."""
 
@@ -135,6 +143,7 @@ class Policy(Section):
     keep: Keep | None = None
     deadline: Deadline | None = None
     hold_on_failure: Hold | None = None
+    start_within: Window | None = None
 
 
 class Resource(Section):

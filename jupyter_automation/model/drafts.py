@@ -11,6 +11,7 @@ from .checks import check_faults
 from .cron import oversized_steps
 from .declaration import CronTrigger, Declaration, EventTrigger, ManualTrigger, Rule, zone_of
 from .diagnostics import Diagnostic, capped, error, errors_in, explain, warning
+from .durations import duration_ms
 from .errors import AutomationError, quoted
 from .event_faults import event_faults
 from .json_values import MAX_DECLARATION_BYTES, JsonObject, check_limits
@@ -86,6 +87,7 @@ def _contradictions(rule: Rule, written_trigger: JsonObject) -> Iterator[Diagnos
             "automation.policy.misfire",
             "Only cron, interval and once triggers can misfire. Remove this field.",
         )
+    yield from _window_faults(rule)
     if isinstance(rule.trigger, CronTrigger):  # Its normal form has lost such a step.
         for message in oversized_steps(written_trigger["expression"]):
             yield warning("oversized_step", "automation.trigger.expression", message)
@@ -128,6 +130,19 @@ def _contradictions(rule: Rule, written_trigger: JsonObject) -> Iterator[Diagnos
     for index, notify in enumerate(rule.notify):
         place = f"automation.notify.{index}"
         yield from notify_faults(notify, place, getattr(action, "formats", None), shown)
+
+
+def _window_faults(rule: Rule) -> Iterator[Diagnostic]:
+    window, deadline = rule.policy.start_within, rule.policy.deadline
+    place = "automation.policy.startWithin"
+    if window and not rule.is_scheduled:
+        message = "Only cron, interval and once triggers have slots to start late. Remove this."
+        yield error("invalid_definition", place, message)
+    elif (
+        window and deadline and ":" not in deadline and duration_ms(window) >= duration_ms(deadline)
+    ):
+        message = f"It may start as late as its deadline, {deadline}. Leave it time to run."
+        yield warning("past_deadline", place, message)
 
 
 def _deadline_faults(rule: Rule) -> Iterator[Diagnostic]:

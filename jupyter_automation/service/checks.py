@@ -17,6 +17,8 @@ from .request import Call, find_occurrence
 
 def check_may_queue(call: Call, row: AutomationRow) -> None:
     require_engine(call)
+    if suspension := call.context.settings.site.suspension:
+        raise AutomationError("forbidden", suspension.message)
     if row.disabled:
         raise AutomationError("source_conflict", row.disabled)
     if row.attention_id:

@@ -19,14 +19,29 @@ class DuePlan(NamedTuple):
     next_due_ms: int | None
 
 
-def plan_due(calendar: Calendar, due_ms: int, now_ms: int, misfire: str | None) -> DuePlan:
-    """Sort out the slots from `due_ms` to now. With no misfire policy, none of them runs."""
+def plan_due(
+    calendar: Calendar,
+    due_ms: int,
+    now_ms: int,
+    misfire: str | None,
+    within_ms: int = 0,
+    *,
+    may_queue: bool = False,
+) -> DuePlan:
+    """Sort out the slots from `due_ms` to now. With no misfire policy, none of them runs.
+
+    A slot that is at most `within_ms` old is not missed. But unless it may queue, it gives way
+    to a newer one, which would otherwise be skipped for overlapping it.
+    """
     if misfire is None:
         runs_from = now_ms + 1
     elif misfire == "once":
         runs_from = calendar.before(now_ms + 1) or due_ms
     else:
         runs_from = now_ms - GRACE_MS
+    if misfire and within_ms:
+        newest = due_ms if may_queue else calendar.before(now_ms + 1) or due_ms
+        runs_from = min(runs_from, max(now_ms - within_ms, newest))
 
     slot: int | None = due_ms
     passed_over = None

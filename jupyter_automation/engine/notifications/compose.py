@@ -46,7 +46,7 @@ async def announce(
     for event in events:
         # Being blocked is news of the automation, whichever run led to it.
         cause = occurrence.cause if occurrence and event != "blocked" else None
-        for notify in rule.notify:
+        for notify in rule.notify or settings.site.notify:
             readers = (notify.channel, *sorted(notify.to or []))
             has_cause = not (cause and notify.causes) or cause in (notify.causes or [])
             if event in notify.when and has_cause and readers not in told:

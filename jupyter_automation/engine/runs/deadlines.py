@@ -13,7 +13,7 @@ from ..context import Context, Settings
 from ..notifications import compose
 
 BATCH = 1000
-_MEANT_TO_SKIP = ("paused", "source_disabled", "by_notebook", "cycle")
+_MEANT_TO_SKIP = ("paused", "source_disabled", "by_notebook", "cycle", "suspended", "limit")
 
 
 def set_deadline(rule: Rule, occurrence: OccurrenceRow, slot_ms: int) -> None:

@@ -22,6 +22,7 @@ from ...timing.slots import local_time
 from ..context import Context
 from ..holds.attempts import limits_for, resume_of
 from ..notifications.letters import title_of
+from ..site.limits import held_seconds, hold_memory
 from . import recency
 from .statuses import move
 
@@ -94,6 +95,8 @@ def _job(context: Context, order: JobOrder) -> Job:
         job["timeout_seconds"] = min(order.timeout_seconds, own_limit)
     if resources := order.action.get("resources"):
         job["resources"] = resources.copy()
+    job["timeout_seconds"] = held_seconds(job["timeout_seconds"], context.settings.site.limits)
+    hold_memory(job, context.settings.site.limits)
     if item:
         job["index"], job["title"] = item.position, f"{job['title']}: {item.name}"
     if resume := resume_of(occurrence, order.attempt):

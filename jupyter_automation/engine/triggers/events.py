@@ -40,9 +40,9 @@ async def record(
     ]
     if not matching:
         return []
-    if row.status != "active":
+    if is_held := row.status != "active" or settings.site.suspension is not None:
         span = Span(len(matching), tx.now_ms, tx.now_ms)
-        recorded = await schedules.record_passed_over(tx, row, "event", span)
+        recorded = await schedules.record_passed_over(tx, settings, row, "event", span, "suspended")
         if recorded:
             recorded[0].event = compact(matching.pop(0)._asdict())
     else:
@@ -58,7 +58,7 @@ async def record(
                 await load.admit(tx, settings, occurrence)
     metrics.recorded(tx, recorded)
     await occurrences.insert(tx, *recorded)
-    if row.status != "active" and matching:
+    if is_held and matching:
         await _keep_skipped(tx, row.stretch_id or "", matching)
     await automations.save_cadence(tx, row)
     return recorded

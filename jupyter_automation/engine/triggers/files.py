@@ -51,6 +51,14 @@ class Watcher:
         self._context, self._tasks = context, context.tasks
         self._watches: dict[str, _Watch] = {}  # By the kind of its task.
 
+    @property
+    def is_unsettled(self) -> bool:
+        """A watch has yet to look for the first time, or has seen a file that is yet to fire."""
+        return any(
+            kind not in self._tasks.problems and bool(watch.changing or not watch.loaded_ms)
+            for kind, watch in self._watches.items()
+        )
+
     def look_when_due(self, rows: list[AutomationRow]) -> None:
         """Called at every tick with all the watches, and so at least once a second."""
         before, self._watches, now_ms = self._watches, {}, self._context.clock()

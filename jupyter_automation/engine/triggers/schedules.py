@@ -3,12 +3,14 @@
 import asyncio
 import logging
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 from ulid import ULID
 
 from ... import faults
 from ...model.declaration import zone_of
+from ...model.durations import duration_ms
 from ...model.errors import cause_and_remedy
 from ...model.fields import Cause, NotifyEvent
 from ...store import automations, occurrences
@@ -22,6 +24,7 @@ from ..context import Context, Settings
 from ..notifications import compose
 from ..runs import deadlines
 from ..runs.statuses import move
+from ..site.limits import next_allowed_ms
 from ..targets import recheck, unreadable_message
 
 MAX_QUEUED = BATCH = 1000
@@ -36,6 +39,8 @@ _WHY_SKIPPED = {
     "paused": "the automation was paused",
     "dependency_blocked": "the automation was blocked",
     "source_disabled": "its pack had disabled it",
+    "suspended": "an administrator had suspended automations",
+    "limit": "the limit min_interval allowed no run so soon",
     "cycle": "this automation had itself led to the event",
 }
 
@@ -154,10 +159,15 @@ async def record_slots(tx: Transaction, settings: Settings, *rows: AutomationRow
     counts = await occurrences.unfinished_counts(tx, (row.key for row in due))
     recorded: list[OccurrenceRow] = []
     for row in due:
-        if not (plan := await _plan(tx, row)):
+        allowed_ms = await _pass_over_barred(tx, settings, row)
+        if row.next_due_ms is None or row.next_due_ms > tx.now_ms or row.unreadable:
             continue
+        if not (plan := await _plan(tx, row, tx.now_ms, may_run=row.status == "active")):
+            continue
+        if allowed_ms and len(plan.to_run) > 1:  # The others would follow it too soon.
+            plan = plan._replace(to_run=plan.to_run[:1], next_due_ms=plan.to_run[1])
         span, load = plan.passed_over, Workload.among(counts, row)
-        new = await record_passed_over(tx, row, "schedule", span) if span else []
+        new = await record_passed_over(tx, settings, row, "schedule", span) if span else []
         for slot in plan.to_run:
             new.append(new_occurrence(row, "schedule", slot, tx.now_ms))
             await load.admit(tx, settings, new[-1])
@@ -173,19 +183,46 @@ async def record_slots(tx: Transaction, settings: Settings, *rows: AutomationRow
     return sum(occurrence.status == "queued" for occurrence in recorded)
 
 
-async def _plan(tx: Transaction, row: AutomationRow) -> DuePlan | None:
+async def _pass_over_barred(tx: Transaction, settings: Settings, row: AutomationRow) -> int:
+    """Records the slots that a suspension or a limit rules out. Returns the limit's end, or 0."""
+    if row.status != "active":
+        return 0
+    site = settings.site
+    allowed_ms = await next_allowed_ms(tx, row, site.limits)
+    lifted_ms = tx.now_ms + 1 if site.suspension else site.lifted_ms
+    for reason, end_ms in (("suspended", lifted_ms), ("limit", allowed_ms)):
+        last_ms = min(tx.now_ms, end_ms - 1)
+        if row.next_due_ms is None or row.next_due_ms > last_ms:
+            continue
+        if (plan := await _plan(tx, row, last_ms, may_run=False)) and (span := plan.passed_over):
+            new = await record_passed_over(tx, settings, row, "schedule", span, reason)
+            await occurrences.insert(tx, *new)
+            row.last_slot_ms = span.last_ms
+            row.plan(plan.next_due_ms)
+    return allowed_ms
+
+
+async def _plan(
+    tx: Transaction, row: AutomationRow, until_ms: int, *, may_run: bool
+) -> DuePlan | None:
     """A row that cannot be read is set aside, so that it holds up no other."""
     try:
         calendar = calendar_of(row.rule.trigger, row.anchor_ms)
         if calendar is None or row.next_due_ms is None:
             raise ValueError("it is due, but has no schedule")
-        misfire = row.rule.policy.misfire if row.status == "active" else None
-        first_ms = row.next_due_ms
+        policy, first_ms = row.rule.policy, row.next_due_ms
         if first_ms <= row.last_slot_ms:
             raise ValueError("it is due at a slot that is already recorded")
-        if tx.now_ms - first_ms > LONG_OUTAGE_MS:
-            return await asyncio.to_thread(plan_due, calendar, first_ms, tx.now_ms, misfire)
-        return plan_due(calendar, first_ms, tx.now_ms, misfire)
+        plan = partial(
+            plan_due,
+            calendar,
+            first_ms,
+            until_ms,
+            policy.misfire if may_run else None,
+            duration_ms(policy.start_within or "0s"),
+            may_queue=policy.overlap == "queue",
+        )
+        return await asyncio.to_thread(plan) if until_ms - first_ms > LONG_OUTAGE_MS else plan()
     except Exception as error:
         log.warning("Automation %s cannot be read: %s", row.key, error)
         row.unreadable, row.blocked = 1, unreadable_message(error)
@@ -194,11 +231,17 @@ async def _plan(tx: Transaction, row: AutomationRow) -> DuePlan | None:
 
 
 async def record_passed_over(
-    tx: Transaction, row: AutomationRow, cause: Cause, span: Span
+    tx: Transaction,
+    settings: Settings,
+    row: AutomationRow,
+    cause: Cause,
+    span: Span,
+    reason: str = "misfire",
 ) -> list[OccurrenceRow]:
     """Lengthens the automation's stretch, or returns a new occurrence for the caller to insert."""
-    reason = "misfire" if row.status == "active" else row.status
-    if row.stretch_id and (stretch := await occurrences.get(tx, row.stretch_id)):
+    reason = reason if row.status == "active" else row.status
+    stretch = await occurrences.get(tx, row.stretch_id) if row.stretch_id else None
+    if stretch and _goes_on(row, stretch, reason, settings):
         if not stretch.awaits_deadline:  # Each day that it stays blocked, a result is late.
             deadlines.set_deadline(row.rule, stretch, span.first_ms)
         longer = span._replace(slots=span.slots + (stretch.skipped_count or 0))
@@ -207,4 +250,18 @@ async def record_passed_over(
     occurrence = new_occurrence(row, cause, span.first_ms, tx.now_ms)
     if reason != "misfire":
         row.stretch_id = occurrence.occurrence_id
-    return [skip(occurrence, reason, span, tx.now_ms, row.blocked)]
+    skip(occurrence, reason, span, tx.now_ms, row.blocked)
+    if reason == "suspended" and settings.site.suspension:
+        await compose.announce(
+            tx, settings, row, ["blocked"], None, settings.site.suspension.message
+        )
+    return [occurrence]
+
+
+def _goes_on(row: AutomationRow, stretch: OccurrenceRow, reason: str, settings: Settings) -> bool:
+    """A change of status ends a stretch. The site's come and go while it stays active."""
+    if row.status != "active":
+        return True
+    now = settings.site.suspension
+    is_of_another = reason == "suspended" and now and stretch.queued_at_ms < now.since_ms
+    return stretch.reason == reason and stretch.position == row.last_position and not is_of_another

@@ -15,6 +15,7 @@ from ...model.json_values import MAX_DECLARATION_BYTES, JsonObject, check_limits
 from ...model.manifests import Step
 from ...model.references import Absent, fill, parts_of
 from ...model.releases import tools_of
+from ...model.site import SiteLimits
 from ...store import attempts, automations, items, occurrences, releases
 from ...store.attempts import AttemptRow
 from ...store.items import ItemRow
@@ -25,6 +26,7 @@ from ..holds import attempts as held
 from ..notifications.channels import read_channels
 from ..runs import results
 from ..runs.job import JobOrder, mark_running, offer, room_on
+from ..site.limits import held_seconds
 from .operations import Operations, perform_once
 from .plan import Plan
 
@@ -35,9 +37,8 @@ class StepContext:
     step: Step
     item: ItemRow | None
 
-    @property
-    def seconds_left(self) -> int:
-        limit = self.plan.rule.action.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
+    def seconds_left(self, site: SiteLimits) -> int:
+        limit = held_seconds(self.plan.rule.action.timeout_seconds or DEFAULT_TIMEOUT_SECONDS, site)
         return ceil(limit - self.plan.spent_ms(self.step) / 1000)
 
     def inputs(self) -> JsonObject:
@@ -79,7 +80,7 @@ async def claim(context: Context, queued: AttemptRow) -> AttemptRow | None:
     if resume and not hold:
         await results.commit(context, queued, held.GONE)
         return None
-    if now.seconds_left <= 0:
+    if (seconds_left := now.seconds_left(context.settings.site.limits)) <= 0:
         summary = "The workflow's time was used up before this step. Raise timeoutSeconds."
         await results.commit(context, queued, {"status": "timed_out", "summary": summary})
         return None
@@ -96,7 +97,7 @@ async def claim(context: Context, queued: AttemptRow) -> AttemptRow | None:
         return None
     fingerprint = now.plan.fingerprint(step, inputs)
     attempt = replace(queued, state_version=(hold or owner).state_version, fingerprint=fingerprint)
-    timeout, job = min(now.seconds_left, step.limit_seconds or now.seconds_left), found.jobs[0]
+    timeout, job = min(seconds_left, step.limit_seconds or seconds_left), found.jobs[0]
     rule, occurrence = now.plan.rule, now.plan.occurrence
     is_strict = step.strict or getattr(rule.action, "strict", False)
     repeats = bool(step.retry and queued.repeat + 1 < step.retry.attempts)

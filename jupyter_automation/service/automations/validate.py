@@ -45,6 +45,7 @@ from ...timing.slots import calendar_of, local_time
 from ...timing.words import describe
 from ..request import Call, find
 from .holidays import passed_over
+from .limits import limit_faults
 
 
 @dataclass
@@ -178,6 +179,7 @@ async def check_rule(
         if (problem := unknown_channel(channels, notify.channel))
     )
     resolution.diagnostics.extend(await asyncio.to_thread(lambda: [*doubts(rule, now_ms)]))
+    resolution.diagnostics.extend(await limit_faults(call.context, rule))
     if any(notify.to for notify in rule.notify):
         resolution.diagnostics.extend(await asyncio.to_thread(_misaddressed, rule, channels))
     trigger, root = rule.trigger, call.context.workspace.root

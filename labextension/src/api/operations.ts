@@ -703,6 +703,7 @@ export type Policy = {
   keep?: Keep | null;
   deadline?: string | null;
   holdOnFailure?: string | null;
+  startWithin?: string | null;
 };
 
 export type Preview = {
