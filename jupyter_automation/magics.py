@@ -35,7 +35,8 @@ def line_magic(line: str) -> Dashboard | Table[Any] | None:
     words = _split(line)
     if not words:
         return Dashboard()
-    if words[0].startswith("-") or {"-h", "--help", "--json"} & set(words):
+    prints_text = words[0] in ("check", "export")  # They are no operation, and so have no table.
+    if prints_text or words[0].startswith("-") or {"-h", "--help", "--json"} & set(words):
         _invoke(words)
         return None
     command = cli.main.commands.get(words[0].replace("_", "-"))

@@ -128,13 +128,13 @@ def read_workflow(workspace: Workspace, path: str) -> tuple[File, Frozen]:
     message = "Publishing needs this. Add it, or schedule the manifest by its path instead."
     missing = [name for name in ("key", "version") if getattr(workflow, name) is None]
     file.accept([error("invalid_definition", f"workflow.{name}", message) for name in missing])
-    return file, _freeze(workspace, file, workflow)
+    return file, freeze(workspace, file, workflow)
 
 
 def read_as_saved(workspace: Workspace, path: str, text: str | None = None) -> tuple[File, Frozen]:
     """To run it now."""
     file = read_file(workspace, path, "workflow", text)
-    frozen = _freeze(workspace, file, file.read_as(WorkflowFile).workflow)
+    frozen = freeze(workspace, file, file.read_as(WorkflowFile).workflow)
     digest = sha256(compact([frozen.release.manifest, frozen.files]).encode()).hexdigest()
     release = replace(frozen.release, kind=SAVED, name=file.path, version=digest)
     return file, Frozen(release, frozen.files)
@@ -144,10 +144,10 @@ def read_lone_notebook(
     workspace: Workspace, path: str, key: str, version: str
 ) -> tuple[File, Frozen]:
     file = File(path, Document(None, {}))
-    return file, _freeze(workspace, file, one_step_workflow(path, key, version, workspace))
+    return file, freeze(workspace, file, one_step_workflow(path, key, version, workspace))
 
 
-def _freeze(workspace: Workspace, file: File, workflow: Workflow) -> Frozen:
+def freeze(workspace: Workspace, file: File, workflow: Workflow) -> Frozen:
     files, found = freeze_workflow(workflow, file.folder, workspace)
     file.accept(with_step_names(found, workflow))
     if len(compact(files).encode()) > MAX_FROZEN_BYTES:

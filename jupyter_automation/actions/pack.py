@@ -57,7 +57,7 @@ def read_pack(workspace: Workspace, path: str) -> PackContents:
         *read_all("tools", read_tool, lambda frozen: f"the {frozen.release}"),
         *read_all("workflows", read_workflow, lambda frozen: f"the {frozen.release}"),
     ]
-    automations = read_all("automations", _read_automation, lambda each: each.automation.key)
+    automations = read_all("automations", read_automation, lambda each: each.automation.key)
     states = read_all("states", read_state, lambda each: f"the state of {each.key}")
     if not faults:  # Otherwise, its declaration may be one of those that could not be read.
         keys = {declaration.automation.key for _, declaration in automations}
@@ -79,7 +79,7 @@ def read_state(workspace: Workspace, path: str) -> tuple[File, Handover]:
     return file, handover
 
 
-def _read_automation(workspace: Workspace, path: str) -> tuple[File, Declaration]:
+def read_automation(workspace: Workspace, path: str) -> tuple[File, Declaration]:
     file = read_file(workspace, path, "automation")
     draft = read_draft(file.document.value)
     file.accept(draft.diagnostics)

@@ -7,7 +7,7 @@ import click
 
 from .._version import __version__
 from ..model.operations import OPERATIONS
-from . import commands, copying, debug, derived, doctor, exporting, mcp, schedule, serve
+from . import check, commands, copying, debug, derived, doctor, exporting, mcp, schedule, serve
 from .group import Commands
 from .importing.command import import_jupyter_scheduler
 
@@ -33,6 +33,7 @@ def main() -> None:
 for _operation in OPERATIONS.values():
     main.add_command(derived.command_for(_operation, commands.SPECIAL.get(_operation.name)))
 main.add_command(doctor.doctor)  # In place of the derived one, which would need a server.
+main.add_command(check.check)
 main.add_command(schedule.schedule)
 main.add_command(debug.debug)
 main.add_command(serve.serve)

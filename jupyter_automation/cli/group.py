@@ -11,14 +11,15 @@ _SECTIONS = {
     "attach-kernel",
     "Channels": "list-channels set-channel test-channel remove-channel",
     "Servers": "serve mcp due move-workspace copy-store import-jupyter-scheduler",
-    "Declarations": "validate preview apply export schema inspect-notebook list-targets "
-    "list-holidays preview-checks",
+    "Declarations": "check validate preview apply export schema inspect-notebook "
+    "list-targets list-holidays preview-checks",
 }
 _LIBRARY = ("workflow", "tool", "pack")
 _GUESSES = {
     "schedule": "add create new",
     "occurrences": "history logs log runs",
     "compare": "diff",
+    "check": "lint",
     "debug": "console attach",
     "continue-occurrence": "continue continue-run",
     "release-kernel": "release",

@@ -1,0 +1,1 @@
+"""`jupyter automation check`: what can be told from the files alone, with no server."""
