@@ -5,6 +5,9 @@ SCHEDULER := .venv/jupyter-scheduler
 BUILT := .venv/.built
 MCP_1 := .venv/mcp-1
 IPYKERNEL_6 := .venv/ipykernel-6
+CONDA_ENV := .venv/conda
+WHEELS := .venv/wheels
+CONDA := $(firstword $(foreach each,micromamba mamba conda,$(shell command -v $(each))))
 LOWEST := .venv/lowest
 NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --prefix labextension --silent
 EXTENSION := .venv/share/jupyter/labextensions/jupyter-automation
@@ -25,7 +28,7 @@ quick: $(BUILT)
 	$(NPM) test
 	$(BIN)/pytest -n 2 -m quick tests/unit tests/engine tests/stores tests/releases $(ARGS)
 
-test: $(BUILT) $(SCHEDULER) $(MCP_1) $(IPYKERNEL_6)
+test: $(BUILT) $(SCHEDULER) $(MCP_1) $(IPYKERNEL_6) $(if $(CONDA),$(WHEELS))
 	$(if $(ARGS),,$(NPM) test)
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
@@ -79,6 +82,14 @@ $(MCP_1): | $(READY)
 # A run must end the same way on both major versions of the Python kernel.
 $(IPYKERNEL_6): | $(READY)
 	$(BIN)/pip install --quiet --no-deps --target $@ 'ipykernel<7' nest-asyncio
+
+# Projects are tested on the oldest Python that a kernel may have, in a real conda environment.
+$(CONDA_ENV): | $(READY)
+	$(CONDA) create --quiet --yes --prefix $@ --channel conda-forge python=3.9 ipykernel pip
+
+# What uv builds from in the tests, which reach no index.
+$(WHEELS): | $(CONDA_ENV)
+	$(CONDA_ENV)/bin/python -m pip download --quiet --dest $@ ipykernel setuptools six
 
 # The oldest versions that pyproject.toml allows. The extras `prompts` and `hub` stay out, since
 # they would raise pydantic and tornado.

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import holds, idle, pipelines, runs, scale
+from . import holds, idle, pipelines, projects, runs, scale
 from .contestants import install_peers
 from .table import draw
 
@@ -17,6 +17,8 @@ PARTS = {
         runs.cold,
         runs.formats,
         holds.holds,
+        projects.projects,
+        projects.limits,
         pipelines.chain,
         pipelines.fan_out,
         pipelines.backfill,

@@ -1,4 +1,10 @@
-"""What a running notebook sees. It speaks only to its attempt's folder, so needs no server."""
+"""What a running notebook sees. It speaks only to its attempt's folder, so needs no server.
+
+A kernel without this package is given a copy of this file and the two that it imports. So all three
+use only the standard library of Python 3.9.
+"""
+
+from __future__ import annotations
 
 import atexit
 import json
@@ -11,9 +17,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
-from .exchange.folder import AttemptFolder
-from .exchange.messages import FOLDER_VARIABLE
-from .exchange.outputs import output_dir
+from .exchange.files import write_atomically
 from .exchange.values import as_json
 
 MAX_STATE_BYTES = 64 * 1024
@@ -27,8 +31,11 @@ class RunContext:
     now, `inputs` and `state` start empty, and nothing is saved.
     """
 
-    def __init__(self, folder: AttemptFolder | None = None) -> None:
-        job = self._job = folder.job() if folder else None
+    def __init__(self, folder: Path | None = None) -> None:
+        job: dict[str, Any] | None = None
+        with suppress(FileNotFoundError, ValueError):
+            job = json.loads((folder / "taken.json").read_bytes()) if folder else None
+        self._job = job
         self._folder = folder if job else None
         self._outputs: dict[str, Any] = {}
         self.key: str | None = job["key"] if job else None
@@ -57,7 +64,7 @@ class RunContext:
         """A folder for the files that belong to this attempt. By hand, a temporary one."""
         if not self._job:
             return Path(tempfile.mkdtemp(prefix="automation-output-"))
-        folder = self.workspace / output_dir(self._job)
+        folder = self.workspace / f"{self._job['output_stem']}_files"
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
@@ -67,19 +74,21 @@ class RunContext:
             raise TypeError(f"The name of a recorded value must be text, not {name!r}.")
         self._outputs = as_json(self._outputs | {name: value}, "outputs", MAX_OUTPUTS_BYTES)
         if self._folder:
-            with self._folder.outputs_path.open("a") as outputs:
+            with (self._folder / "outputs.jsonl").open("a") as outputs:
                 outputs.write(json.dumps({name: self._outputs[name]}) + "\n")
 
     def pause(self) -> None:
         """Pause the automation when this run ends."""
         if self._folder:
-            self._folder.raise_flag("pause")
+            with suppress(FileNotFoundError):
+                (self._folder / "pause").touch()
 
     def skip(self, why: str) -> NoReturn:
         """End the run as `skipped`, with `why` as its summary. By hand, stop the cell."""
         why = str(why).strip() or "The notebook skipped this run"
-        if self._folder and not self._folder.read("skip"):  # So it holds even if it is caught.
-            self._folder.write("skip", {"why": why, "at": time.time()})
+        # So it holds even if it is caught.
+        if self._folder and not (self._folder / "skip.json").exists():
+            _write(self._folder / "skip.json", {"why": why, "at": time.time()})
         print(f"Skipped: {why}")
         raise SystemExit(0)
 
@@ -96,17 +105,22 @@ class RunContext:
                 raise TypeError(f"state must be a dict, not a {type(self.state).__name__}.")
             state = as_json(self.state, "state", MAX_STATE_BYTES)
         except (TypeError, ValueError, RecursionError) as error:
-            self._folder.write("state", {"error": str(error)})
+            _write(self._folder / "state.json", {"error": str(error)})
         else:
             if json.dumps(state) != initial:
-                self._folder.write("state", {"state": state})
+                _write(self._folder / "state.json", {"state": state})
 
 
 @cache
 def current() -> RunContext:
     """The occurrence that this notebook is running for or, run by hand, a harmless stand-in."""
-    folder = os.environ.get(FOLDER_VARIABLE)
-    return RunContext(AttemptFolder(folder) if folder else None)
+    folder = os.environ.get("JUPYTER_AUTOMATION_FOLDER")
+    return RunContext(Path(folder) if folder else None)
+
+
+def _write(note: Path, content: dict[str, Any]) -> None:
+    with suppress(FileNotFoundError):  # A process may outlive its run.
+        write_atomically(note, json.dumps(content).encode())
 
 
 def _root_of_server() -> Path:

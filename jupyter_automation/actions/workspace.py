@@ -27,6 +27,7 @@ class Workspace:
     no_tools: str | None = None  # The same, for tools alone.
     kernel_manager: Any = None  # The server's own, as is the next. None stands for the default.
     contents_manager: Any = None
+    commit: str | None = None  # In words, if this is how a checkout of it has the workspace.
     channel_urls: list[str] = field(default_factory=list, repr=False)  # The store's, as last read.
 
     def require_support(self) -> None:
@@ -41,6 +42,9 @@ class Workspace:
                 f"{quoted(path)} is a link that leaves the workspace. Move the file inside it.",
             )
         return located
+
+    def uncommitted(self, path: str) -> str:
+        return f"{quoted(path)} is not in {self.commit}. Commit it there, and push it if you fetch."
 
     def notebooks(self, max_folders: int) -> Iterator[str]:
         return self.files((".ipynb",), max_folders)

@@ -17,6 +17,7 @@ from .context import Context
 from .executors.warming import Warmer
 from .holds.watch import watch_holds
 from .notifications.send import send_what_is_due
+from .projects import PRUNE_EVERY_MS, prune_projects
 from .runs import deadlines
 from .runs.monitor import Monitor
 from .runs.queue import Queue
@@ -46,8 +47,9 @@ class Engine:
         self._ticked = asyncio.Event()
         self._loop: asyncio.Task[None] | None = None
         self._last_tick = time.monotonic()
-        # Both read every automation, so they wait until a starting server has caught up.
+        # These read every automation, so they wait until a starting server has caught up.
         context.tasks.last_began_ms["Pruning history"] = context.clock() - 3_570_000
+        context.tasks.last_began_ms["Pruning projects"] = context.clock() - PRUNE_EVERY_MS + 60_000
         context.tasks.last_began_ms["Checking targets"] = context.clock() - patrol.EVERY_MS + 10_000
 
     def start(self) -> None:
@@ -152,5 +154,6 @@ class Engine:
         repeat("Following holidays", partial(follow_holidays, context), 3_600_000)
         repeat("Clearing attempts", partial(retention.sweep_attempts, context), 60_000)
         repeat("Pruning history", partial(retention.prune_everything, context), 3_600_000)
+        repeat("Pruning projects", partial(prune_projects, context), PRUNE_EVERY_MS)
         for name in context.executors:
             repeat(f"Connecting to {name}", partial(self.queue.connect, name), 60_000)

@@ -33,13 +33,13 @@ class Patrol:
             blocked = await automations.blocked(tx)
             active = await automations.page(tx, "active", "", 2**62)
         for row in blocked:
-            if not (await targets.recheck(self._context, row))[0].blocked:
+            if not (await targets.recheck(self._context, row, "patrol"))[0].blocked:
                 self._context.alarm.wake()
         for row in await asyncio.to_thread(self._suspects, active, tx.now_ms):
             resolution = await targets.resolve_stored(self._context, row)
             if resolution.problem and row.key not in starting:
                 await asyncio.sleep(targets.SECOND_LOOK_SECONDS)
-                await targets.recheck(self._context, row)
+                await targets.recheck(self._context, row, "patrol")
             self._paths[row.revision_id] |= _kernel_paths(resolution)
             root = self._context.workspace.root
             self._paths[row.revision_id] |= {str(root / path) for path in resolution.paths}

@@ -1,12 +1,13 @@
 """Keeps `dependency_blocked` in step with what is installed and saved now."""
 
-import asyncio
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple, Self
 
 from pydantic import ValidationError
 
-from ..actions.resolution import Request, Resolution, refused, resolve
+from ..actions.resolution import Occasion, Request, Resolution, refused, resolve
+from ..exchange.threads import in_own_thread
 from ..model.declaration import Declaration, Rule
 from ..model.diagnostics import Diagnostic, error, explain
 from ..model.errors import quoted, suggestion
@@ -98,6 +99,7 @@ async def resolve_rule(
     unsaved: Sequence[Frozen] = (),
     message: JsonObject | None = None,
     pack_key: str | None = None,
+    occasion: Occasion = "request",
 ) -> Resolution:
     if problem := context.workspace.unsupported:
         return refused("dependency_unavailable", "", problem)
@@ -108,14 +110,18 @@ async def resolve_rule(
         if wanted:
             async with context.store.read() as tx:
                 catalog = await releases.gather(tx, wanted, unsaved, pack_key)
-        request = Request(context.workspace, catalog, inputs, rule.key, message)
-        if not (resolution := await asyncio.to_thread(resolve, rule.action, request)).wanted:
+        request = Request(context.workspace, catalog, inputs, rule.key, message, occasion)
+        # A fetch may hang for minutes.
+        if not (resolution := await in_own_thread(partial(resolve, rule.action, request))).wanted:
             return resolution
         wanted += resolution.wanted
 
 
 async def resolve_stored(
-    context: Context, row: AutomationRow, given: RunInputs | None = None
+    context: Context,
+    row: AutomationRow,
+    given: RunInputs | None = None,
+    occasion: Occasion = "glance",
 ) -> Resolution:
     """With nothing given: whether the automation can run at all."""
     try:
@@ -129,7 +135,7 @@ async def resolve_stored(
                 return Resolution([error("forbidden", "", problem)])
     if lacking := given.lacks(row.rule):
         return Resolution(lacking)
-    return await resolve_rule(context, row.rule, inputs, (), given.message, row.pack_key)
+    return await resolve_rule(context, row.rule, inputs, (), given.message, row.pack_key, occasion)
 
 
 async def set_blocked(
@@ -143,8 +149,10 @@ async def set_blocked(
     await automations.save(tx, row)
 
 
-async def recheck(context: Context, row: AutomationRow) -> tuple[AutomationRow, Resolution]:
-    resolution = await resolve_stored(context, row)
+async def recheck(
+    context: Context, row: AutomationRow, occasion: Occasion = "glance"
+) -> tuple[AutomationRow, Resolution]:
+    resolution = await resolve_stored(context, row, occasion=occasion)
     # What has no more to do may lose its notebook, and that is no news.
     is_idle = row.removed or (row.completed and not row.blocked)
     if resolution.problem != row.blocked and not is_idle:

@@ -19,7 +19,18 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 Phase = Literal["waiting", "revoked", "alive", "finished", "abandoned"]
-Note = Literal["output", "processes", "progress", "result", "skip", "state", "taken", "usage"]
+Note = Literal[
+    "output",
+    "preparing",
+    "processes",
+    "progress",
+    "result",
+    "skip",
+    "state",
+    "taken",
+    "ticket",
+    "usage",
+]
 HoldNote = Literal["held", "use", "copy", "bases", "next", "resume", "release"]
 ClusterNote = Literal["ticket", "waiting", "begun", "ending", "probe"]
 Flag = Literal["cancel", "pause", "holding", "overdue", "interrupt", "wanted"]
@@ -48,7 +59,7 @@ class AttemptFolder:
         return self._rename_ticket("revoked.json")
 
     def lock(self) -> "BaseFileLock":
-        from filelock import FileLock  # Slow to import, and `current()` never needs it.
+        from filelock import FileLock  # Slow to import.
 
         return FileLock(self.path / "lock")
 

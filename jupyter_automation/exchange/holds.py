@@ -4,7 +4,7 @@ That worker keeps the folder's lock for as long as it lives, so a free lock mean
 """
 
 from contextlib import suppress
-from typing import TypedDict, cast
+from typing import NotRequired, TypedDict, cast
 
 from .folder import AttemptFolder
 
@@ -19,6 +19,7 @@ class HeldKernel(TypedDict):
     cell_id: str  # Of the cell that failed, in the working copy.
     ran: list[str]  # The code cells before that one.
     positions: dict[str, int]  # In the source, from 1, by the id of each cell of the working copy.
+    is_from_git: NotRequired[bool]
 
 
 class Use(TypedDict):

@@ -21,7 +21,8 @@ class SiteStart(TypedDict):
 class Build(TypedDict):
     file: str  # A pyproject.toml, or a list of requirements.
     name: str  # What people call that file.
-    home: str  # Of the builds for its content.
+    content: str  # A digest of that file and its lock.
+    home: str  # Of its builds.
 
 
 class KernelJob(TypedDict):
@@ -185,7 +186,6 @@ class Result(TypedDict, total=False):
     reason: str
     summary: str
     elapsed_ms: int
-    preparing_ms: int  # The part of that which is not the run's.
     error: Failure
     traceback: str
     logs: str
@@ -208,6 +208,6 @@ class Result(TypedDict, total=False):
     news: str  # What it found, for a message about its success.
     needs_attention: bool  # Set by the engine, for a workflow whose outcome is unknown.
     checks: list[dict[str, Any]]  # Set by the engine.
-    waited_ms: int  # Set by the engine: the part of `elapsed_ms` spent in a cluster's queue.
+    waited_ms: int  # The part of `elapsed_ms` spent in a cluster's queue, or on a build.
     hold: Held
     continued: Continued

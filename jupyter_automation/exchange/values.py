@@ -1,4 +1,4 @@
-"""Turns the values that notebooks commonly have into JSON."""
+"""Turns the values that notebooks commonly have into JSON. It runs in Python 3.9 too."""
 
 import json
 from datetime import date, time, timedelta
@@ -33,19 +33,19 @@ def plain_value(value: Any) -> Any:
         return None
     if getattr(getattr(value, "dtype", None), "kind", None) in ("M", "m"):
         return _plain_times(value)
-    if isinstance(value, date | time):
+    if isinstance(value, (date, time)):
         return value.isoformat()
     if isinstance(value, timedelta):
         return value.total_seconds()
-    if isinstance(value, PurePath | ZoneInfo | UUID) or kind in ("Period", "Interval"):
+    if isinstance(value, (PurePath, ZoneInfo, UUID)) or kind in ("Period", "Interval"):
         return str(value)
     if isinstance(value, Decimal) and value.is_finite() and value == value.to_integral_value():
         return int(value)  # A float would round a long id.
-    if isinstance(value, Decimal | Real):
+    if isinstance(value, (Decimal, Real)):
         return int(value) if isinstance(value, Integral) else float(value)
     if isinstance(value, Enum):
         return value.value
-    if isinstance(value, set | frozenset):
+    if isinstance(value, (set, frozenset)):
         return sorted(value, key=str)
     if hasattr(value, "tolist"):
         return value.tolist()
@@ -67,14 +67,14 @@ def _with_plain_keys(value: Any) -> Any:
     """Such as the dates that a pandas index gives to `to_dict()`."""
     if isinstance(value, dict):
         return {_plain_key(key): _with_plain_keys(item) for key, item in value.items()}
-    return list(map(_with_plain_keys, value)) if isinstance(value, list | tuple) else value
+    return list(map(_with_plain_keys, value)) if isinstance(value, (list, tuple)) else value
 
 
 def _plain_key(key: Any) -> Any:
-    return key if isinstance(key, str | int | float | None) else plain_value(key)
+    return key if isinstance(key, (str, int, float, type(None))) else plain_value(key)
 
 
 def depth(value: Any) -> int:
-    if not isinstance(value, dict | list):
+    if not isinstance(value, (dict, list)):
         return 0
     return 1 + max(map(depth, value.values() if isinstance(value, dict) else value), default=0)

@@ -43,7 +43,7 @@ def attention_required(row: AutomationRow) -> AutomationError:
 
 
 async def check_target(call: Call, row: AutomationRow) -> None:
-    if problem := (await targets.recheck(call.context, row))[1].problem:
+    if problem := (await targets.recheck(call.context, row, "request"))[1].problem:
         raise AutomationError("dependency_unavailable", problem)
 
 

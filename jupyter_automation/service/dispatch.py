@@ -16,6 +16,7 @@ from .automations import (
     check_preview,
     free_key,
     holidays,
+    inspect,
     lifecycle,
     message_preview,
     overview,
@@ -34,7 +35,7 @@ Handler = Callable[[Call, Any], Awaitable[Record]]
 
 # fmt: off
 _NAMED_AS_THEIR_OPERATIONS: list[Handler] = [
-    validate.validate, validate.preview, validate.inspect_notebook, apply.apply, apply.update,
+    validate.validate, validate.preview, inspect.inspect_notebook, apply.apply, apply.update,
     read.get, overview.overview, upcoming.upcoming, state.get_state, state.checkpoint,
     lifecycle.pause, lifecycle.resume, lifecycle.remove, lifecycle.purge, lifecycle.move_workspace,
     control.run, control.cancel, control.retry_occurrence, control.continue_conversation,

@@ -15,6 +15,7 @@ from ..exchange.messages import Job, Result
 from ..exchange.saved_files import add_saved_files
 from . import endings
 from .imports import skip_uri_grammar
+from .limits import WORKER_SCORE, offer_for_killing
 from .redaction import Redactor
 from .running import home_of
 
@@ -46,6 +47,7 @@ def work(path: str, execute: Execute = _by_its_type) -> None:
         folder.write("processes", {"worker": processes.identify(os.getpid())})
         if (job := folder.take()) is None:
             return
+        offer_for_killing(os.getpid(), WORKER_SCORE)
         faults.reach("after_starting")
         ending = _execute(execute, job, folder)
         result, stay = ending if isinstance(ending, Lingering) else (ending, None)
@@ -55,8 +57,9 @@ def work(path: str, execute: Execute = _by_its_type) -> None:
         result["outputs"] = home.outputs() | result.get("outputs", {})
         result["pause"] = home.has_flag("pause")
         result["elapsed_ms"] = max(0, round((time.time() - job["written_at"]) * 1000))
+        _mask_state(result)
         faults.reach("before_result")
-        _deliver(_presentable(result, job), folder)
+        _deliver(_presentable(result, Redactor(job["action"]["secret_variables"])), folder)
         if stay:
             stay()
 
@@ -72,9 +75,15 @@ def _execute(execute: Execute, job: Job, folder: AttemptFolder) -> Result | Ling
         return result
 
 
-def _presentable(result: Result, job: Job) -> Result:
+def _mask_state(result: Result) -> None:
+    if "state" in result and (masked := Redactor([])(result["state"])) != result["state"]:
+        result["state"] = masked
+        warning = "The state held a secret of the envFile, which was saved as [secret]."
+        result.setdefault("warnings", []).append(warning)
+
+
+def _presentable(result: Result, redact: Redactor) -> Result:
     """Without secrets, unbounded text, or the lone surrogates that no store can hold."""
-    redact = Redactor(job["action"]["secret_variables"])
     told = (
         "summary",
         "error",

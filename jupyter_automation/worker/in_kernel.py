@@ -47,7 +47,7 @@ def prepare_to_continue(attempt: int) -> None:
         module.current().attempt = attempt
 
 
-def wind_up(shell: Any, is_terminating: bool) -> dict[str, Any]:
+def wind_up(shell: Any, is_terminating: bool, is_awaited: bool) -> dict[str, Any]:
     """Do what Python does at exit, while we can still answer that it is done."""
     if is_terminating and callable(handler := signal.getsignal(signal.SIGTERM)):
         signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Or the real signal would run it again.
@@ -64,7 +64,8 @@ def wind_up(shell: Any, is_terminating: bool) -> dict[str, Any]:
     children = _end_multiprocessing(multiprocessing) if multiprocessing else []
     for handler in own_handlers:
         atexit.register(handler)
-    _flush_files()
+    if not is_awaited or _may_be_writing():
+        _flush_files()
     return {
         "threads": threads,
         "children": children,
@@ -94,14 +95,15 @@ def shorten_exit(shell: Any) -> None:
     """Python would take pandas and its like apart, object by object, for a quarter of a second."""
 
     def finalise_the_users_objects() -> None:
-        shell.atexit_operations()  # Empties the notebook's namespace.
+        with suppress(Exception):  # By its end, an exit handler may have closed the history.
+            shell.atexit_operations()  # Empties the notebook's namespace.
         for name in ("last_exc", "last_value", "last_traceback"):
             vars(sys).pop(name, None)
         for name in [name for name, module in sys.modules.items() if _is_own(module)]:
             del sys.modules[name]
         gc.collect()
-        if not any(map(_is_open_to_write, gc.get_objects())):
-            gc.freeze()
+        if not _may_be_writing():
+            os._exit(0)
 
     atexit.unregister(shell.atexit_operations)
     atexit.register(finalise_the_users_objects)
@@ -114,11 +116,17 @@ def _is_own(module: Any) -> bool:
     return False
 
 
-def _is_open_to_write(thing: Any) -> bool:
-    if type(thing) not in (io.BufferedWriter, io.BufferedRandom, io.FileIO) or thing.closed:
-        return False
-    with suppress(Exception):
-        return bool(thing.writable()) and stat.S_ISREG(os.fstat(thing.fileno()).st_mode)
+def _may_be_writing() -> bool:
+    """To a file. The system is asked, since a search of all objects would grow with the data."""
+    if sys.platform == "win32":
+        return True
+    import fcntl
+
+    for descriptor in map(int, os.listdir("/dev/fd")):
+        with suppress(OSError):  # One of them was the listing's own.
+            is_writable = fcntl.fcntl(descriptor, fcntl.F_GETFL) & (os.O_WRONLY | os.O_RDWR)
+            if is_writable and stat.S_ISREG(os.fstat(descriptor).st_mode):
+                return True
     return False
 
 

@@ -23,6 +23,7 @@ from ..exchange.messages import ForkAddress, Job, KernelJob
 from ..forking.commands import PYTHON_HOOKS, environment_of, python_of
 from ..forking.forked import ForkedProcess
 from .kernel_start import FORGET_OUR_ARGUMENT, new_manager, start
+from .limits import Limits
 
 START_SECONDS = 120
 EXIT_SECONDS = 30
@@ -35,9 +36,9 @@ _HOOKS = {
 }
 
 
-def hooks_for(job: Job, journal: Path) -> str:
+def hooks_for(job: Job, root: str, journal: Path) -> str:
     """Has a kernel tell of the exits, failures and imports that Jupyter's protocol leaves out."""
-    watch = f"watch_modules(shell, {job['root']!r}, {str(journal)!r})"
+    watch = f"watch_modules(shell, {root!r}, {str(journal)!r})"
     return f"add_hooks(shell, {job.get('is_strict', False)}); {watch}"
 
 
@@ -48,8 +49,10 @@ class KernelGone(Exception):
 class Kernel:
     client: AsyncKernelClient
 
-    def __init__(self, job: KernelJob, fork_address: ForkAddress | None, hooks: str = "") -> None:
-        self._job, self._has_hooks = job, bool(hooks)
+    def __init__(
+        self, job: KernelJob, limits: Limits, fork_address: ForkAddress | None, hooks: str = ""
+    ) -> None:
+        self._job, self.limits, self._has_hooks = job, limits, bool(hooks)
         self._first_call = f"{FORGET_OUR_ARGUMENT}\n{hooks}"
         self._log = b""
         self._report: dict[str, Any] = {}
@@ -95,6 +98,8 @@ class Kernel:
             raise KernelGone(f"could not be started: {error}") from None
         finally:
             os.close(writer)
+        if self.pid:
+            self.limits.hold(self.pid)
         self.client = self.manager.client(context=self._context)
         self.client.start_channels(stdin=False, hb=False, control=False)
 
@@ -141,7 +146,8 @@ class Kernel:
         """Return once its exit handlers have run and its files are flushed."""
         if self.is_ipython:
             try:
-                self._report = await self._ask(f"wind_up(shell, {is_terminating})")
+                call = f"wind_up(shell, {is_terminating}, {self._is_awaited})"
+                self._report = await self._ask(call)
             except KernelGone:
                 if await self._status() != 0:  # With 0, an exit handler ended it.
                     raise
@@ -180,8 +186,14 @@ class Kernel:
     async def _status(self) -> int | None:
         return await self.manager.provisioner.poll() if self.manager.provisioner else None
 
+    async def has_run_out_of_memory(self) -> bool:
+        was_killed = os.name == "posix" and await self._status() == -signal.SIGKILL
+        return self.limits.was_passed or bool(was_killed and self.limits.why_killed())
+
     async def how_it_ended(self) -> str:
         status = await self._status()
+        if await self.has_run_out_of_memory():
+            return str(self.limits.why_killed())
         if status is None:
             return "stopped answering"
         if status >= 0:
@@ -199,6 +211,7 @@ class Kernel:
             await self.manager.provisioner.kill()
             await self.wait_for_exit(5)
             await self.manager.provisioner.cleanup()
+        self.limits.release()
         shutil.rmtree(self.scratch, ignore_errors=True)
 
     async def _ask(self, call: str) -> dict[str, Any]:

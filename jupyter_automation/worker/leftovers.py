@@ -1,4 +1,4 @@
-"""Warns of the processes that outlast a notebook's kernel."""
+"""Warns of what a notebook leaves behind: processes, and files in its checkout."""
 
 import os
 from contextlib import suppress
@@ -22,3 +22,12 @@ def warnings_of(family: list[psutil.Process], kernel_pid: int | None) -> list[st
             warnings.append(f"Process {process.pid} {fate}: {' '.join(process.cmdline())}")
     more = len(left) - MAX_NAMED
     return warnings + [f"{more} more processes outlasted the kernel."] * (more > 0)
+
+
+def warning_of_files(paths: list[str], checkout: str) -> str:
+    more = f" and {len(paths) - MAX_NAMED:,} more" * (len(paths) > MAX_NAMED)
+    return (
+        f"Files were written in the checkout of {checkout}, which will be deleted: "
+        f"{', '.join(paths[:MAX_NAMED])}{more}. To keep them, save them in "
+        "current().output_dir or under current().workspace."
+    )

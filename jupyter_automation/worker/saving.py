@@ -28,9 +28,11 @@ class _Stopped(Exception):
 
 
 class Saver:
-    def __init__(self, job: Job, action: SavesNotebook, notebook: dict[str, Any]) -> None:
+    def __init__(
+        self, job: Job, action: SavesNotebook, notebook: dict[str, Any], code_root: str = ""
+    ) -> None:
         self._job, self._action, self._notebook = job, action, notebook
-        self._root = Path(job["root"])
+        self._root, self._code_root = Path(job["root"]), Path(code_root or job["root"])
         self._next_save = 0.0
         self._saved: tuple[bytes, str] | None = None  # The finished notebook, and its hash.
         self.bokeh_folder: str | None = None  # Of the kernel's, if it has used Bokeh.
@@ -96,7 +98,7 @@ class Saver:
             publish_latest(self._job, contents, is_success=is_success)
 
     def _save_notebook(self) -> tuple[bytes, str]:
-        add_keepsakes(self._notebook, self._root, self._action["path"], self.bokeh_folder)
+        add_keepsakes(self._notebook, self._code_root, self._action["path"], self.bokeh_folder)
         write_output(self._root, self._path("notebook"), content := self._as_bytes(), durable=True)
         return content, sha256(content).hexdigest()
 

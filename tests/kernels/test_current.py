@@ -155,7 +155,7 @@ VALUES = [
 async def test_values_that_json_lacks_are_converted_in_outputs_and_state(rig):
     await rig.apply()
     folder = AttemptFolder((await rig.start()).folder.path)
-    run = RunContext(folder)
+    run = RunContext(folder.path)
     given, expected = map(list, zip(*VALUES, strict=True))
     run.record("values", given)
     run.state["values"] = given

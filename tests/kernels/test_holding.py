@@ -106,6 +106,7 @@ async def test_a_continuation_ends_with_its_objects_finalised(rig, library_has_a
     (rig.root / "helper.py").write_text(f"{GOODBYE}kept = Goodbye('of-a-module')")
     first = f"{GOODBYE}import helper\nkept = Goodbye('of-a-cell')\n"
     first += "packed = gzip.open('cell.gz', 'wt'); packed.write('whole')\n"
+    first += "import colorsys; colorsys.kept = Goodbye('library')\n"
     if library_has_a_file:
         first += (
             "import colorsys; colorsys.log = gzip.open('log.gz', 'wt'); colorsys.log.write('whole')"
@@ -114,6 +115,7 @@ async def test_a_continuation_ends_with_its_objects_finalised(rig, library_has_a
     rig.notebook(first, "1")
     assert (await go_on(rig, failed))["status"] == "succeeded"
     assert {each.name[5:] for each in rig.root.glob("of-a-*")} == {"module", "cell", "traceback"}
+    assert (rig.root / "library").exists() == library_has_a_file  # Without, it ends sooner.
     packed = [gzip.decompress(each.read_bytes()) for each in rig.root.glob("*.gz")]
     assert packed == [b"whole"] * (1 + library_has_a_file)
 

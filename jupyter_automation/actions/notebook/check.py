@@ -1,51 +1,63 @@
 """Resolves a `notebook.run` action: the notebook as saved now, its kernel, and its inputs."""
 
-from ...exchange.messages import ActionJob, KernelJob, Resources
+from ...exchange.messages import KernelJob
 from ...exchange.outputs import RUNS
 from ...model.diagnostics import Diagnostic, error, errors_in, warning
 from ...model.errors import AutomationError, quoted
 from ...model.json_values import JsonObject
-from ...model.projects import size_in_bytes
 from ...model.records import NotebookInspection
+from ...projects.kernels import name_of
+from ..from_git import from_git
 from ..resolution import Request, Resolution, refused
 from ..workspace import Workspace
+from .environment import kernel_in
 from .fields import NotebookAction, NotebookTarget
 from .inputs import check_inputs
 from .job import NotebookJob
 from .kernels import find_kernel, kernel_for, language_of
 from .literals import LANGUAGES
 from .parameters import Signature, read_signature
+from .project import add_project, check_limits, check_variables
 from .source import Cell, Source, read_source
 
 INJECTED = "injected-parameters"
 
 
 def resolve(action: NotebookAction, request: Request, frozen: Source | None = None) -> Resolution:
+    return from_git(action.git, action.path, request, lambda at: _resolve(action, at, frozen))
+
+
+def _resolve(action: NotebookAction, request: Request, frozen: Source | None) -> Resolution:
     workspace, field = request.workspace, "path"
     try:
-        source = frozen or read_source(workspace, action.path)
-        field = "kernel"
-        name = action.kernel or source.kernel_name or kernel_for(workspace, source.language)
-        kernel = find_kernel(workspace, name, action.env, (workspace.root / action.path).parent)
+        source = frozen or read_source(request.code, action.path)
+        field = "environment" if action.environment else "kernel"
+        kernel = _kernel_of(action, request, source)
     except AutomationError as failure:
         return refused(failure.code, field, failure.message)
-    target = NotebookTarget(path=action.path, hash=source.hash, kernel=name)
+    target = NotebookTarget(path=action.path, hash=source.hash, kernel=name_of(kernel))
     injected, found = _inject(action, request.inputs, source, language_of(kernel))
     if action.path.startswith(f"{RUNS}/"):
         message = "This is the executed copy of a run, and may be deleted. Choose its original."
         found.append(warning("executed_copy", "automation.action.path", message))
-    environment = workspace.environment()
-    found += [
-        error(
-            "dependency_unavailable",
-            f"automation.action.secretInputs.{input_name}",
-            f"The server has no environment variable {variable}. Set it and restart the server.",
+    found += check_variables(action, workspace) + check_limits(action, kernel)
+    if errors_in(found):
+        return Resolution(found, target)
+    add_project(job := _job(action, source, kernel, injected), action, request)
+    own_files = [*filter(None, [action.env_file, action.environment])]
+    return Resolution(found, target, [job], paths=own_files, place=workspace.root / action.path)
+
+
+def _kernel_of(action: NotebookAction, request: Request, source: Source) -> KernelJob:
+    if action.environment:
+        spec = source.metadata.get("kernelspec")
+        language = str(spec.get("language", "")).lower() if isinstance(spec, dict) else None
+        return kernel_in(
+            request, action.environment, source.language or language or None, action.env
         )
-        for input_name, variable in action.secret_inputs.items()
-        if variable not in environment
-    ]
-    jobs: list[ActionJob] = [] if errors_in(found) else [_job(action, source, kernel, injected)]
-    return Resolution(found, target, jobs)
+    workspace, folder = request.workspace, (request.code.root / action.path).parent
+    name = action.kernel or source.kernel_name or kernel_for(workspace, source.language)
+    return find_kernel(workspace, name, action.env, folder)
 
 
 def inspect_notebook(path: str, workspace: Workspace) -> NotebookInspection:
@@ -130,7 +142,6 @@ def _job(
     }
     return {
         "type": "notebook.run",
-        "resources": _limits(action),
         "path": action.path,
         "notebook": {
             "nbformat": 4,
@@ -145,12 +156,3 @@ def _job(
         "formats": list(action.formats),
         "secret_variables": list(action.secret_inputs.values()),
     }
-
-
-def _limits(action: NotebookAction) -> Resources:
-    limits: Resources = {}
-    if action.resources and action.resources.memory:
-        limits["memory_bytes"] = size_in_bytes(action.resources.memory)
-    if action.resources and action.resources.cpus:
-        limits["cpus"] = action.resources.cpus
-    return limits

@@ -12,13 +12,21 @@ class ContinuedRun(NotebookRun):
     def __init__(
         self, job: Job, action: NotebookJob, folder: AttemptFolder, earlier: NotebookRun, start: int
     ) -> None:
-        super().__init__(job, action, folder)
+        super().__init__(job, action, folder, earlier.kernel_job)
         self.kernel, self._earlier = earlier.kernel, earlier
         cells = enumerate(action["positions"])
         later = (index for index, position in cells if position and position >= start)
         self.index = next(later, len(action["positions"]))
         self._has_begun = True  # So that it winds up even if no cell is left.
         self._facts["warnings"] = [*earlier.warnings_before_cell]
+        mended, self.git = self.git, earlier.git
+        if mended and self.git and mended["label"] != self.git["label"]:
+            self._facts["warnings"].append(
+                f"It continued with the cells of {mended['label']}, but its modules and its folder "
+                f"were still those of {self.git['label']}."
+            )
+        if job.get("resources", {}) != self.kernel.limits.resources:
+            self._facts["warnings"].append("The kernel kept the limits that it was started with.")
 
     async def _launch_kernel(self) -> None:
         self._note_processes()

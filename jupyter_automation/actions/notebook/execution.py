@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -12,15 +13,20 @@ import psutil
 
 from ...exchange import processes
 from ...exchange.folder import AttemptFolder
-from ...exchange.messages import Job, Processes, Result
+from ...exchange.messages import Job, KernelJob, Processes, Result
+from ...forking.commands import executable_of
+from ...projects.checkouts import written_since
+from ...projects.kernels import name_of
 from ...worker import endings, leftovers
 from ...worker.kernel import EXIT_SECONDS, Kernel, KernelGone, hooks_for
+from ...worker.limits import Limits
 from ...worker.live_output import LiveOutput
 from ...worker.modules import read_modules
 from ...worker.questions import QuestionWatch, unanswered
 from ...worker.redaction import Redactor
 from ...worker.running import Stopper, home_of, run_variables
 from ...worker.saving import Saver
+from ...worker.supply import supply_current
 from .job import NotebookJob
 
 if TYPE_CHECKING:
@@ -39,8 +45,12 @@ class NotebookRun:
     _live: LiveOutput
     warnings_before_cell: list[str]
 
-    def __init__(self, job: Job, action: NotebookJob, folder: AttemptFolder) -> None:
-        self._job, self._action, self._folder = job, action, folder
+    def __init__(
+        self, job: Job, action: NotebookJob, folder: AttemptFolder, kernel_job: KernelJob
+    ) -> None:
+        self._job, self._action, self._folder, self.kernel_job = job, action, folder, kernel_job
+        self.git = action.get("git")
+        self._began_at = time.time()
         self._home = home_of(job, folder)
         self.is_held = False  # Its kernel lives on after the failure.
         self._stopper, self._questions = Stopper(job, folder), QuestionWatch()
@@ -57,10 +67,14 @@ class NotebookRun:
             "peak_memory_bytes": 0,
             "snapshot": {
                 "cells": self._action["sources"],
-                "kernel": self._action["kernel"]["name"],
+                "kernel": name_of(kernel_job),
                 "packages": {},
             },
         }
+
+    @property
+    def _code_root(self) -> str:
+        return self.git["root"] if self.git else self._job["root"]
 
     async def execute(self) -> Result:
         with suppress(KernelGone):  # Tried again below.
@@ -68,7 +82,9 @@ class NotebookRun:
         self._load_notebook()  # While the kernel starts.
         try:
             ending = await self._watch(asyncio.create_task(self._run_to_the_end()))
-            self.is_held &= not self._is_stopping
+            if ending["status"] != "cancelled" and self.kernel.limits.was_passed:
+                ending = self.kernel.limits.ending(self._cell)
+            self.is_held &= not (self._is_stopping or self.kernel.limits.was_passed)
         finally:
             if not self.is_held:
                 await self.kernel.kill()
@@ -76,7 +92,11 @@ class NotebookRun:
             self._facts["snapshot"]["packages"] = self.kernel.packages_of_environment()
         if self._has_begun:
             self._facts["snapshot"].update(read_modules(self._home.modules_path))
+        self._note_memory(self.kernel.limits.peak_bytes)
         result: Result = {**self._facts, **ending, "logs": endings.plain(self.kernel.log)}
+        result |= self.kernel.limits.facts
+        if self.git and (written := written_since(self.git["home"], self._began_at)):
+            result["warnings"].append(leftovers.warning_of_files(written, self.git["label"]))
         result["warnings"] += [
             f"The output of cell {self._position(index)} was over the limit; its end was kept."
             for index in sorted(self.runner.cut_cells)
@@ -85,9 +105,12 @@ class NotebookRun:
         return self._saver.finish(result, self._stopper)
 
     async def _launch_kernel(self) -> None:
-        job, source = self._job, Path(self._job["root"], self._action["path"])
-        hooks = hooks_for(job, self._folder.modules_path)
-        self.kernel = Kernel(self._action["kernel"], job["kernel_fork"], hooks)
+        job, root = self._job, self._code_root
+        source = Path(root, self._action["path"])
+        hooks = hooks_for(job, root, self._folder.modules_path)
+        if executable_of(self.kernel_job) != sys.executable:
+            hooks += f"; {supply_current(self._folder)}"
+        self.kernel = Kernel(self.kernel_job, Limits(job, self._folder), job["kernel_fork"], hooks)
         variables = run_variables(job, self._folder) | {"JPY_SESSION_NAME": str(source)}
         await self.kernel.launch(source.parent, variables)
         self._note_processes()
@@ -108,7 +131,7 @@ class NotebookRun:
         notebook = from_dict(self._action["notebook"])
         redact = Redactor(self._action["secret_variables"])
         self.runner, self._live = CellRunner(notebook, redact), LiveOutput(self._folder, redact)
-        self._saver = Saver(self._job, self._action, notebook)
+        self._saver = Saver(self._job, self._action, notebook, self._code_root)
         self._begin_notebook()
 
     def _begin_notebook(self) -> None:
@@ -142,7 +165,7 @@ class NotebookRun:
             await self._connect()
             ending = await self._run_cells()
         except KernelGone as gone:
-            ending = self._death(gone)
+            ending = await self._death(gone)
         except Exception as error:  # The notebook is kept even so.
             ending = endings.worker_error(error)
         if ending["status"] == "failed" and self._stopper.reason():  # Which is what made it fail.
@@ -155,7 +178,7 @@ class NotebookRun:
                 await asyncio.wait_for(self._wind_up(), None if is_success else EXIT_SECONDS)
         except (KernelGone, TimeoutError) as gone:
             if is_success:
-                return self._death(gone)
+                return await self._death(gone)
         return (self._stopper.skipped() or self._with_state(ending)) if is_success else ending
 
     async def _keep_kernel(self) -> None:
@@ -165,9 +188,11 @@ class NotebookRun:
                 self._facts["snapshot"]["packages"] = report.get("packages", {})
                 self.is_held = True
 
-    def _death(self, gone: Exception) -> Result:
+    async def _death(self, gone: Exception) -> Result:
+        if await self.kernel.has_run_out_of_memory():
+            return self.kernel.limits.ending(self._cell)
         when = "" if self._has_begun else " before the first cell. See the logs"
-        message = f"the kernel {self._action['kernel']['name']} {gone}{when}"
+        message = f"the kernel {name_of(self.kernel_job)} {gone}{when}"
         return endings.failure("kernel_died", "KernelDied", message, self._cell)
 
     async def _run_cells(self) -> Result:
@@ -272,6 +297,8 @@ class NotebookRun:
         return ending
 
     def _reason_to_stop(self) -> Result | None:
+        if self.kernel.limits.was_passed:
+            return self.kernel.limits.ending(self._cell)
         if self._ending:
             if not self._stopper.reason():
                 return None
@@ -308,7 +335,7 @@ class NotebookRun:
         """Interrupt, terminate, then kill everything that the notebook started."""
         self._is_stopping = True
         family = processes.of_attempt(self._folder)  # Before the interrupt orphans any of them.
-        if self._has_begun:
+        if self._has_begun and not self.kernel.limits.was_passed:
             await self.kernel.interrupt()
             await asyncio.wait([running], timeout=INTERRUPT_SECONDS)
             self._was_terminated = True

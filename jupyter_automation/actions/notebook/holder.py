@@ -59,6 +59,7 @@ class Holder:
             "source": action["path"],
             "cell_id": cells[run.index].id,
             "ran": self._ran,
+            "is_from_git": "git" in action,
             "positions": {c.id: p for c, p in zip(cells, action["positions"], strict=True) if p},
         }
         memory_bytes = kernel.memory_bytes()
@@ -132,7 +133,7 @@ class Holder:
 
     def _refuse_another_run(self, job: Job) -> None:
         new, old = (cast(NotebookJob, each["action"]) for each in (job, self._job))
-        if new.get("kernel") != old["kernel"] or new["secret_variables"] != old["secret_variables"]:
+        if "kernel" not in new or _needs(new) != _needs(old):
             raise SourceConflict("It now asks for another kernel, env or secret. Retry it.")
         if job.get("inputs") != self._job.get("inputs"):
             raise SourceConflict("Its inputs are no longer those in the kernel. Retry it.")
@@ -152,3 +153,11 @@ class Holder:
             processes.kill(processes.of_attempt(self._home))
             with suppress(OSError):
                 Path(self._job["root"], output_dir(self._job)).rmdir()  # If it is empty.
+
+
+def _needs(action: NotebookJob) -> list[object]:
+    """Less what only names its checkout, which moves when the cell is mended in git."""
+    kernel = dict(action["kernel"]) | {"cpus": None}
+    if build := action["kernel"].get("build"):
+        kernel["build"] = build["content"]
+    return [kernel | {"folder": None}, action["secret_variables"], "git" in action]

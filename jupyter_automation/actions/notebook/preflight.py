@@ -8,6 +8,8 @@ from typing import cast
 
 from ...forking.commands import environment_of, python_of
 from ...model.diagnostics import Diagnostic, warning
+from ...projects.kernels import is_unbuilt, name_of, ready
+from ...projects.programs import ProjectFault
 from ..resolution import Resolution
 from ..workspace import Workspace
 from .job import NotebookJob
@@ -17,6 +19,7 @@ _PATH = "automation.action.path"
 _REMEDIES = {
     "syntax_error": "cell {cell} has a syntax error: {what}. Correct it.",
     "asks_for_input": "cell {cell} calls {what}(), which nobody will answer. Use a parameter.",
+    "no_ipykernel": "{kernel} lacks ipykernel, so no run can start. Install it there.",
     "missing_import": "cell {cell} imports {what}, which the kernel {kernel} lacks. Install it.",
 }
 
@@ -41,11 +44,17 @@ def _preflight(job: NotebookJob, workspace: Workspace, may_execute: bool) -> lis
     if language_of(kernel) != "python":
         return []
     # A kernel's environment can run code, so it is entered only for those who may execute.
-    python = python_of(kernel) if may_execute else None
-    environment = workspace.environment()
-    folder = str((workspace.root / job["path"]).parent) if python else None
+    environment, python = workspace.environment(), None
+    try:
+        if may_execute and not is_unbuilt(kernel):
+            python = python_of(kernel := ready(kernel, environment)[0])
+    except ProjectFault as fault:
+        return [warning("preflight_failed", _PATH, str(fault))]
+    root = job["git"]["root"] if "git" in job else workspace.root
+    folder = str(Path(root, job["path"]).parent) if python else None
     request = {
         "folder": folder,
+        "needs_ipykernel": bool(python and "prefix" in kernel),
         "cells": [
             [position, cell["source"]]
             for position, cell in zip(job["positions"], job["notebook"]["cells"], strict=True)
@@ -65,9 +74,9 @@ def _preflight(job: NotebookJob, workspace: Workspace, may_execute: bool) -> lis
         )
         findings = json.loads(probe.stdout.splitlines()[-1])
     except (OSError, subprocess.SubprocessError, ValueError, IndexError):
-        message = f"The kernel {kernel['name']} could not check the notebook. Try starting it."
+        message = f"The kernel {name_of(kernel)} could not check the notebook. Try starting it."
         return [warning("preflight_failed", _PATH, message)]
     return [
-        warning(code, _PATH, _REMEDIES[code].format(cell=cell, what=what, kernel=kernel["name"]))
+        warning(code, _PATH, _REMEDIES[code].format(cell=cell, what=what, kernel=name_of(kernel)))
         for code, cell, what in findings
     ]

@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 
 _CHANGES_WHAT_IMPORTS = re.compile(r"sys\.path|addsitedir|chdir|%cd|(pip|conda|mamba)\b.*\binstall")
+_SUPPLIED = "jupyter_automation"  # A run is given its `current()`.
 _MAYBE_NOT_REACHED = (ast.Try, ast.If, ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 
@@ -40,9 +41,11 @@ def reached(node: ast.AST) -> Iterator[ast.AST]:
 def imported(tree: ast.Module) -> Iterator[str]:
     for node in reached(tree):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".")[0] for alias in node.names)
+            yield from (a.name.split(".")[0] for a in node.names if a.name != _SUPPLIED)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.split(".")[0]
+            names = {alias.name for alias in node.names}
+            if node.module != _SUPPLIED or names - {"current", "RunContext"}:
+                yield node.module.split(".")[0]
 
 
 def prompts(tree: ast.Module) -> set[str]:
@@ -56,6 +59,8 @@ def main() -> None:
     warnings.simplefilter("ignore")
     request = json.load(sys.stdin)
     findings, imports = [], {}
+    if request["needs_ipykernel"] and find_spec("ipykernel") is None:
+        findings.append(["no_ipykernel", None, None])
     checks_imports = request["folder"] is not None
     for position, source in request["cells"]:
         try:

@@ -175,6 +175,8 @@ def _remedy_for_missing(workspace: Workspace, path: str) -> str:
 def _read_bytes(workspace: Workspace, path: str, is_paired: bool) -> bytes:
     file = workspace.locate(path)
     try:
+        if workspace.commit and not file.is_file():
+            raise _unavailable(workspace.uncommitted(path))
         if not file.is_file():
             remedy = _remedy_for_missing(workspace, path)
             raise _unavailable(f"There is no notebook {quoted(path)} in the workspace. {remedy}")

@@ -61,7 +61,7 @@ def resolve(action: Conversing, request: Request, frozen: Prompt | None = None) 
             "snapshot": {"settings": {"model": action.model}, "texts": {"prompt": prompt.text}},
         },
     }
-    return Resolution(found, target, [job])
+    return Resolution(found, target, [job], place=workspace.root / prompt.path)
 
 
 def usable_prompt(workspace: Workspace, source: Prompt | str) -> Prompt:

@@ -12,6 +12,7 @@ from ...exchange.folder import AttemptFolder
 from ...exchange.messages import Job, KernelJob
 from ...worker.cells import CellRunner
 from ...worker.kernel import EXIT_SECONDS, Kernel, KernelGone
+from ...worker.limits import Limits
 from ...worker.redaction import Redactor
 from ...worker.running import run_variables
 from .file_tools import PAGE_CHARACTERS, outputs_as_text
@@ -19,7 +20,7 @@ from .file_tools import PAGE_CHARACTERS, outputs_as_text
 
 class Python:
     def __init__(self, job: Job, kernel: KernelJob, folder: AttemptFolder) -> None:
-        self._job, self._kernel_job = job, kernel
+        self._job, self._kernel_job, self._folder = job, kernel, folder
         secrets = job["action"]["secret_variables"]
         self._variables = run_variables(job, folder) | dict.fromkeys(secrets, "")
         self._runner = CellRunner(v4.new_notebook(), Redactor(secrets))
@@ -56,7 +57,8 @@ class Python:
 
     async def _start(self) -> None:
         if self._kernel is None:
-            kernel = self._kernel = Kernel(self._kernel_job, None)  # A fork would hold the secrets.
+            # Cold, since a fork would hold the secrets.
+            kernel = self._kernel = Kernel(self._kernel_job, Limits(self._job, self._folder), None)
             await kernel.launch(Path(self._job["root"]), self._variables)
             await kernel.wait_until_ready()
             self._runner.km, self._runner.kc = kernel.manager, kernel.client

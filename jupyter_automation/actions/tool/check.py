@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from ...model.diagnostics import Diagnostic, error, errors_in
 from ...model.errors import AutomationError, quoted, suggestion
@@ -67,7 +68,7 @@ def resolve(action: ToolAction, request: Request) -> Resolution:
         "timeout_seconds": min(tool.timeout_seconds, action.timeout_seconds or sys.maxsize),
         "secret_variables": [],
     }
-    return Resolution(found, target, [job])
+    return Resolution(found, target, [job], place=Path(action.cwd))
 
 
 def _pieces(word: str, action: str, inputs: JsonObject) -> list[str | None]:

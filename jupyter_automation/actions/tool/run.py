@@ -20,6 +20,7 @@ from ...exchange.messages import Job, Result
 from ...exchange.outputs import write_output
 from ...exchange.values import MAX_DEPTH, depth
 from ...worker import endings
+from ...worker.limits import Limits
 from ...worker.running import Stopper, run_variables
 from .job import ToolJob
 
@@ -51,7 +52,7 @@ class _Tail:
 class ToolRun:
     def __init__(self, job: Job, tool: ToolJob, folder: AttemptFolder) -> None:
         self._job, self._tool, self._folder = job, tool, folder
-        self._stopper = Stopper(job, folder)
+        self._stopper, self._limits = Stopper(job, folder), Limits(job, folder)
         self._speaks_json = tool["protocol"] == "json"
 
     def execute(self) -> Result:
@@ -61,12 +62,15 @@ class ToolRun:
             process = self._start()
         except OSError as error:
             return endings.failure("tool_error", "ToolError", f"it could not be started: {error}")
+        self._limits.hold(process.pid)
         assert process.stdout
         output = _Tail(process.stdout)
         log = _Tail(process.stderr) if process.stderr else output
         stopped = self._wait(process, output)
         left_behind = self._end(process, is_running=process.returncode is None)
         result = self._stopper.skipped() or self._ending(stopped, process.returncode, output)
+        self._limits.release()
+        result |= self._limits.facts
         result["warnings"] = [
             *[f"The tool left {left_behind} processes behind, which were ended."]
             * bool(left_behind),
@@ -142,6 +146,9 @@ class ToolRun:
             if stopped["status"] == "cancelled" or self._tool["side_effects"] == "read":
                 return stopped
             return self._in_doubt(stopped["error"]["message"].partition(". ")[0].lower())
+        was_killed = self._limits.was_passed or status == -getattr(signal, "SIGKILL", 9)
+        if was_killed and (why := self._limits.why_killed()):
+            return self._in_doubt(f"it {why}") | {"reason": "out_of_memory"}
         if status < 0:
             return self._in_doubt(f"it was killed by signal {-status}")
         if not self._speaks_json:

@@ -25,7 +25,9 @@ def freeze_workflow(
     for index, step in enumerate(workflow.steps):
         place = f"workflow.steps.{index}.{step.kind}"
         try:
-            if step.notebook:
+            if step.notebook and step.git:  # Each attempt reads it from its ref.
+                path_from_root(folder, step.notebook)
+            elif step.notebook:
                 source = read_source(workspace, path_from_root(folder, step.notebook))
                 files[step.notebook] = vars(source) | {"hash": _meaning_hash(source)}
             elif step.prompt:

@@ -15,6 +15,8 @@ from ...exchange.messages import ForkAddress, Job, KernelJob
 from ...forking.commands import LAUNCHER, PYTHON_HOOKS, environment_of, python_of
 from ...forking.forked import ForkedProcess, keep_warm
 from ...forking.pool import ForkPool, Program
+from ...projects.kernels import is_unbuilt, ready
+from ...projects.programs import ProjectFault
 from ...store.attempts import AttemptRow
 from ..runs import cleanup
 from .base import Executor, JobState
@@ -48,12 +50,16 @@ class LocalExecutor(Executor):
     def __init__(self, environment: Callable[[], Mapping[str, str]], pool: ForkPool | None) -> None:
         self._environment, self._pool = environment, pool
         self._workers: dict[str | None, asyncio.Task[None]] = {}  # By claim.
+        self._unbuilt: dict[str, KernelJob] = {}  # To warm up as soon as they are built.
 
     async def submit(self, attempt: AttemptRow, on_exit: Callable[[], None]) -> None:
         worker = self._workers[attempt.claim] = asyncio.create_task(self._run(attempt.folder))
         worker.add_done_callback(lambda _: on_exit())
 
     async def poll(self, attempts: list[AttemptRow]) -> list[JobState]:
+        for home, kernel in [*self._unbuilt.items()]:
+            if not is_unbuilt(kernel):
+                asyncio.get_running_loop().run_in_executor(None, self.warm, self._unbuilt.pop(home))
         held = {each.claim for each in attempts}
         self._workers = {c: w for c, w in self._workers.items() if c in held or not w.done()}
         workers = (self._workers.get(each.claim) for each in attempts)
@@ -74,6 +80,8 @@ class LocalExecutor(Executor):
     def prepared(self, job: Job) -> Job:
         if kernel := job["action"].get("fast_kernel"):
             job["kernel_fork"] = self._kernel_fork(kernel)
+            if is_unbuilt(kernel):
+                self._unbuilt[kernel["build"]["home"]] = kernel
         return job
 
     def warm(self, kernel: KernelJob) -> None:
@@ -122,9 +130,12 @@ class LocalExecutor(Executor):
         return self._pool.address(_PYTHON, self._environment(), _WORKER) if self._pool else None
 
     def _kernel_fork(self, kernel: KernelJob) -> ForkAddress | None:
-        if self._pool is None or "folder" in kernel or (python := python_of(kernel)) is None:
-            return None
-        return self._pool.address(python, environment_of(kernel, self._environment()), KERNEL)
+        with suppress(ProjectFault):  # It is not built yet, or else its worker will say.
+            if self._pool and "folder" not in kernel:
+                kernel = ready(kernel, around := self._environment())[0]
+                if python := python_of(kernel):
+                    return self._pool.address(python, environment_of(kernel, around), KERNEL)
+        return None
 
 
 async def _hand_over(folder: AttemptFolder, hold: HoldFolder) -> None:

@@ -1,5 +1,6 @@
 """What a dead worker leaves behind: processes, scratch files, and part of a notebook."""
 
+import os
 import shutil
 from contextlib import suppress
 from hashlib import sha256
@@ -7,9 +8,12 @@ from pathlib import Path
 
 from ...exchange import processes
 from ...exchange.folder import AttemptFolder
-from ...exchange.messages import Result
+from ...exchange.messages import ActionJob, Result
 from ...exchange.outputs import SUFFIXES, publish_latest
 from ...exchange.saved_files import add_saved_files
+from ...projects.kernels import secrets_among, variables_of
+from ...projects.programs import ProjectFault
+from ...worker.redaction import Redactor
 
 
 def is_in_flight(folder: AttemptFolder) -> bool:
@@ -36,6 +40,8 @@ def salvage(folder: AttemptFolder) -> Result:
     if usage := folder.usage():
         found["usage"] = usage
     if job := folder.job():
+        redact = _redactor(job["action"])  # Its worker would have.
+        found |= {"outputs": redact(found["outputs"]), "logs": redact(found.get("logs", ""))}
         found |= job["action"].get("known", {})
         root, path = Path(job["root"]), job["output_stem"] + SUFFIXES["notebook"]
         with suppress(OSError):
@@ -45,3 +51,11 @@ def salvage(folder: AttemptFolder) -> Result:
                 publish_latest(job, {"notebook": content})
         add_saved_files(job, found)
     return found
+
+
+def _redactor(action: ActionJob) -> Redactor:
+    variables = {}
+    with suppress(ProjectFault):
+        if kernel := action.get("fast_kernel"):
+            variables = variables_of(kernel, os.environ)
+    return Redactor(action["secret_variables"], secrets_among(variables, action))

@@ -6,6 +6,7 @@ from typing import Any, get_args
 from ...model.comparison import Aspect, Difference, Differences, StepPair, Unknown
 from ...model.json_values import compact
 from ...model.records import FAILURES, Change
+from .commits import commit_difference, commit_notes
 from .differences import OF_ANY_RUN, OF_NOTEBOOKS, Finding, cell_times, listed, names_in_target
 from .facts import Facts
 
@@ -32,6 +33,10 @@ def compare(before: Facts, after: Facts, aspects: Collection[Aspect] = ASPECTS) 
     ]
     if before.steps and after.steps:
         found.append(("target", None, Finding([*_new_or_gone(before, after)])))
+    commit = commit_difference(before, after)
+    for step, pair in ran.items():  # A step may have a ref of its own.
+        if (own := commit_difference(*pair)) and own != commit:
+            found.append(("target", step, Finding([own])))
     left_out = _left_out(before, after, steps, ran, aspects)
     unknown = _unknown(found)
     lists = {a: _merged(found, a) for a in ASPECTS if any(a == each[0] for each in found)}
@@ -39,6 +44,7 @@ def compare(before: Facts, after: Facts, aspects: Collection[Aspect] = ASPECTS) 
     same = [aspect for aspect in ASPECTS if lists.get(aspect) == [] and aspect not in in_doubt]
     notes = [
         *_same_in_words(same, [now for _, now in ran.values()], bool(left_out)),
+        *commit_notes(before, after),
         *_unknown_in_words(unknown, lists),
         *dict.fromkeys(_left_out_in_words(each) for each in left_out),
         *(
@@ -55,6 +61,7 @@ def compare(before: Facts, after: Facts, aspects: Collection[Aspect] = ASPECTS) 
     }
     return Differences(
         **known,
+        commit=commit,
         unknown=[*unknown, *left_out],
         notes=notes,
         cell_times=[time for step, pair in pairs.items() for time in cell_times(*pair, step)],
@@ -64,14 +71,18 @@ def compare(before: Facts, after: Facts, aspects: Collection[Aspect] = ASPECTS) 
 
 
 def as_changes(found: Differences) -> list[Change]:
-    """For a failure's detail. A module is a `package` with a path, since old clients read this."""
+    """For a failure's detail. Old clients read this, so it has no new kinds.
+
+    A module is a `package` with a path, and a commit is a `release`.
+    """
+    lists = vars(found) | {"commit": found.commit and [found.commit]}
     changes = [
         Change.model_validate(
             vars(each)
             | {"kind": _kind(aspect, each), "path": each.name if aspect == "modules" else None}
         )
-        for aspect in ("target", "cells", "modules", "inputs", "packages")
-        for each in getattr(found, aspect) or ()
+        for aspect in ("commit", "target", "cells", "modules", "inputs", "packages")
+        for each in lists[aspect] or ()
     ]
     # Edits come first, as the likeliest cause.
     changes.sort(key=lambda each: not each.path and each.kind in ("kernel", "input", "package"))

@@ -65,7 +65,7 @@ def _target(before: Facts, after: Facts) -> Finding:
         {
             _NAMES_IN_TARGET.get(k, k): v
             for k, v in side.target.items()
-            if k != "hash" and v not in (None, "")
+            if k not in ("hash", "commit", "dirty") and v not in (None, "")
         }
         for side in (before, after)
     )

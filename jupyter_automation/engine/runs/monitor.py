@@ -165,7 +165,8 @@ class Monitor:
             return
         left_ms = row.time_left_ms
         if left_ms is None and (job := await asyncio.to_thread(row.folder.job)):
-            left_ms = job["timeout_seconds"] * 1000 + OVERDUE_GRACE_MS
+            seconds = job["timeout_seconds"] + job["action"].get("preparing_seconds", 0)
+            left_ms = seconds * 1000 + OVERDUE_GRACE_MS
         async with self._context.store.write() as tx:
             if await attempts.get(tx, row.attempt_id) == row:
                 # After a longer gap the machine may have slept, and the run with it.
@@ -274,7 +275,7 @@ class Monitor:
         if (job := await asyncio.to_thread(row.folder.job)) is None:
             return result
         if begun := row.folder.read("begun"):
-            result["waited_ms"] = begun["waited_ms"]
+            result["waited_ms"] = result.get("waited_ms", 0) + begun["waited_ms"]
         if ending := cluster_endings.noted(row.folder):
             await self._force(row)  # It may be in the queue again.
             if ending["status"] == "cancelled" and row.cancel_requested_ms is not None:

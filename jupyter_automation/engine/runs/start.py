@@ -8,6 +8,7 @@ from ...actions.resolution import Resolution
 from ...exchange.messages import Result
 from ...model.diagnostics import errors_in
 from ...model.fields import DEFAULT_TIMEOUT_SECONDS
+from ...model.json_values import compact
 from ...store import attempts, automations, occurrences
 from ...store.attempts import AttemptRow
 from ...store.automations import AutomationRow
@@ -48,11 +49,11 @@ async def claim(context: Context, queued: OccurrenceRow) -> AttemptRow | None:
         earlier_ms,
         queued.read_continuing().get("inputs"),
     )
-    resolution = await targets.resolve_stored(context, row, given)
+    resolution = await targets.resolve_stored(context, row, given, "start")
     if resolution.problem:
         if (await targets.resolve_stored(context, row)).problem:
             await asyncio.sleep(targets.SECOND_LOOK_SECONDS)
-        resolution = await targets.resolve_stored(context, row, given)
+        resolution = await targets.resolve_stored(context, row, given, "start")
     if resolution.problem:
         await _turn_away(context, row, queued, resolution)
         return None
@@ -71,6 +72,10 @@ async def claim(context: Context, queued: OccurrenceRow) -> AttemptRow | None:
             move(queued, "running", "Running")
             metrics.started(tx, queued)
             await occurrences.save(tx, queued)
+            if resolution.steps and resolution.checkouts:  # So that all of its steps agree.
+                attempt.report = compact(
+                    attempt.read_report() | {"checkouts": resolution.checkouts}
+                )
             await mark_running(tx, context, attempt, folder, target, inputs)
             if frozen := resolution.steps:
                 await progress.begin(tx, context.settings, queued, rule, frozen, inputs)

@@ -12,6 +12,7 @@ from ...model.json_values import JsonObject, compact
 from ...model.manifests import Step
 from ...model.records import UNFINISHED
 from ...model.releases import Frozen
+from ...projects.checkouts import Checkout
 from ...store import attempts, automations, releases, steps
 from ...store.attempts import AttemptRow
 from ...store.occurrences import OccurrenceRow
@@ -21,6 +22,7 @@ from ...timing.slots import local_time
 
 OPEN = ("waiting", *UNFINISHED)
 _NO_PART_OF_A_RESULT = {"needs", "timeout_seconds", "condition", "run_if", "max_parallel", "retry"}
+_NO_PART_OF_A_RESULT |= {"resources"}
 
 
 @dataclass
@@ -72,8 +74,15 @@ class Plan:
             "steps": {each.step_id: _as_named(each) for each in self.before(step)},
         }
 
+    def checkout(self, step: Step) -> Checkout | None:
+        chosen = self.occurrence.current.read_report().get("checkouts", {})
+        return Checkout(*own) if (own := chosen.get(step.id if step.git else "")) else None
+
     def fingerprint(self, step: Step, given: Any) -> str:
-        content = self.frozen.files[step.file]["hash"] if step.file else None
+        if step.git:
+            content = checkout.commit if (checkout := self.checkout(step)) else None
+        else:
+            content = self.frozen.files[step.file]["hash"] if step.file else None
         spec = step.model_dump(exclude_defaults=True, exclude=_NO_PART_OF_A_RESULT | {"for_each"})
         return sha256(compact([spec, content, given], sort_keys=True).encode()).hexdigest()
 

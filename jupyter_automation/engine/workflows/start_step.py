@@ -88,8 +88,9 @@ async def claim(context: Context, queued: AttemptRow) -> AttemptRow | None:
         if problem := targets.unknown_executor(context, queued.executor):
             raise AutomationError("dependency_unavailable", problem)
         inputs = now.inputs()
-        request = Request(context.workspace, catalog, inputs)
-        found = await asyncio.to_thread(resolve_step, now.plan.frozen, step, request)
+        plan, checkout = now.plan, now.plan.checkout(step)
+        request = Request(context.workspace, catalog, inputs, occasion="start", checkout=checkout)
+        found = await asyncio.to_thread(resolve_step, plan.frozen, step, request, plan.rule.action)
         if faults := errors_in(found.diagnostics):
             raise AutomationError(faults[0].code, faults[0].message)
     except AutomationError as failure:

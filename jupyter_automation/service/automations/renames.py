@@ -95,6 +95,8 @@ def _followed(rule: JsonObject, rename: _Rename) -> JsonObject:
     if path := holder.get("path"):
         holder["path"] = rename.in_workspace(path)
         folders = str((rename.root / path).parent), str((rename.root / holder["path"]).parent)
+    for field in action.keys() & {"environment", "envFile"}:
+        action[field] = rename.in_workspace(action[field])
     for section in action.keys() & {"inputs", "env"}:
         action[section] = rename.in_value(rule["action"][section], folders)
     if pattern := trigger.get("glob"):

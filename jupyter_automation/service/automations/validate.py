@@ -1,4 +1,4 @@
-"""`validate`, `preview` and `inspect_notebook`: they change nothing."""
+"""`validate` and `preview`: they change nothing."""
 
 import asyncio
 import os
@@ -11,7 +11,6 @@ from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 
-from ...actions.notebook.check import inspect_notebook as inspect
 from ...actions.notebook.preflight import foresee
 from ...actions.resolution import Resolution, refused
 from ...actions.tool.fields import ToolAction
@@ -262,14 +261,3 @@ async def preview(call: Call, request: params.Preview) -> records.Preview:
         resolved_inputs=given.inputs(rule, anchor_ms, last_success_ms),
         matches=matches,
     )
-
-
-async def inspect_notebook(
-    call: Call, request: params.InspectNotebook
-) -> records.NotebookInspection:
-    await call.require("read", "contents")
-    try:
-        return await asyncio.to_thread(inspect, request.path, call.context.workspace)
-    except AutomationError as failure:
-        code = "invalid_request" if failure.code == "invalid_definition" else failure.code
-        raise AutomationError(code, f"path: {failure.message}") from None

@@ -49,6 +49,10 @@ class _Found(NamedTuple):
     def is_published(self) -> bool:
         return not self.automation.rule.action.paths(self.automation.key)
 
+    @property
+    def runs_saved_file(self) -> bool:
+        return not (self.is_published or self.kernel.get("is_from_git"))
+
 
 async def _find_hold(tx: Transaction, request: wire.OfHold) -> tuple[OccurrenceRow, HoldRow]:
     occurrence = await find_occurrence(tx, request.key, request.occurrence_id)
@@ -129,13 +133,19 @@ def _save_edits(workspace: Workspace, found: _Found, request: wire.SaveEdits) ->
     files, path, bases = found.hold.files, found.source, found.hold.files.read("bases") or {}
     copy = workspace.root / found.hold.path
     made, left_out = mending.edits_in(copy, bases, found.kernel["positions"])
+    if made and found.kernel.get("is_from_git"):
+        raise AutomationError(
+            "source_conflict",
+            "This runs a git ref, which no edit here changes. Commit the fix to that ref, "
+            "push it if you fetch, and continue without the working copy's edits.",
+        )
     if made and found.is_published:
         raise AutomationError(
             "source_conflict",
             "This step runs a published version, which no edit changes. "
             "Mend the variables by hand and continue, or publish a new version and retry.",
         )
-    cells = [] if found.is_published else read_source(workspace, path).cells
+    cells = read_source(workspace, path).cells if found.runs_saved_file else []
     edits = mending.placed(made, [cell["source"] for cell in cells], path)
     plan_hash = checked_hash([path, edits], request.expected_plan_hash, "A notebook")
     if not request.dry_run:
@@ -180,7 +190,7 @@ async def _queue(call: Call, request: wire.ContinueOccurrence) -> records.OneOcc
     async with call.context.store.read() as tx:
         found = await check(tx)
     await check_target(call, found.automation)
-    if not found.is_published:
+    if found.runs_saved_file:
         await asyncio.to_thread(_check_source, call.context.workspace, found, request.from_cell)
     await _refuse_if_busy(found.occurrence.held)
     await refuse_if_in_flight(call, request.key, request.occurrence_id)

@@ -52,7 +52,10 @@ async def get_source(call: Call, request: results.GetSource) -> results.RunSourc
         # A whole workflow has no cells of its own.
         is_whole = step_ids and not request.step
         cells, failing = ([], None) if is_whole else output.cells_of(workspace, executed)
-        warnings = (_unpublished(workspace, *each) for each in used)
+        warnings = [_unpublished(workspace, *each) for each in used]
+        if git := getattr(row.readable_rule and row.rule.action, "git", None):
+            how = "committed and pushed" if git.fetch else "committed"
+            warnings.append(f"It runs the git ref {git.ref}, so an edit counts once it is {how}.")
         return results.RunSource(
             path=path,
             cells=cells,

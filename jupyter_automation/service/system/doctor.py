@@ -26,6 +26,7 @@ from ...model.records import Finding
 from ...store import automations, occurrences, outbox
 from ...timing.faults import doubts
 from ...timing.slots import DAY_MS
+from ...worker import cgroups
 from ..request import Call
 from .channels import REMOVED, describe, list_channels, some_of
 from .status import UPGRADED, status
@@ -50,7 +51,9 @@ async def doctor(call: Call, request: params.NoParams) -> records.Checkup:
     except AutomationError:  # The store has its finding already.
         listed = await asyncio.to_thread(describe, Channels(context.settings, {}), {}, [])
     channels = _channels(context, listed)
-    findings += await asyncio.to_thread(lambda: [*kernels, *channels, *_disk(context)])
+    findings += await asyncio.to_thread(
+        lambda: [*kernels, _memory_limits(), *channels, *_disk(context)]
+    )
     for executor in context.executors.values():
         findings += await _executor(context, executor, await call.may_execute())
     return records.Checkup(healthy=all(f.level != "error" for f in findings), findings=findings)
@@ -172,6 +175,11 @@ def _kernels(workspace: Workspace, *, may_execute: bool) -> Iterator[Finding]:
             yield _finding("kernels", "warning", message, "Install ipykernel in its environment.")
         else:
             yield _finding("kernels", "ok", f"The kernel {name} is installed.")
+
+
+def _memory_limits() -> Finding:
+    way = "a cgroup" if cgroups.delegated() else "watching, so a run can overshoot for a moment"
+    return _finding("server", "ok", f"On this host, resources.memory is held by {way}.")
 
 
 def _channels(context: Context, listed: ChannelList) -> Iterator[Finding]:

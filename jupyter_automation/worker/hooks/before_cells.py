@@ -5,6 +5,7 @@ It runs in the kernel's interpreter, which may be older than ours and lack this 
 
 from __future__ import annotations
 
+import importlib.util
 import io
 import logging
 import signal
@@ -25,6 +26,13 @@ def add_hooks(shell: Any, is_strict: bool) -> None:
     _hook_errors(shell, note)
     _hook_background(note)
     _hook_exits(shell, note)
+
+
+def offer_current(archive: str) -> None:
+    """Only if no version is installed, and behind any that may yet be."""
+    found = importlib.util.find_spec("jupyter_automation")
+    if found is None or found.origin is None:  # A mere folder of that name is none.
+        sys.path.append(archive)
 
 
 def _hook_commands(note: Callable[..., None], is_strict: bool) -> None:

@@ -1,0 +1,1 @@
+"""What a run takes from its project: a commit, an environment and its variables."""

@@ -1,0 +1,54 @@
+"""Runs git, uv and activation scripts so that none can ask a question or outlast its time."""
+
+import os
+import re
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+
+class ProjectFault(Exception):
+    """Holds the cause and the remedy."""
+
+
+def run(
+    command: Sequence[str], folder: Path, env: Mapping[str, str], seconds: float
+) -> "subprocess.CompletedProcess[str]":
+    """In a session of its own it has no terminal, where ssh would ask for a passphrase."""
+    try:
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+    except OSError as error:
+        why = f"{command[0]} cannot be started: {error.strerror}"
+        return subprocess.CompletedProcess(command, 127, "", why)
+    try:
+        output, errors = process.communicate(timeout=seconds)
+    except subprocess.TimeoutExpired:
+        end(process)
+        output, errors = b"", f"it did not finish in {seconds:g} s".encode()
+    text = errors.decode(errors="replace")
+    return subprocess.CompletedProcess(command, process.returncode, os.fsdecode(output), text)
+
+
+def end(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError, AttributeError):  # Windows has no groups.
+        os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()
+
+
+def without_logins(text: str) -> str:
+    return re.sub(r"(?<=://)[^\s/]{1,500}@", "[secret]@", text)
+
+
+def in_one_line(said: str) -> str:
+    return " ".join(without_logins(said).split())[:1000].rstrip(".") or "it gave no reason"
