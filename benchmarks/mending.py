@@ -10,7 +10,7 @@ from tests.support.manifests import following, step, write_workflow
 from .audit import HELD_NOTEBOOK, HELD_WORKFLOW, HOLDING, Mended
 
 if TYPE_CHECKING:
-    from .chaos import Chaos
+    from .chaos_workload import Workload
 
 _LOG = """
 from jupyter_automation import current
@@ -28,7 +28,7 @@ _REFUSALS = ("not_found", "already_running", "invocation_in_flight")
 
 
 class Mender:
-    def __init__(self, chaos: "Chaos") -> None:
+    def __init__(self, chaos: "Workload") -> None:
         self._chaos, self._random, self.done = chaos, chaos.random, Mended()
         self._turns: list = []
 

@@ -1,4 +1,4 @@
-"""A real Dask cluster on loopback: a scheduler and workers, each a process of its own."""
+"""A real Dask cluster, by default on loopback: a scheduler and workers, each a process."""
 
 import os
 import subprocess
@@ -7,10 +7,11 @@ import sys
 from .server import free_port
 
 _SCHEDULER = """
-import asyncio, sys
+import asyncio, os, sys
 from distributed import Scheduler
 async def main():
-    options = dict(host="127.0.0.1", dashboard=False, dashboard_address="127.0.0.1:0")
+    options = dict(dashboard=False, dashboard_address="127.0.0.1:0")
+    options["host"] = os.environ["DASK_TEST_HOST"]
     async with Scheduler(port=int(sys.argv[1]), **options) as scheduler:
         await scheduler.finished()
 asyncio.run(main())
@@ -20,7 +21,8 @@ import asyncio, functools, os, sys
 from distributed import Worker
 Worker.close = functools.partialmethod(Worker.close, timeout=1)  # Not 30 s for its tasks.
 async def main():
-    options = dict(host="127.0.0.1", dashboard_address="127.0.0.1:0", memory_limit=0, nthreads=2)
+    options = dict(dashboard_address="127.0.0.1:0", memory_limit=0, nthreads=2)
+    options["host"] = os.environ["DASK_TEST_HOST"]
     async with Worker(sys.argv[1], name=str(os.getpid()), **options) as worker:
         await worker.finished()
     os._exit(0)  # As a nanny would see to.
@@ -31,17 +33,19 @@ LOG_HOST = "import os; open('hosts.log', 'a').write(os.environ['DASK_TEST_WORKER
 
 
 class Cluster:
-    def __init__(self, home):
-        self.home, self._port = home, free_port()
-        self.address = f"tcp://127.0.0.1:{self._port}"
+    def __init__(self, home, host="127.0.0.1"):
+        self.home, self._host, self._port = home, host, free_port()
+        self.address = f"tcp://{host}:{self._port}"
         self.scheduler, self.workers = None, {}
 
     def start_scheduler(self):
-        self.scheduler = self._launch(_SCHEDULER, str(self._port))
+        self.scheduler = self._launch(_SCHEDULER, str(self._port), DASK_TEST_HOST=self._host)
 
-    def add_worker(self, prelude=""):
+    def add_worker(self, prelude="", host="127.0.0.1"):
         mark = str(len(self.workers))
-        self.workers[mark] = self._launch(prelude + _WORKER, self.address, DASK_TEST_WORKER=mark)
+        env = {"DASK_TEST_WORKER": mark, "DASK_TEST_HOST": host}
+        self.workers[mark] = self._launch(prelude + _WORKER, self.address, **env)
+        return self.workers[mark]
 
     def have_workers(self, count):
         if self.scheduler is None or self.scheduler.poll() is not None:
