@@ -12,8 +12,8 @@ from ..exchange.folder import AttemptFolder
 from ..exchange.messages import ENV_PREFIX
 
 _MODULE = "jupyter_automation.worker.remote"
-# A cluster that was started from a hub's server has inherited these.
-_NOT_FOR_RUNS = (ENV_PREFIX, "JUPYTERHUB_API_TOKEN", "JPY_API_TOKEN")
+# A cluster that was started from a hub's server, or by a gateway, has inherited these.
+_NOT_FOR_RUNS = (ENV_PREFIX, "JUPYTERHUB_API_TOKEN", "JPY_API_TOKEN", "DASK_GATEWAY_API_TOKEN")
 _UNSEEN = "does not see the workspace. Mount it at the same path, and run as the same user."
 OWN_LOCKS = (
     "does not see the server's file locks, so only the cluster can say whether a run lives. "

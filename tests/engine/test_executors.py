@@ -5,8 +5,9 @@ import asyncio
 import pytest
 
 from jupyter_automation.engine.executors.dask import DaskExecutor
+from jupyter_automation.model.errors import AutomationError
 from tests.support.notebooks import cron
-from tests.support.rig import DAY, START
+from tests.support.rig import DAY, HOUR, MINUTE, START
 
 
 @pytest.fixture
@@ -67,3 +68,39 @@ async def test_changing_only_the_executor_moves_the_next_run(far):
         await far.guarded("update", expectedContentHash=seen, patch=patch)
         await far.finish(await far.start())
         assert (await far.history())[-1]["executor"] == executor
+
+
+async def test_a_silent_cluster_is_awaited_for_a_lease_before_a_free_lock_counts(far):
+    await far.apply(executor="big")
+    (await far.start()).die()
+    far.launcher.workers.clear()  # So the cluster says nothing of it.
+    await far.tick(DAY)
+    await far.tick(5 * MINUTE)
+    assert await far.statuses() == ["running"]
+    await far.tick(1)
+    assert await far.statuses() == ["worker_lost"]
+
+
+@pytest.mark.parametrize("is_back", [True, False])
+async def test_after_the_stores_outage_other_hosts_have_time_to_renew(
+    make_rig, monkeypatch, is_back
+):
+    def away(*_):
+        raise AutomationError("store_unavailable", "It is down.")
+
+    here, elsewhere = make_rig(), make_rig(host="elsewhere")
+    await here.apply()
+    folder = (await here.start()).folder.path
+    with monkeypatch.context() as outage:
+        outage.setattr(elsewhere.store, "read", away)
+        await elsewhere.tick(HOUR)
+    hidden = folder.rename(here.home / "out of sight")
+    await elsewhere.tick()
+    await elsewhere.tick(MINUTE)
+    assert await here.statuses() == ["running"]
+    if is_back:
+        hidden.rename(folder)
+        await here.tick()
+        folder.rename(hidden)
+    await elsewhere.tick(MINUTE)
+    assert await here.statuses() == ["running" if is_back else "worker_lost"]

@@ -1,6 +1,8 @@
 """Real kernels on a real Dask cluster of processes."""
 
 import asyncio
+import os
+import signal
 import sys
 
 import pytest
@@ -157,6 +159,41 @@ async def test_a_lost_worker_is_an_unknown_outcome_and_nothing_starts_twice(far,
     assert (starts(far.root), processes.of_attempt(folder)) == ([occurrence["occurrenceId"]], [])
     assert await far.statuses() == ["worker_lost"]
     await far.guarded("resume", acknowledgeOccurrenceId=occurrence["occurrenceId"])
+
+
+async def test_a_lock_that_the_server_does_not_see_loses_no_run(far, make_far, cluster):
+    occurrence = await start_waiting(far)
+    folder = attempt_of(far)
+    (folder.path / "lock").unlink()
+    await far.close()
+    far = make_far()
+    await far.tick(DAY)  # Its lease is stale, and this server has yet to hear of the scheduler.
+    lease = "SELECT lease_renewed_ms FROM attempts"
+    await far.until(lambda: far.sql(lease) == [(far.clock.now,)])
+    assert (folder.phase(), await far.statuses()) == ("abandoned", ["running"])
+    os.kill(folder.processes()["worker"]["pid"], signal.SIGKILL)
+    assert (await far.ended(occurrence))["status"] == "outcome_unknown"
+
+
+async def test_a_scheduler_that_falls_silent_holds_up_nothing_else(make_far, cluster):
+    cluster.kill_workers()
+    cluster.have_workers(0)
+    rig = make_far()
+    await rig.apply(executor="big")
+    unwanted = await queue(rig)
+
+    async def is_submitted():
+        return (await rig.detail(unwanted))["executorJobId"]
+
+    await rig.until(is_submitted)
+    cluster.scheduler.send_signal(signal.SIGSTOP)
+    try:
+        await rig.call("cancel", key="job", occurrenceId=unwanted["occurrenceId"])
+        assert (await rig.ended(unwanted))["status"] == "cancelled"
+        await rig.apply("near")
+        assert (await rig.run("near"))["status"] == "succeeded"
+    finally:
+        cluster.scheduler.send_signal(signal.SIGCONT)
 
 
 async def test_work_waits_for_a_cluster_that_is_down_and_then_for_a_worker(make_far, cluster):
