@@ -111,6 +111,7 @@ class Standing(Record):
     usage: Usage | None = None
     executor: str | None = None
     executor_job_id: str | None = None
+    in_cluster_queue: bool = False  # It is `running`, but its job has not begun.
 
 
 class Held(Record):

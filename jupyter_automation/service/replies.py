@@ -117,7 +117,8 @@ def _progress(row: AttemptRow) -> JsonObject:
 def _on_cluster(row: AttemptRow) -> JsonObject:
     if row.executor and row.folder.is_waiting():
         noted = row.folder.read("waiting")
-        return {"summary": noted["why"] if noted else f"Waiting for a worker of {row.executor}"}
+        why = noted["why"] if noted else f"Waiting for a worker of {row.executor}"
+        return {"summary": why, "in_cluster_queue": True}
     if row.executor and row.started_at_ms and (begun := row.folder.read("begun")):
         return {"started_at_ms": row.started_at_ms + begun["waited_ms"]}
     return {}

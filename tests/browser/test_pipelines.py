@@ -8,8 +8,17 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import ROOT, button, field, region, row, rule_of
+from tests.support import slurm
 from tests.support.dask import Cluster
-from tests.support.manifests import calling, on, starting, step, write_tool, write_workflow
+from tests.support.manifests import (
+    calling,
+    following,
+    on,
+    starting,
+    step,
+    write_tool,
+    write_workflow,
+)
 from tests.support.notebooks import WAIT_FOR_GO, cron, parameters
 
 MARKUP = "<img src=x class=markup>"
@@ -32,8 +41,18 @@ def cluster(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def server_settings(cluster):
-    return {"config": f"c.AutomationApp.executors = {{'big': {cluster.address!r}}}"}
+def hpc():
+    """Started by the test that needs it."""
+    idle = slurm.Cluster()
+    yield idle
+    idle.remove()
+
+
+@pytest.fixture(scope="module")
+def server_settings(cluster, hpc):
+    executors = {"big": cluster.address, "hpc": {"type": "slurm", "poll_seconds": 0.5}}
+    config = f"c.AutomationApp.executors = {executors}"
+    return {"config": config, "env": {"SLURM_CONF": str(hpc.config)}}
 
 
 def expect_steps(scope, **statuses):
@@ -356,3 +375,39 @@ def test_an_executor_is_chosen_and_backfills_side_by_side(desk, server, cluster)
     expect(counts).to_have_text(["Succeeded 3"])
     button(panel, "Occurrences").click()
     expect(panel.get_by_text("far/slow.ipynb, in the kernel python3, on big")).to_be_visible()
+
+
+def test_a_slurm_job_is_named_and_says_why_it_waits(desk, server, hpc):
+    hpc.start().set_partition("DOWN")
+    server.notebook("1", path="heavy/job.ipynb")
+    manifest = write_workflow(server.root, step("fit"), path="heavy/workflow.yaml")
+    server.call("apply", definition=following(manifest, "heavy-flow", executor="hpc"))
+    server.apply("heavy", path="heavy/job.ipynb")
+    panel = desk.dashboard()
+    button(panel, "Edit heavy").click()
+    panel.get_by_text("Kernel and output").click()
+    choices = field(panel, "Executor").get_by_role("option")
+    expect(choices).to_have_text(["This server", "big", "hpc"])
+    field(panel, "Executor").select_option("hpc")
+    button(panel, "Review changes").click()
+    button(panel, "Apply").click()
+    button(panel, "Run").click()
+    why = "on hpc: its partition is down (PartitionDown)"
+    expect(panel.get_by_text(f"Waiting as job 1 {why}").last).to_be_visible()
+    expect(panel.get_by_text("in the kernel python3, on hpc as job 1")).to_be_visible()
+    expect(panel.get_by_role("heading", name="Job queued", exact=True)).to_be_visible()
+    desk.check_looks("slurm-waiting")
+    hpc.run("scancel", "1")
+    expect(panel.get_by_text("job 1 was cancelled from outside").last).to_be_visible()
+
+    server.run("heavy-flow", waitSeconds=0)
+    desk.open()
+    panel = desk.dashboard()
+    button(panel, "heavy-flow").click()
+    expect_steps(panel, fit="Job queued")
+    chosen = region(panel, "Selected step")
+    expect(chosen).to_contain_text(f"Waiting as job 2 {why}")
+    desk.photograph("slurm-step")
+    hpc.set_partition("UP")
+    expect_steps(panel, fit="Succeeded")
+    expect(chosen).to_contain_text("on hpc as job 2")

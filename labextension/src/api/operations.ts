@@ -45,6 +45,7 @@ export type Attempt = {
   usage: Usage | null;
   executor: string | null;
   executorJobId: string | null;
+  inClusterQueue: boolean;
   status: "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
   traceback: string | null;
   warnings: Array<string>;
@@ -402,6 +403,7 @@ export type Item = {
   usage: Usage | null;
   executor: string | null;
   executorJobId: string | null;
+  inClusterQueue: boolean;
   held: Held | null;
   target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   progress: Progress | null;
@@ -540,6 +542,7 @@ export type Occurrence = {
   usage: Usage | null;
   executor: string | null;
   executorJobId: string | null;
+  inClusterQueue: boolean;
   held: Held | null;
   target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   progress: Progress | null;
@@ -962,6 +965,7 @@ export type Step = {
   usage: Usage | null;
   executor: string | null;
   executorJobId: string | null;
+  inClusterQueue: boolean;
   held: Held | null;
   target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   progress: Progress | null;

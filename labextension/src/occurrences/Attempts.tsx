@@ -48,6 +48,7 @@ function Earlier({ name, attempt, ids }: { name: string; attempt: Attempt; ids: 
       <div class="ja-row">
         {outputPath && <OpenButton path={outputPath}>Open notebook</OpenButton>}
         {startedAtMs !== null && <span class="ja-muted">Began {instant(startedAtMs)}</span>}
+        {attempt.executorJobId && <span class="ja-muted">Job {attempt.executorJobId}</span>}
       </div>
       <Checks checks={attempt.checks} />
       <Warnings executed={attempt} />

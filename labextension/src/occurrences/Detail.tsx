@@ -15,6 +15,7 @@ import {
   type Detailed,
   detailed,
   Execution,
+  placeText,
   Summary,
   Tokens,
   targetText,
@@ -97,7 +98,7 @@ function Shown({ ids, onShowNew, onCompare, onLeave }: Props & { onLeave(): void
         <p class="ja-help">{causeText(occurrence)}</p>
         <p class="ja-help">
           {targetText(occurrence.target)}
-          {occurrence.executor && `, on ${occurrence.executor}`}
+          {placeText(occurrence)}
         </p>
       </div>
       <Actions {...{ occurrence, onLeave, onShowNew, onCompare }} />

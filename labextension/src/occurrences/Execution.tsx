@@ -74,6 +74,10 @@ function targetName(target: Occurrence["target"]): string {
   }
 }
 
+export function placeText({ executor, executorJobId }: Executed): string {
+  return executor ? `, on ${executor}${executorJobId ? ` as job ${executorJobId}` : ""}` : "";
+}
+
 export function Tokens({ executed: { usage } }: { executed: Executed }) {
   if (!usage) return null;
   const { inputTokens, outputTokens, requests } = usage;

@@ -8,7 +8,15 @@ import { OpenButton, Part, Values } from "../ui/parts";
 import { isFailure, RunStatus } from "../ui/status";
 import { EarlierAttempts } from "./Attempts";
 import { durationOf } from "./Charts";
-import { Execution, FileButtons, Summary, Tokens, targetText, Warnings } from "./Execution";
+import {
+  Execution,
+  FileButtons,
+  placeText,
+  Summary,
+  Tokens,
+  targetText,
+  Warnings,
+} from "./Execution";
 import { EditSource } from "./Source";
 
 /** A step, or one of its items. */
@@ -41,7 +49,10 @@ export function StepDetail(props: {
       </div>
       {!children && (
         <>
-          <p class="ja-help">{targetText(step.target)}</p>
+          <p class="ja-help">
+            {targetText(step.target)}
+            {step.target && placeText(step)}
+          </p>
           <div class="ja-row">
             {needsMending && <EditSource executed={step} ids={ids} />}
             {needsMending && !hasSource && manifest && (

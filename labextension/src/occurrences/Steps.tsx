@@ -4,7 +4,7 @@ import type { Step } from "../api/operations";
 import { Graph } from "../graph/Graph";
 import { counted, duration, formatTime } from "../ui/format";
 import { Icon } from "../ui/Icon";
-import { isFailure, lookOf, statusText, toneOf, warningsOf } from "../ui/status";
+import { isFailure, lookOfRun, statusText, toneOf, warningsOf } from "../ui/status";
 import { durationOf } from "./Charts";
 import { Items } from "./Items";
 import { StepDetail } from "./StepDetail";
@@ -44,7 +44,7 @@ export function Steps(props: {
     <>
       <Graph nodes={steps} inView={shown?.id}>
         {(step) => {
-          const [, icon] = lookOf(step.status);
+          const [, icon] = lookOfRun(step);
           return (
             <button
               type="button"

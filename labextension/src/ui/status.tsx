@@ -85,13 +85,19 @@ function marksOf(run: Outcome | Step | Item): Look[] {
 }
 
 /** Such as "Succeeded, late, 2 warnings". */
+export function lookOfRun(run: Outcome | Step | Item): Look {
+  const [, icon, tone] = lookOf("queued");
+  const isWaiting = "inClusterQueue" in run && run.inClusterQueue;
+  return isWaiting ? ["Job queued", icon, tone] : lookOf(run.status);
+}
+
 export function statusText(run: Outcome | Step | Item): string {
-  return [lookOf(run.status)[0], ...marksOf(run).map(([text]) => text.toLowerCase())].join(", ");
+  return [lookOfRun(run)[0], ...marksOf(run).map(([text]) => text.toLowerCase())].join(", ");
 }
 
 /** A success that is late, or has warnings or a failed check, does not look like a clean one. */
 export function toneOf(run: Outcome | Step | Item): string {
-  const [, , tone] = lookOf(run.status);
+  const [, , tone] = lookOfRun(run);
   const isMarred = shortfallsOf(run).length || (run.status === "succeeded" && warningsOf(run));
   return isMarred && tone !== "error" ? "warning" : tone;
 }
@@ -108,7 +114,7 @@ function Badges({ looks }: { looks: Look[] }) {
 
 /** A status, and what qualifies it. */
 export function RunStatus({ run }: { run: Outcome | Step | Item }) {
-  const [text, icon, tone] = lookOf(run.status);
+  const [text, icon, tone] = lookOfRun(run);
   const isMarred = tone === "good" && shortfallsOf(run).length > 0;
   return <Badges looks={[[text, icon, isMarred ? "warning" : tone], ...marksOf(run)]} />;
 }
