@@ -6,12 +6,14 @@ import click
 
 from ..model.errors import AutomationError
 from ..model.json_values import JsonObject
+from . import project_options
 
 _LISTS = ("holidays", "closed", "weekend")
 _OF_WORKDAYS = (*_LISTS, "nth", "otherwise")
 _REMOVABLE = (
     *("start", "end", "timezone", "workdays", *_OF_WORKDAYS),
     *("deadline", "checks", "hold-on-failure", "start-within"),
+    *project_options.REMOVABLE,
 )
 
 

@@ -16,6 +16,7 @@ from ..model.json_values import JsonObject
 from .calendar_options import as_keywords, calendar_options
 from .derived import read_mapping
 from .pairs import input_option, pairs_option, read_pairs
+from .project_options import as_project_keywords, project_options
 
 _PAIRS = ("match", "schedule_inputs", "event_inputs", "secret_inputs", "env")
 
@@ -53,7 +54,7 @@ def options() -> list[click.Parameter]:
         ),
         pairs_option(
             *("--secret-input", "secret_inputs"),
-            help="An input from the server's environment.",
+            help="An input from --env-file, or the server's environment.",
             metavar="NAME=VARIABLE",
         ),
         pairs_option("--env", help="A variable for the kernel."),
@@ -66,6 +67,7 @@ def options() -> list[click.Parameter]:
         option("--hold-on-failure", "Keep a failed run's kernel this long, as in 2h.", "DURATION"),
         option("--title", "A name for people."),
         option("--kernel", "By default, the notebook's."),
+        *project_options(),
         click.Option(["--format", "formats"], multiple=True, type=click.Choice(get_args(Format))),
         click.Option(
             ["--strict/--no-strict"],
@@ -90,7 +92,7 @@ def take_keywords(values: JsonObject) -> JsonObject:
             {"channel": name, "when": re.split(", *", when)} if when else name
             for name, _, when in split
         ]
-    return as_keywords(given, values.pop("unset", ()))
+    return as_project_keywords(as_keywords(given, values.pop("unset", ())))
 
 
 def tell_difference(before: JsonObject, after: JsonObject) -> None:

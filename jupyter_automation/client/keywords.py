@@ -12,6 +12,7 @@ from ..model.errors import AutomationError, nearest, suggestion
 from ..model.json_values import JsonObject
 from ..model.keys import is_manifest_name
 from .api import Client
+from .project_keywords import OF_THE_PROJECT, project_fields
 from .times import deadline_text, duration_text
 from .trigger_keywords import OF_THE_TRIGGER, is_time_of_day, trigger_of
 
@@ -30,7 +31,10 @@ _OF_THE_POLICY = {
     "hold_on_failure": "how long to hold",
     "start_within": "how late it may start",
 }
-KEYWORDS = (*OF_THE_TRIGGER, *_OF_THE_ACTION, *_OF_A_WORKFLOW, *_OF_THE_RULE, *_OF_THE_POLICY)
+KEYWORDS = (
+    *(*OF_THE_TRIGGER, *_OF_THE_ACTION, *OF_THE_PROJECT),
+    *(*_OF_A_WORKFLOW, *_OF_THE_RULE, *_OF_THE_POLICY),
+)
 _GUESSES = {
     **dict.fromkeys(["parameters", "params"], "A notebook's parameters are given as inputs={…}."),
     "schedule": "A time of day is given as cron='30 7 * * *'.",
@@ -42,6 +46,11 @@ _GUESSES = {
     },
     "retries": "Give policy={'retry': {'attempts': 3}}.",
     **dict.fromkeys(["hold", "debug"], "A failed run's kernel is kept with hold_on_failure='2h'."),
+    **dict.fromkeys(["memory", "cpus"], "Give resources={'memory': '2G', 'cpus': 2}."),
+    **dict.fromkeys(
+        ["ref", "branch", "commit", "fetch"], "Give git={'ref': 'main', 'fetch': True}."
+    ),
+    **dict.fromkeys(["venv", "conda", "requirements"], "Give its path as environment='.venv'."),
     "paused": "Call pause() or resume().",
     "wait": "Call wait() on what it returns.",
 }
@@ -71,6 +80,7 @@ def fields_of(client: Client, given: JsonObject, present: JsonObject) -> JsonObj
     """What these keywords change in the `present` `automation` section. None stays None."""
     fields = {name: given[name] for name in _OF_THE_RULE if name in given}
     action = {to_camel(name): given[name] for name in _OF_THE_ACTION if name in given}
+    action |= project_fields(client, given, present.get("action", {}))
     if workflow := {field: given[name] for name, field in _OF_A_WORKFLOW.items() if name in given}:
         action["workflow"] = workflow
     if action:

@@ -46,6 +46,10 @@ def schedule(
     key: str | None = None,
     title: str | None = None,
     kernel: str | None = None,
+    environment: GivenPath | None = None,
+    git: str | JsonObject | None = None,
+    env_file: GivenPath | None = None,
+    resources: JsonObject | None = None,
     env: dict[str, str] | None = None,
     formats: Sequence[Format] | None = None,
     strict: bool | None = None,
@@ -69,6 +73,9 @@ def schedule(
     code such as "DE-BY" to leave out its holidays too, or a dict as in a declaration.
     A run is late with no success by its `deadline`: a duration after its slot, or a time of day.
     `checks`, such as "outputs.rows > 0", judge each success. Paths start at the current folder.
+    `environment` is a virtual or conda environment, or a pyproject.toml or requirements.txt to
+    build one from, in place of a `kernel`. `git` is a ref to run, or {"ref": …, "fetch": True}.
+    `env_file` is read at each start. `resources` has limits, as in {"memory": "2G", "cpus": 2}.
     With `strict`, a shell command that fails, or an error inside a widget, fails the run.
     `hold_on_failure` keeps a failed run's kernel for that long, to be debugged and continued.
     `start_within` lets a slot start that much later, so that a hub can spread its servers.

@@ -23,14 +23,19 @@ _MENTION = re.compile(
 _OUR_VERSION = re.compile(r"""schemaVersion["']?\s*:\s*["']?1\.0(?![.\d])""")
 
 
-def kind_of(file: Path) -> str | None:
-    """The name of its section. Raises `OSError`."""
+def kind_of(file: Path, *, is_named: bool) -> str | None:
+    """The name of its section, or "notebook".
+
+    `is_named` unless a search found it. Raises `OSError`.
+    """
     if not is_manifest_name(file.name):
-        return None
+        return "notebook" if file.suffix.lower() == ".ipynb" else None
     with file.open("rb") as stream:
         start = stream.read(MAX_TEXT_CHARACTERS)
     # Its reader refuses another encoding, with the remedy. Here it need only be recognised.
     text = start.decode("utf-8-sig", errors="ignore").replace("\0", "")
+    if not text.strip():  # As a failed export leaves it.
+        return file.stem if file.stem in _SECTIONS else "automation" if is_named else None
     if not (mentioned := [*dict.fromkeys(_MENTION.findall(text))]):
         return None
     try:

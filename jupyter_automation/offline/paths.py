@@ -30,7 +30,7 @@ def check_paths(paths: Sequence[Path], root: Path | None = None) -> Report:
         for file in _files_in(given):
             path = file.relative_to(root).as_posix()
             try:
-                kind = "notebook" if file.suffix.lower() == ".ipynb" else kind_of(file)
+                kind = kind_of(file, is_named=file == given)
             except OSError as failure:
                 message = f"It cannot be read: {failure.strerror}. Check its permissions."
                 fault = error("not_found", "", message).model_copy(update={"file": path})

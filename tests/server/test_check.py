@@ -181,9 +181,9 @@ OTHERS = {
     "home.yaml": "automation:\n  - trigger: sun\n",
     "dashboard.json": '{"schemaVersion": 39, "panels": []}',
     "chart.yaml": "{{ if .Values.on }}\nkind: Pod\n---\n",
-    "empty.yaml": "",
 }
 BROKEN = {
+    "pack.yaml": b"",
     "misspelt.yaml": b'schemaVersion: "1.0"\nautomaton:\n  key: job\n',
     "unversioned.yaml": b"automation:\n  key: job\n",
     "torn.json": b'{"schemaVersion": "1.0", "automation": {',
@@ -199,7 +199,9 @@ def test_other_programs_files_pass_and_our_broken_ones_do_not(root, check):
     assert {name for _, name in unchecked(report)} == OTHERS.keys()
     for name, content in BROKEN.items():
         (root / name).write_bytes(content)
+    (root / "empty.yaml").touch()
     assert {each["file"] for each in check(".", exits=1)["diagnostics"]} == BROKEN.keys()
+    assert "It is empty" in check("empty.yaml", exits=1)["diagnostics"][0]["message"]
 
 
 def test_paths_start_at_the_root(root, cli, monkeypatch, capsys):

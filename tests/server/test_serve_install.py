@@ -13,7 +13,7 @@ import pytest
 
 from jupyter_automation.cli.autostart import install
 from jupyter_automation.runtime_files import live_servers
-from tests.support.manifests import starting, step, write_workflow
+from tests.support.manifests import following, starting, step, write_workflow
 from tests.support.notebooks import cron
 from tests.support.rig import MINUTE, START
 from tests.support.server import eventually, free_port, isolated_environment
@@ -245,11 +245,17 @@ def test_the_units_command_runs_a_schedule_with_the_users_secret(
     only = step("only", notebook="job.ipynb", secretInputs={"password": "LAKE"})
     lab.call("publish_workflow", path=write_workflow(lab.root, only))
     lab.call("apply", definition=starting("flow"))
+    (lab.root / "own.env").write_text("export OWN_TOKEN=a-long-secret\n")
+    own = {"secretInputs": {"password": "OWN_TOKEN"}}
+    lab.apply("own", envFile="own.env", **own)
+    below = step("only", notebook="../job.ipynb", envFile="../own.env", **own)
+    lab.call("apply", definition=following(f"in/{write_workflow(lab.root / 'in', below)}", "step"))
+    monkeypatch.setenv("OWN_TOKEN", "hunter2")
     monkeypatch.setenv("MODEL_API_KEY", "hunter2")
     told = cli("serve", "--install").output
     assert "need these, which the service lacks: LAKE, WAREHOUSE." in told
     assert ("MODEL_API_KEY" in told, "has this folder too" in told) == (True, True)
-    assert "hunter2" not in told
+    assert "hunter2" not in told and "OWN_TOKEN" not in told
     laptop.file(".env").write_text(f"WAREHOUSE='{secret}'\nLAKE=x\n", encoding="utf-8")
     assert "need these" not in cli("serve", "--install").output
     lab.stop()
