@@ -16,7 +16,10 @@ _PLAIN = "text-align:left;vertical-align:top"
 
 
 def differences_of(found: Comparison) -> Iterator[tuple[str, Difference]]:
-    return ((aspect, each) for aspect in get_args(Aspect) for each in getattr(found, aspect) or ())
+    if found.commit:
+        yield "commit", found.commit
+    for aspect in get_args(Aspect):
+        yield from ((aspect, each) for each in getattr(found, aspect) or ())
 
 
 def _seconds(duration_ms: int | None) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ..model.json_values import JsonObject
 from ..model.projects import is_outside
+from ..projects.recipes import is_recipe
 
 _SHOWN_KEYS = 5
 
@@ -20,7 +21,7 @@ def needs_of(action: JsonObject, steps: list[JsonObject], folder: str) -> Iterat
             )
         if environment := part.get("environment"):
             path = _from_root(home, environment)
-            if path.endswith((".toml", ".txt")):
+            if is_recipe(path):
                 yield f"The environment is built from {path}, which must be in the workspace too."
             else:
                 yield (

@@ -11,14 +11,13 @@ from ..exchange.threads import in_own_thread
 from ..model.declaration import Declaration, Rule
 from ..model.diagnostics import Diagnostic, error, explain
 from ..model.errors import quoted, suggestion
-from ..model.events import FINISHED, OUTPUTS, is_output
+from ..model.events import OUTPUTS, is_output
 from ..model.json_values import JsonObject
-from ..model.references import Later
 from ..model.releases import Catalog, Frozen
 from ..store import automations, releases
 from ..store.automations import AutomationRow
 from ..store.transaction import Transaction
-from ..timing.inputs import schedule_inputs, slot_fields
+from ..timing.inputs import declared_inputs, fields_of_any_event
 from .context import Context, Settings
 from .notifications import compose
 from .site.limits import one_too_many
@@ -44,20 +43,12 @@ class RunInputs(NamedTuple):
 
     @classmethod
     def to_any_run(cls, rule: Rule, now_ms: int) -> Self:
-        event = getattr(rule.trigger, "event", None)
-        fields: JsonObject = {
-            field: Later.ANYTHING if is_output(event, field) else Later.TEXT
-            for field in rule.action.event_inputs.values()
-        }
-        if event == FINISHED:
-            fields |= slot_fields(now_ms, "UTC")  # Their form is known, and so can be checked.
-        return cls(now_ms, {}, fields)
+        return cls(now_ms, {}, fields_of_any_event(rule, now_ms))
 
     def inputs(self, rule: Rule, anchor_ms: int, last_success_ms: int | None) -> JsonObject:
-        fields, mapping = self.event_fields or {}, rule.action.event_inputs
-        from_event = {name: fields[field] for name, field in mapping.items() if field in fields}
-        from_slot = schedule_inputs(rule, self.slot_ms, anchor_ms, last_success_ms)
-        return rule.action.inputs | from_slot | from_event | self.one_off
+        fields = self.event_fields or {}
+        declared = declared_inputs(rule, self.slot_ms, anchor_ms, last_success_ms, fields)
+        return declared | self.one_off
 
     def inputs_for(self, row: AutomationRow) -> JsonObject:
         if self.settled is not None:

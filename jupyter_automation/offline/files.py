@@ -30,6 +30,8 @@ from ..model.json_values import JsonObject
 from ..model.manifests import PackFile, Step, WorkflowFile
 from ..model.projects import is_outside
 from ..model.releases import Catalog, Frozen, Wanted, default_of, tools_of
+from ..projects.programs import ProjectFault
+from ..projects.recipes import Recipe, is_recipe
 from ..timing.faults import doubts, faults_in_a_pack
 from ..timing.inputs import declared_inputs, fields_of_any_event
 from . import stand_ins
@@ -216,11 +218,10 @@ class Checker:
             if name and is_outside(name):
                 leave("environment", name)
             elif name:
-                path = path_from_root(folder, name)
-                if path.endswith((".toml", ".txt")) and not (self._workspace.root / path).is_file():
-                    raise ValueError(f"{path} is not there. Restore it, or correct its path.")
+                if is_recipe(path := path_from_root(folder, name)):
+                    Recipe(self._workspace.root / path, path).digests()  # Reads all that it needs.
                 leave("environment", path)
-        except ValueError as fault:
+        except (ValueError, ProjectFault) as fault:
             found = error("dependency_unavailable", f"{place}.{field}", str(fault))
             self.report.add(file.placed([found]))
 

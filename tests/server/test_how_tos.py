@@ -2,13 +2,13 @@
 
 import json
 import shlex
-import subprocess
 
 import pytest
 
 import jupyter_automation as ja
 from tests.support.manual import examples, run_command
 from tests.support.notebooks import every
+from tests.support.projects import commit, git
 from tests.support.rig import HOUR, MINUTE, START
 from tests.support.server import Server, eventually
 
@@ -20,12 +20,6 @@ facts = [run.scheduled_at.timestamp() * 1000, run.state["runs"], run.rehearsal]
 with open({log!r}, "a") as log:
     print(json.dumps(facts), file=log)
 """
-
-
-def git(folder, *words):
-    done = subprocess.run(["git", *words], cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
 
 
 class Reader:
@@ -45,17 +39,12 @@ class Reader:
 
 
 @pytest.fixture
-def mine(make_server, tmp_path, monkeypatch):
+def mine(make_server, tmp_path):
     """An hourly job that counts its runs in its state, and logs each where both sides can."""
-    settings = tmp_path / "gitconfig"
-    settings.write_text("[user]\nname = Test\nemail = test@example.invalid\n")
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(settings))
     server = make_server()
     server.set_clock(START)
     server.notebook(COUNTING.format(log=str(tmp_path / "runs.log")), path="sales.ipynb")
-    git(server.root, "init")
-    git(server.root, "add", ".")
-    git(server.root, "commit", "-m", "Add the notebook")
+    commit(server.root)
     server.start().apply("sales", every("1h"), path="sales.ipynb")
     return server
 

@@ -1,6 +1,5 @@
 """An environment, a git ref, a file of variables and limits: in Python, the shell and an export."""
 
-import subprocess
 import sys
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import pytest
 import jupyter_automation as ja
 from jupyter_automation.magics import line_magic
 from tests.support.manifests import step, write_workflow
+from tests.support.projects import commit, git
 
 PASSWORD = "correct-horse-battery"
 FIELDS = ("kernel", "environment", "git", "envFile", "resources")
@@ -21,9 +21,9 @@ def project(server):
     (folder / ".env").write_text(f"PASSWORD={PASSWORD}\n")
     (folder / ".gitignore").write_text(".venv\n.env\n")
     write_workflow(folder, step("fit", notebook="train.ipynb", envFile=".env"))
-    git = "git -c user.name=test -c user.email=test@example.invalid"
-    for words in ("init -b main", "add .", "commit -m Add", "tag 1.10", "remote add origin ."):
-        subprocess.run(f"{git} {words}".split(), cwd=folder, check=True, capture_output=True)
+    commit(folder)
+    git(folder, "tag", "1.10")
+    git(folder, "remote", "add", "origin", ".")
     return folder
 
 

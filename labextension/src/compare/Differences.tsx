@@ -36,6 +36,7 @@ export function Changes(props: {
 export function Differences({ found }: { found: Comparison }) {
   return (
     <section class="ja-stack" aria-label="Differences">
+      <Part title="Commit">{found.commit && <Changes changes={[found.commit]} />}</Part>
       {(Object.keys(TITLES) as (keyof typeof TITLES)[]).map((aspect) => {
         const changes = found[aspect];
         return (
