@@ -1,5 +1,6 @@
 """Two servers, PostgreSQL and a Dask cluster, each on a host of its own, while links are cut."""
 
+import os
 import subprocess
 import threading
 import time
@@ -57,6 +58,7 @@ class ServerOnHost(Server):
 class SeveralHosts(Workload):
     store_may_fail = True
     patience_seconds = 300
+    run_seconds = "random.uniform(0, 15 if random.random() < 0.1 else 0.1)"  # Some span a cut.
 
     def __init__(self, home: Path, seed: int, config: str, goal: int, stack: ExitStack) -> None:
         self.network = Network(*SERVERS, "database", "scheduler", *WORKERS)
@@ -68,6 +70,8 @@ class SeveralHosts(Workload):
                 print(f"host all all {SUBNET}.0/24 scram-sha-256", file=rules)
             self.database.stop("fast")
             self.database.start()
+        # So that Dask gives a cut worker's tasks to another within the longer partitions.
+        os.environ["DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL"] = "8s"
         self.cluster = dask.Cluster(home, hosts["scheduler"].address)
         stack.callback(self.cluster.kill)
         with hosts["scheduler"].entered():
@@ -129,7 +133,7 @@ class SeveralHosts(Workload):
         self._cut[timer] = links
         timer.start()
         self._partitions[kind] += 1
-        if self.random.random() < 0.3:  # So that leases run out meanwhile.
+        if self.random.random() < 0.4:  # So that leases run out meanwhile.
             self._tally["outlasted a lease"] += 1
             self.pass_time(6 * MINUTE)
 
@@ -171,14 +175,15 @@ class SeveralHosts(Workload):
         ended = [each for key in KEYS for each in self.history(key)]
         on_dask = Counter(each["status"] for each in ended if each["executor"])
         unknown = Counter(
-            (each["executor"] or "a server", each["summary"].partition(" in cell")[0][:40])
+            f"{each['status']} on {each['executor'] or 'a server'}"
             for each in ended
             if each["status"] in ("outcome_unknown", "failed")
         )
+        late = sum(self._has_late_result(o) for o in ended if o["status"] == "outcome_unknown")
         seconds, tally = self._seconds or [0], self._tally
         lines = [
             f"On Dask: {dict(on_dask.most_common())}; {tally['hidden locks']} locks were hidden",
-            f"Failed or unknown: {dict(unknown.most_common())}",
+            f"Failed or unknown: {dict(unknown.most_common())}; {late} had a result later",
             f"{self._partitions.total()} partitions: {dict(self._partitions.most_common())}, "
             f"of {min(seconds):.0f} to {max(seconds):.0f} s; "
             f"{tally['outlasted a lease']} outlasted a lease by the servers' clock",
@@ -191,6 +196,10 @@ class SeveralHosts(Workload):
             "of Dask and the servers ran nothing": (not on_dask["succeeded"])
             + (not any(o["status"] == "succeeded" and not o["executor"] for o in ended)),
         }
+
+    def _has_late_result(self, occurrence: dict) -> bool:
+        ids = {"key": occurrence["key"], "occurrenceId": occurrence["occurrenceId"]}
+        return bool(self.call("occurrences", **ids)["occurrences"][0]["detail"]["lateResult"])
 
     def _recovers(self, server: Server) -> bool:
         def is_well() -> bool:

@@ -36,6 +36,7 @@ BACKLOG = 12
 class Workload:
     store_may_fail = False
     patience_seconds = 120
+    run_seconds = "random.random() / 10"
 
     def __init__(self, home: Path, seed: int, servers: list[Server]) -> None:
         self.home, self.random, self.servers = home, random.Random(seed), servers
@@ -52,7 +53,7 @@ class Workload:
     def set_up(self) -> None:
         first = self.servers[0]
         first.set_clock(self.now_ms)
-        first.notebook(LOG_START, "import random, time; time.sleep(random.random() / 10)")
+        first.notebook(LOG_START, f"import random, time; time.sleep({self.run_seconds})")
         for server in self.servers:
             server.start()
         first.apply(MANUAL)

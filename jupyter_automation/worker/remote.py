@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 
 from .._version import __version__
 from ..exchange import processes
@@ -67,6 +68,9 @@ def probe(path: str, version: str) -> str | None:
 def _end_processes(folder: AttemptFolder, worker_pid: int) -> None:
     if (known := folder.processes()) and known["worker"]["pid"] == worker_pid:
         processes.kill(processes.of_attempt(folder))
+        with suppress(OSError):  # So that a server need not wonder whether we are only cut off.
+            if begun := folder.read("begun"):
+                folder.write("begun", begun | {"has_ended": True})
 
 
 def _end_with_the_task(folder: AttemptFolder) -> None:

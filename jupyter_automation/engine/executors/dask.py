@@ -79,10 +79,12 @@ class DaskExecutor(Executor):
         phases = await asyncio.to_thread(lambda: {_key(a): _phase(a) for a in attempts})
         self._futures = {k: f for k, f in self._futures.items() if phases.get(k) == "waiting"}
         silent = [each for each in attempts if phases[_key(each)] == "abandoned"]
+        ended = await asyncio.to_thread(lambda: {_key(a) for a in silent if _has_ended(a)})
         if silent and self.is_connected and time.monotonic() > self._asked_at + ASK_EVERY_SECONDS:
             self._background.begin("Asking the scheduler", partial(self._ask_after, silent))
         answers = self._answers if self.is_connected else {}
         known = {_key(each): answers.get(_key(each), "unknown") for each in silent}
+        known |= dict.fromkeys(ended, "ended")
         return [
             await self._before_it_begins(each)
             if phases[_key(each)] == "waiting"
@@ -121,13 +123,7 @@ class DaskExecutor(Executor):
         except (OSError, TimeoutError):
             self._disconnect()  # So that `connect` tries, and `status` says what it finds.
             raise
-        states: dict[str, JobState] = {}
-        for each in attempts:
-            # Dask gives a lost worker's task to another, where it is no sign of the run.
-            worker = (each.folder.read("begun") or {}).get("worker")
-            is_there = any(_key(each) in keys for at, keys in busy.items() if worker in (at, None))
-            states[_key(each)] = "running" if is_there else "ended"
-        return states
+        return {_key(each): _state_among(busy, each) for each in attempts}
 
     async def cancel(self, attempt: AttemptRow) -> None:
         """Dask cannot stop a task that has begun. That one stops at its folder's flag."""
@@ -237,6 +233,21 @@ class DaskExecutor(Executor):
 
 def _key(attempt: AttemptRow) -> str:
     return attempt.executor_job_id or f"automation-{attempt.folder.path.name}"
+
+
+def _state_among(tasks_by_worker: dict[str, list[str]], attempt: AttemptRow) -> JobState:
+    """Dask gives a lost worker's task to another, where it is no sign of the run."""
+    worker = (attempt.folder.read("begun") or {}).get("worker")
+    if worker and worker not in tasks_by_worker:  # It may only be cut off, with the run going on.
+        return "unknown"
+    asked = [tasks_by_worker[worker]] if worker else tasks_by_worker.values()
+    return "running" if any(_key(attempt) in keys for keys in asked) else "ended"
+
+
+def _has_ended(attempt: AttemptRow) -> bool:
+    with suppress(OSError):
+        return "has_ended" in (attempt.folder.read("begun") or {})
+    return False
 
 
 def _phase(attempt: AttemptRow) -> Phase | None:
