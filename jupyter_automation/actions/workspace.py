@@ -28,6 +28,7 @@ class Workspace:
     kernel_manager: Any = None  # The server's own, as is the next. None stands for the default.
     contents_manager: Any = None
     commit: str | None = None  # In words, if this is how a checkout of it has the workspace.
+    executor: str | None = None  # If runs go there, whose programs and variables cannot be seen.
     channel_urls: list[str] = field(default_factory=list, repr=False)  # The store's, as last read.
 
     def require_support(self) -> None:

@@ -1,6 +1,7 @@
 """Keeps `dependency_blocked` in step with what is installed and saved now."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -96,12 +97,13 @@ async def resolve_rule(
         return refused("dependency_unavailable", "", problem)
     if problem := unknown_executor(context, rule.executor):
         return refused("dependency_unavailable", "executor", problem)
+    workspace = replace(context.workspace, executor=rule.executor)
     catalog, wanted = Catalog(), rule.action.releases()
     while True:  # Which tools a manifest uses is known only once it has been read.
         if wanted:
             async with context.store.read() as tx:
                 catalog = await releases.gather(tx, wanted, unsaved, pack_key)
-        request = Request(context.workspace, catalog, inputs, rule.key, message, occasion)
+        request = Request(workspace, catalog, inputs, rule.key, message, occasion)
         # A fetch may hang for minutes.
         if not (resolution := await in_own_thread(partial(resolve, rule.action, request))).wanted:
             return resolution

@@ -124,13 +124,13 @@ async def test_a_backfill_runs_as_many_at_once_as_it_asks(far):
 
 
 def test_the_manuals_example_through_a_server(make_server, cluster, terminal_of, cli):
-    config = f"c.AutomationApp.executors = {{'big': {cluster.have_workers(2).address!r}}}"
+    config = f"c.AutomationApp.executors = {{'hpc': {cluster.have_workers(2).address!r}}}"
     server = terminal_of(make_server(config=config).start())
-    follow("dask", cli)
+    follow("executors", cli)
     assert [(each["status"], each["executor"]) for each in server.history("train")] == [
-        ("succeeded", "big")
+        ("succeeded", "hpc")
     ] * 3
-    assert server.call("status")["executors"] == ["big"]
+    assert server.call("status")["executors"] == ["hpc"]
 
 
 async def test_doctor_checks_each_worker(far, cluster):
@@ -173,6 +173,29 @@ async def test_a_lock_that_the_server_does_not_see_loses_no_run(far, make_far, c
     assert (folder.phase(), await far.statuses()) == ("abandoned", ["running"])
     os.kill(folder.processes()["worker"]["pid"], signal.SIGKILL)
     assert (await far.ended(occurrence))["status"] == "outcome_unknown"
+
+
+async def test_a_worker_that_the_scheduler_has_lost_may_only_be_cut_off(far, cluster):
+    occurrence = await start_waiting(far)
+    folder, worker = attempt_of(far), cluster.workers[hosts(far)[0]]
+    (folder.path / "lock").unlink()
+    worker.send_signal(signal.SIGSTOP)
+    address = folder.read("begun")["worker"]
+
+    async def drop(dask_scheduler):
+        await dask_scheduler.remove_worker(address, stimulus_id="cut off")
+
+    try:
+        await asyncio.to_thread(cluster.ask, lambda client: client.run_on_scheduler(drop))
+        big = far.context.executors["big"]
+        await far.until(lambda: {*big._answers.values()} - {"running"})
+        await far.tick(MINUTE)
+        assert await far.statuses() == ["running"]
+        (far.root / "go").touch()
+        assert (await far.ended(occurrence))["status"] == "succeeded"
+    finally:
+        worker.kill()
+        worker.wait()
 
 
 async def test_a_scheduler_that_falls_silent_holds_up_nothing_else(make_far, cluster):

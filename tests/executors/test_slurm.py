@@ -5,6 +5,11 @@ import os
 import re
 import shutil
 import signal
+import sqlite3
+import sys
+import sysconfig
+import venv
+from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
@@ -13,7 +18,16 @@ import pytest
 from jupyter_automation.exchange import processes
 from jupyter_automation.exchange.folder import AttemptFolder
 from tests.support.manifests import following, step, steps_of, write_tool, write_workflow
-from tests.support.notebooks import LOG_START, WAIT_FOR_GO, parameters, printed, starts
+from tests.support.manual import follow
+from tests.support.notebooks import (
+    LOG_START,
+    WAIT_FOR_GO,
+    install_kernel,
+    parameters,
+    printed,
+    starts,
+)
+from tests.support.projects import files_with
 from tests.support.rig import HOUR, MINUTE, START
 from tests.support.server import eventually
 from tests.support.slurm import Cluster
@@ -150,6 +164,33 @@ async def test_no_name_or_option_is_code_and_nothing_of_the_server_goes_along(
     assert not [*tmp_path.rglob("ran")]
 
 
+async def test_kernels_environments_and_secrets_are_the_nodes(make_far, slurm, tmp_path):
+    (programs := tmp_path / "node").mkdir()
+    for name, before in (("start", f"export PATH={programs}:$PATH LOGIN=of-the-node"), ("own", "")):
+        (programs / name).write_text(f'#!/bin/sh\n{before}\nexec {sys.executable} "$@"\n')
+        (programs / name).chmod(0o755)
+    rig = make_far(python=str(programs / "start"))
+    install_kernel(rig.home / "data", "own", ["own", "-m", "ipykernel", "-f", "{connection_file}"])
+    venv.create(rig.root / "env", symlinks=True)
+    (packages,) = rig.root.glob("env/lib/*/site-packages")
+    (packages / "ours.pth").write_text(sysconfig.get_path("purelib"))
+    (rig.root / ".env").write_text("LOGIN=of-the-file\n")
+    rig.notebook(parameters("login = ''"), "import sys; print(login, login[::-1], sys.prefix)")
+    slurm.set_partition("DOWN")
+    shared = {"executor": "hpc", "secretInputs": {"login": "LOGIN"}}
+    applied = await rig.apply("node", kernel="own", **shared)
+    assert "must set LOGIN" in applied["diagnostics"][0]["message"]
+    await rig.apply("file", environment="env", envFile=".env", **shared)
+    queued = [(await rig.call("run", key=key))["occurrence"] for key in ("node", "file")]
+    await rig.until(lambda: len(slurm.jobs("PD")) == 2)
+    assert files_with("of-the-file", slurm.home / "state", rig.root / "automations") == []
+    slurm.set_partition("UP")
+    assert [printed(rig.root / (await rig.ended(each))["outputPath"]) for each in queued] == [
+        f"[secret] edon-eht-fo {sys.prefix}\n",
+        f"[secret] elif-eht-fo {rig.root / 'env'}\n",
+    ]
+
+
 async def test_cancelling_while_pending_and_while_running(far, slurm):
     waiting = await pending(far, slurm, key="early")
     job_id = waiting["executorJobId"]
@@ -211,34 +252,53 @@ async def test_a_restart_while_pending_keeps_the_job_and_the_wait_is_no_part_of_
     assert START + 24 * HOUR < ended["startedAtMs"] < ended["finishedAtMs"]
 
 
-@pytest.mark.parametrize("point", ["after_claiming", "after_submitting"])
-def test_a_server_killed_around_sbatch_leaves_one_job_and_one_run(slurm, make_server, point):
+def test_a_server_killed_after_sbatch_leaves_one_job_and_one_run(slurm, make_server):
     server = make_server(config=f"c.AutomationApp.executors = {{'hpc': {HPC}}}")
     server.with_fault_points().set_clock(START)
     server.start().notebook(LOG_START)
-    server.apply(trigger={"type": "interval", "every": "24h"}, executor="hpc")
+    server.apply(executor="hpc")
     slurm.set_partition("DOWN")
-    (server.faults / f"{point}.kill").touch()
-    server.set_clock(now_ms := START + 24 * HOUR)
-    eventually(lambda: server.process.poll() is not None or not _wakes(server))
+    (server.faults / "after_submitting.kill").touch()
+    with suppress(httpx.TransportError):
+        server.run()
     server.process.wait(60)
-    before = jobs_of(slurm, server)
-    assert len(before) == (point == "after_submitting")
+    (job_id,) = jobs_of(slurm, server)
+    with closing(sqlite3.connect(server.store_path)) as store:
+        assert store.execute("SELECT executor_job_id FROM attempts").fetchall() == [(None,)]
 
-    server.set_clock(now_ms + 6 * MINUTE)
+    server.set_clock(START + HOUR)
     server.start()
-    job_id = eventually(lambda: server.history()[0]["executorJobId"])
+    assert eventually(lambda: server.history()[0]["executorJobId"]) == job_id
     slurm.set_partition("UP")
     ended = server.ended(server.history()[0])
     assert (ended["status"], starts(server.root)) == ("succeeded", [ended["occurrenceId"]])
-    assert jobs_of(slurm, server) == [job_id] == (before or [job_id])
+    assert jobs_of(slurm, server) == [job_id]
 
 
-def _wakes(server):
-    try:
-        return server.request("due")
-    except httpx.TransportError:
-        return None
+async def test_a_run_whose_server_died_before_sbatch_is_submitted_later(make_far, slurm):
+    async def die(_):
+        await first.context.store.close()
+
+    first = make_far()
+    first.engine.monitor.submit = die
+    occurrence = await queue(first)
+    await first.until(lambda: first.sql("SELECT 1 FROM attempts WHERE claim IS NOT NULL"))
+    second = make_far()
+    await second.tick(6 * MINUTE)
+    ended = await second.ended(occurrence)
+    assert (ended["status"], jobs_of(slurm, second)) == ("succeeded", [ended["executorJobId"]])
+
+
+async def test_a_job_that_the_controller_has_forgotten_is_judged_by_its_log(make_far, slurm):
+    first = make_far()
+    occurrence = await running(first)
+    await first.close()
+    slurm.run("scancel", occurrence["executorJobId"])
+    eventually(lambda: not slurm.jobs(LIVE))
+    slurm.forget_jobs()
+    assert slurm.jobs() == {}
+    ended = await make_far().ended(occurrence)
+    assert (ended["status"], "from outside in cell 2" in ended["summary"]) == ("cancelled", True)
 
 
 async def test_a_requeued_job_does_not_start_the_run_again(make_far, slurm):
@@ -270,19 +330,18 @@ async def test_a_preempted_job_says_so_and_a_retry_is_a_job_of_its_own(far, slur
     assert sorted(each["executorJobId"] for each in tries) == jobs_of(slurm, far)
 
 
-async def test_a_job_over_slurms_memory_limit_says_so(make_far):
-    rig = make_far(options=["--mem=300M"])
-    ended = await rig.run_cells("held = b'1' * 500_000_000\n" + WAIT_FOR_GO, executor="hpc")
-    assert (ended["status"], ended["reason"]) == ("failed", "out_of_memory")
-    assert ended["summary"].endswith("ran out of memory in cell 1")
-
-
-async def test_a_job_over_slurms_time_limit_says_so(far, slurm):
-    occurrence = await running(far)
-    slurm.run("scontrol", "update", f"JobId={occurrence['executorJobId']}", "EndTime=now+1")
-    ended = await far.ended(occurrence)
-    assert (ended["status"], ended["error"]["cell"]) == ("timed_out", 2)
-    assert "reached its time limit" in ended["summary"]
+async def test_a_job_over_slurms_time_or_memory_says_so(make_far, slurm):
+    rig = make_far(options=["--mem=400M"])
+    slow = await running(rig)
+    slurm.run("scontrol", "update", f"JobId={slow['executorJobId']}", "EndTime=now+1")
+    large = await rig.ended(
+        await queue(rig, "held = b'1' * 600_000_000\n" + WAIT_FOR_GO, key="large")
+    )
+    assert (large["status"], large["reason"]) == ("failed", "out_of_memory")
+    assert large["summary"].endswith("ran out of memory in cell 2")
+    slow = await rig.ended(slow)  # Slurm looks every 30 s.
+    assert (slow["status"], slow["error"]["cell"]) == ("timed_out", 2)
+    assert "reached its time limit" in slow["summary"]
 
 
 async def test_a_lost_node_is_an_unknown_outcome_though_its_lock_is_still_held(far, slurm):
@@ -313,7 +372,7 @@ async def test_a_lock_that_the_server_does_not_see_loses_no_run(far, slurm):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"partition": "nope"}, "Invalid partition name specified"),
+        ({"partition": "standby"}, "Invalid partition name specified"),
         ({"options": ["--mem=900G"]}, "Memory specification can not be satisfied"),
         ({"options": ["--no-such=1"]}, "unrecognized option '--no-such=1'"),
     ],
@@ -418,3 +477,12 @@ async def _if_over(rig, occurrence):
     await asyncio.sleep(0.3)  # The processors are the jobs'.
     now = await rig.detail(occurrence)
     return now["finishedAtMs"] and now
+
+
+def test_the_manuals_example_backfills_side_by_side(slurm, make_server, terminal_of, cli):
+    config = f"c.AutomationApp.executors = {{'hpc': {HPC}}}"
+    server = terminal_of(make_server(config=config).start())
+    follow("executors", cli)
+    history = server.history("train")
+    assert [each["status"] for each in history] == ["succeeded"] * 3
+    assert sorted(each["executorJobId"] for each in history) == jobs_of(slurm, server)

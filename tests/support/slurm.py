@@ -94,6 +94,12 @@ class Cluster:
             self._launch("slurmctld", "-D")
             eventually(lambda: "UP" in self.run("scontrol", "ping", check=False))
 
+    def forget_jobs(self):
+        """As it does five minutes after they have ended."""
+        self.stop_controller()
+        self._launch("slurmctld", "-D", "-c")
+        eventually(self.is_idle)
+
     def stop_controller(self):
         self._end("slurmctld")
 

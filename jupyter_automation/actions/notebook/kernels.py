@@ -49,7 +49,7 @@ def find_kernel(
             "dependency_unavailable",
             f"The kernel {quoted(name)} cannot be read: {error}. Reinstall it.",
         ) from None
-    if is_started_by_site(kernel) or is_relative(executable):
+    if workspace.executor or is_started_by_site(kernel) or is_relative(executable):
         return kernel
     entries = os.get_exec_path(environment_of(kernel, workspace.environment()))
     search_path = os.pathsep.join(os.path.join(folder or workspace.root, each) for each in entries)

@@ -27,8 +27,12 @@ def check_variables(action: NotebookAction, workspace: Workspace) -> list[Diagno
     lack = "The server has no environment variable {}. Set it and restart the server."
     if file:
         lack = "Neither the envFile nor the server has the variable {}. Add it to the file."
+    tell = warning if workspace.executor else error
+    if workspace.executor:
+        lack = "The hosts of the executor must set {}, which cannot be checked from here."
+        lack, around = f"{lack} Or put it in an envFile.", {}
     found = [
-        error("dependency_unavailable", f"{_ACTION}.secretInputs.{name}", lack.format(variable))
+        tell("dependency_unavailable", f"{_ACTION}.secretInputs.{name}", lack.format(variable))
         for name, variable in action.secret_inputs.items()
         if variable not in own and variable not in around
     ]

@@ -89,7 +89,8 @@ async def claim(context: Context, queued: AttemptRow) -> AttemptRow | None:
             raise AutomationError("dependency_unavailable", problem)
         inputs = now.inputs()
         plan, checkout = now.plan, now.plan.checkout(step)
-        request = Request(context.workspace, catalog, inputs, occasion="start", checkout=checkout)
+        workspace = replace(context.workspace, executor=queued.executor)
+        request = Request(workspace, catalog, inputs, occasion="start", checkout=checkout)
         found = await asyncio.to_thread(resolve_step, plan.frozen, step, request, plan.rule.action)
         if faults := errors_in(found.diagnostics):
             raise AutomationError(faults[0].code, faults[0].message)

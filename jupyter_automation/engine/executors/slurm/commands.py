@@ -19,11 +19,13 @@ _SCRIPT = '#!/bin/sh\nexec "$@"\n'
 _DROPPED = re.compile(
     r"SLURM_(?!(CONF|CONF_SERVER|JWT)$)|SQUEUE_|SCANCEL_|SINFO_|SBATCH_(WAIT|ARRAY_INX|CLUSTERS)$"
 )
+# Whole phrases, since a refusal may quote a partition that is called `standby`.
 _NO_ANSWER = re.compile(
-    r"unable to contact|timed out|zero bytes|connection (refused|reset|failure)|munge|standby"
-    r"|authentication|temporarily|communication|message (send|receive) failure|try again"
-    r"|configuration (file|source)",
-    re.IGNORECASE,
+    "Unable to contact slurm controller|Socket timed out|Zero Bytes were transmitted"
+    "|Connection (refused|reset|timed out)|Communication connection failure"
+    "|Message (send|receive) failure|Controller is in standby mode|Munge (en|de)code failed"
+    "|Protocol authentication error|temporarily (unable to accept|unavailable)"
+    "|Could not establish a configuration source|Unable to process configuration file"
 )
 
 
