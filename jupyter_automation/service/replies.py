@@ -111,7 +111,7 @@ def _progress(row: AttemptRow) -> JsonObject:
     if usage := row.folder.usage():
         tokens = usage["input_tokens"] + usage["output_tokens"]
         return {"usage": usage, "summary": f"Running: {tokens:,} tokens so far"}
-    return {}
+    return row.folder.read("preparing") or {}
 
 
 def _on_cluster(row: AttemptRow) -> JsonObject:

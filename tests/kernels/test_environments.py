@@ -6,10 +6,11 @@ import shutil
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from jupyter_automation.projects.cache import CACHE
-from tests.support.notebooks import declaration, parameters, printed, write_notebook
+from tests.support.notebooks import declaration, install_kernel, parameters, printed, write_notebook
 from tests.support.projects import (
     CONDA,
     commit,
@@ -200,6 +201,60 @@ async def test_a_lock_that_is_stale_and_requirements_that_do_not_resolve(live):
     assert "no version of six==0.0.1" in unmet["summary"]
 
 
+SLOW_BACKEND = """
+import os, time
+from setuptools.build_meta import *
+open("building", "w").close()
+while not os.path.exists("go"):
+    time.sleep(0.01)
+"""
+
+
+def write_slow_project(folder):
+    backend = 'requires = ["setuptools"]\nbuild-backend = "slow"\nbackend-path = ["."]'
+    write_project(folder, more=f"[tool.setuptools]\npy-modules = []\n[build-system]\n{backend}")
+    (folder / "slow.py").write_text(SLOW_BACKEND)
+    return folder
+
+
+async def test_a_build_is_shown_shared_stopped_and_not_the_runs_time(live):
+    project = write_slow_project(live.root / "proj")
+    live.notebook(f"{RUN}\nimport sys; run.record('prefix', sys.prefix)")
+
+    async def start(key, told):
+        await live.apply(key, environment="proj/pyproject.toml")
+        run = (await live.call("run", key=key))["occurrence"]
+
+        async def is_told():
+            return told in (await live.detail(run))["summary"]
+
+        await live.until(is_told)
+        return run
+
+    killed = await start("killed", "Building the environment of proj/pyproject.toml: ")
+    await live.until((project / "building").exists)
+    (half_built,) = builds(live)
+    (note,) = live.context.settings.attempts_folder.glob("*/*/processes.json")
+    worker = psutil.Process(json.loads(note.read_text())["worker"]["pid"])
+    for process in (worker, *worker.children(recursive=True)):
+        process.kill()
+    await live.ended(killed)
+    first = await start("first", "Building sales")
+    second = await start("second", "another run is building it")
+    unwanted = await start("unwanted", "another run is building it")
+    await live.call("cancel", key="unwanted", occurrenceId=unwanted["occurrenceId"])
+    cancelled = await live.ended(unwanted)
+    assert cancelled["summary"] == "Cancelled, while proj/pyproject.toml was being built"
+    claimed_ms = (await live.detail(first))["startedAtMs"]
+    (project / "go").touch()
+    ended = [await live.ended(each) for each in (first, second)]
+    (whole,) = builds(live)
+    assert [outputs(each) for each in ended] == [{"prefix": str(whole)}] * 2
+    assert whole != half_built
+    assert ended[0]["startedAtMs"] > claimed_ms
+    assert not (project / "uv.lock").exists()
+
+
 async def test_requirements_are_built_once_for_each_content_and_pruned(live):
     live.notebook("import six")
     for folder, text in (("a", b"six\n"), ("b", b"\xef\xbb\xbfsix\r\n")):
@@ -214,3 +269,15 @@ async def test_requirements_are_built_once_for_each_content_and_pruned(live):
         os.utime(build.parent, (0, 0))
         await live.tick(11 * MINUTE)
         assert builds(live) == left
+
+
+async def test_a_notebook_in_another_language_takes_the_environments_kernel(live):
+    argv = [sys.executable, "-m", "bash_kernel", "-f", "{connection_file}"]
+    (live.root / "env/conda-meta").mkdir(parents=True)
+    notebook = json.loads(live.notebook("echo $CONDA_DEFAULT_ENV").read_text())
+    notebook["metadata"]["kernelspec"]["language"] = "bash"
+    (live.root / "job.ipynb").write_text(json.dumps(notebook))
+    assert "is no environment with a kernel for that" in (await faults(live, environment="env"))[0]
+    install_kernel(live.root / "env/share/jupyter", "shell", argv, "bash")
+    await live.apply(environment="env")
+    assert printed(live.root / (await live.run())["outputPath"]).split() == ["env"]

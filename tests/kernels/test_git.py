@@ -261,3 +261,13 @@ async def test_a_renamed_folder_takes_its_environment_and_variables_along(live, 
     (found,) = (await live.call("preview_rename", fromPath="proj", toPath="sales"))["automations"]
     after = {each["after"] for each in found["changes"]}
     assert after == {"sales/nb/job.ipynb", "sales/requirements.txt", "sales/.env"}
+
+
+async def test_where_kernels_are_sandboxed_neither_git_nor_uv_is_run(live, project):
+    object.__setattr__(live.context.workspace, "no_tools", "Kernels run in a sandbox.")
+    (project / "requirements.txt").touch()
+    for action in ({"git": MAIN}, {"environment": "proj/requirements.txt"}):
+        ((_, message),) = await faults(live, **action)
+        assert "would run outside their sandbox" in message
+    await live.apply(path=PATH)
+    assert (await live.run())["target"]["commit"] is None
