@@ -38,7 +38,10 @@ class Special:
 
 
 def send(client: Client, operation: Operation, values: JsonObject) -> Record:
-    return operation.result.model_validate(client._perform(operation.name, **values))
+    """Without the flags that are off, which a server from before them would refuse."""
+    off = {name for name, field in operation.params.model_fields.items() if field.default is False}
+    given = {name: value for name, value in values.items() if value or name not in off}
+    return operation.result.model_validate(client._perform(operation.name, **given))
 
 
 def read_value(text: str, subject: str) -> Any:

@@ -31,8 +31,8 @@ export function Packs() {
   const [seen, setSeen] = useState<Planned<PackImport> & { wish: Wish }>();
   const [options, setOptions] = useState({ adopt: false, paused: false });
   // Those that are off are left out, since a server not yet restarted would refuse them.
-  const compare = (path: string) =>
-    ask({ path, adopt: options.adopt || undefined, paused: options.paused || undefined });
+  const [adopt, paused] = [options.adopt || undefined, options.paused || undefined];
+  const compare = (path: string) => ask({ path, adopt, paused });
 
   function toggle(name: keyof typeof OPTIONS) {
     setOptions({ ...options, [name]: !options[name] });
@@ -92,7 +92,7 @@ export function Packs() {
             <Button onClick={() => task.perform(() => compare(path))}>Compare</Button>
             <Button
               hint="Make its automations local, so that they can be edited here"
-              onClick={() => task.perform(() => ask({ path, detach: true }))}
+              onClick={() => task.perform(() => ask({ path, detach: true, paused }))}
             >
               Detach
             </Button>

@@ -4,8 +4,8 @@ import { size } from "../ui/format";
 
 const FAULTS: Record<string, string> = {
   out_of_memory: "Out of memory.",
-  fetch_failed: "The fetch failed, so nothing ran.",
-  environment_failed: "The environment could not be prepared, so nothing ran.",
+  fetch_failed: "The fetch failed.",
+  environment_failed: "The environment could not be prepared.",
 };
 const LIMITED_BY = {
   cgroup: "The system held it to its memory limit, with a cgroup.",
@@ -19,7 +19,7 @@ export function commitText(target: Occurrence["target"] | undefined): string {
 }
 
 export function ProjectFault({ reason }: { reason: string | null }) {
-  return reason && Object.hasOwn(FAULTS, reason) ? <strong>{FAULTS[reason]} </strong> : null;
+  return reason && Object.hasOwn(FAULTS, reason) ? <strong>{`${FAULTS[reason]}\n`}</strong> : null;
 }
 
 export function Memory({ run }: { run: Pick<Item, "peakMemoryBytes" | "memoryLimitedBy"> }) {

@@ -66,7 +66,12 @@ export function ProjectSection({ at, nearby, automationKey, step }: Props) {
         placeholder="Such as 2G"
         help={peaks}
       />
-      <TextField whole label="Processors" path={place("resources", "cpus")} placeholder="All" />
+      <TextField
+        whole
+        label="Processors"
+        path={place("resources", "cpus")}
+        placeholder={step ? "The automation’s, or all" : "All"}
+      />
     </Section>
   );
 }

@@ -5,6 +5,11 @@ import { isUnfinished } from "../../ui/status";
 const SEARCHED = 20;
 const SHOWN = 5;
 
+/** A run that was stopped for its memory would have taken more. */
+function peakText(run: { peakMemoryBytes: number | null; reason: string | null }): string {
+  return size(run.peakMemoryBytes ?? 0) + (run.reason === "out_of_memory" ? " when stopped" : "");
+}
+
 /** How much memory an automation's recent runs took, or one step of its last run. */
 export function usePeaks(key: string | undefined, stepId?: string): string | undefined {
   const listed = useQuery("occurrences", key ? { key, limit: SEARCHED } : null, SLOW_MS);
@@ -17,10 +22,10 @@ export function usePeaks(key: string | undefined, stepId?: string): string | und
     const peaks = steps
       .filter((each) => each.peakMemoryBytes && (!stepId || each.id === stepId))
       .toSorted((one, other) => Number(other.peakMemoryBytes) - Number(one.peakMemoryBytes))
-      .map((each) => `${size(Number(each.peakMemoryBytes))} in ${each.id}`);
+      .map((each) => `${peakText(each)} in ${each.id}`);
     return peaks.length ? `Peak of the last run: ${peaks.slice(0, SHOWN).join(", ")}` : undefined;
   }
-  const peaks = ran.flatMap((each) => (each.peakMemoryBytes ? [size(each.peakMemoryBytes)] : []));
+  const peaks = ran.filter((each) => each.peakMemoryBytes).map(peakText);
   return peaks.length
     ? `Recent peaks, newest first: ${peaks.slice(0, SHOWN).join(", ")}`
     : undefined;
