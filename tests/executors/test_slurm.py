@@ -317,6 +317,15 @@ async def test_a_requeued_job_does_not_start_the_run_again(make_far, slurm):
     assert starts(first.root) == [occurrence["occurrenceId"]]
 
 
+async def test_a_requeued_job_is_taken_out_of_the_queue(far, slurm):
+    occurrence = await running(far)
+    job_id = occurrence["executorJobId"]
+    slurm.run("scontrol", "update", f"JobId={job_id}", "Requeue=1")
+    slurm.run("scontrol", "requeuehold", job_id)
+    assert (await far.ended(occurrence))["reason"] == "preempted"
+    await far.until(lambda: slurm.jobs()[job_id] == "CANCELLED")
+
+
 async def test_a_preempted_job_says_so_and_a_retry_is_a_job_of_its_own(far, slurm):
     occurrence = await running(far, policy={"retry": {"attempts": 2, "delay": "0s"}})
     slurm.run("sbatch", "--partition=urgent", "--cpus-per-task=4", "--wrap=true")

@@ -139,7 +139,7 @@ class SlurmExecutor(Executor):
             is_coming = job or seen.job_id or name in self._sending or name in self._unanswered
             # Unknown, if the server that claimed it seems to have died before `sbatch`.
             return "queued" if is_coming or not (is_current and self.is_connected) else "unknown"
-        return "running"
+        return "queued"  # Which gives up on nothing.
 
     def _note_why(self, folder: AttemptFolder, job: SlurmJob | None, job_id: str | None) -> None:
         if not self.is_connected:
