@@ -8,6 +8,7 @@ IPYKERNEL_6 := .venv/ipykernel-6
 CONDA_ENV := .venv/conda
 WHEELS := .venv/wheels
 CONDA := $(firstword $(foreach each,micromamba mamba conda,$(shell command -v $(each))))
+OLDER_HUBS := .venv/jupyterhub-4 .venv/jupyterhub-5
 LOWEST := .venv/lowest
 NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --prefix labextension --silent
 EXTENSION := .venv/share/jupyter/labextensions/jupyter-automation
@@ -28,7 +29,7 @@ quick: $(BUILT)
 	$(NPM) test
 	$(BIN)/pytest -n 2 -m quick tests/unit tests/engine tests/stores tests/releases $(ARGS)
 
-test: $(BUILT) $(SCHEDULER) $(MCP_1) $(IPYKERNEL_6) $(if $(CONDA),$(WHEELS))
+test: $(BUILT) $(SCHEDULER) $(MCP_1) $(IPYKERNEL_6) $(OLDER_HUBS) $(if $(CONDA),$(WHEELS))
 	$(if $(ARGS),,$(NPM) test)
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
@@ -90,6 +91,14 @@ $(CONDA_ENV): | $(READY)
 # What uv builds from in the tests, which reach no index.
 $(WHEELS): | $(CONDA_ENV)
 	$(CONDA_ENV)/bin/python -m pip download --quiet --dest $@ ipykernel setuptools six
+
+# The wake-up service is tested on each major version of JupyterHub that it supports.
+.venv/jupyterhub-4: | $(READY)
+	$(BIN)/pip install --quiet --no-deps --target $@ \
+		'jupyterhub==4.1.*' async-generator jupyter-telemetry ruamel.yaml
+
+.venv/jupyterhub-5: | $(READY)
+	$(BIN)/pip install --quiet --no-deps --target $@ 'jupyterhub==5.*'
 
 # The oldest versions that pyproject.toml allows. The extras `prompts` and `hub` stay out, since
 # they would raise pydantic and tornado.

@@ -1,7 +1,8 @@
 """Thousands of users are due at 09:00. When does the wake-up service start their servers?
 
 The service's own planner and waker run on a simulated clock. The hub is a model: a start takes a
-drawn time, however many are under way, and one beyond the spawn limit is refused.
+drawn time, however many are under way, and one beyond the spawn limit is refused. So is a server:
+once it is ready it reports, and in the second table it runs its notebook, reports and stops.
 """
 
 import argparse
@@ -13,15 +14,22 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+from jupyter_automation.hub.accounts import Accounts
 from jupyter_automation.hub.api import HubFault, HubFull, State
 from jupyter_automation.hub.plan import Pace, ServerId
 from jupyter_automation.hub.register import Register
 from jupyter_automation.hub.waker import STEP_MS, Waker
+from jupyter_automation.model.site import Table
 from jupyter_automation.timing.misfire import GRACE_MS
 
 NINE = 9 * 3_600_000
+DAY = 24 * 3_600_000
 SPREAD = 0.4  # Of the logarithm of a start's time.
+# What a woken server spends beside its notebook, once it is ready: loading the engine, making sure
+# that it is done, and being stopped by the hub.
+LOAD_SECONDS, STOP_SECONDS = 5, 15
 
 
 class Site:
@@ -34,9 +42,12 @@ class Site:
         spawn_seconds: Callable[[], float],
         spawn_limit: int,
         now_ms: int,
+        limits: Table | None = None,
     ) -> None:
         self.now_ms = now_ms
-        self.waker = Waker(Register(folder), self, pace, lambda: self.now_ms)
+        register, accounts = Register(folder), Accounts(folder, limits)
+        self.waker = Waker(register, accounts, self, pace, lambda: self.now_ms)
+        self.silent: set[ServerId] = set()
         self.ready_ms: dict[ServerId, int] = {}
         self.broken: set[ServerId] = set()
         self.deleted: set[ServerId] = set()
@@ -62,6 +73,8 @@ class Site:
         if server in self.broken or self._random.random() < self.failure_rate:
             raise HubFault("The spawn failed.")
         self.ready_ms[server] = self.now_ms
+        if (known := self.waker.register.get(server)) and server not in self.silent:
+            self.waker.report(server, known.due_ms, known.latest_ms)
 
     async def run_until(self, end_ms: int) -> None:
         while self.now_ms < end_ms:
@@ -72,6 +85,63 @@ class Site:
             await asyncio.sleep(0)
             self.waker.step()
             await asyncio.sleep(0)
+
+
+class StoppingSite(Site):
+    """Its servers run one notebook as soon as its slot has come, and then stop."""
+
+    run_ms = stop_ms = 0
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.began_ms: dict[ServerId, int] = {}
+        self.up_ms = self.most_up = 0
+        self._ends_ms: dict[ServerId, int] = {}
+
+    async def step(self) -> None:
+        await self.run_until(self.now_ms + STEP_MS)
+        for server, ready_ms in list(self.ready_ms.items()):
+            if server not in self._ends_ms:
+                self.began_ms[server] = max(NINE, ready_ms + LOAD_SECONDS * 1000)
+                self._ends_ms[server] = self.began_ms[server] + self.run_ms
+            if self.now_ms == self._ends_ms[server]:
+                self.waker.report(server, NINE + DAY)
+                self.waker.awake.look_soon(server)
+            if self.now_ms >= self._ends_ms[server] + self.stop_ms:
+                del self.ready_ms[server]
+        up = len(self.ready_ms) + len(self._starting)
+        self.up_ms, self.most_up = self.up_ms + up * STEP_MS, max(self.most_up, up)
+
+
+async def simulate_window(
+    users: int,
+    pace: Pace,
+    window_ms: int,
+    mean_seconds: float,
+    spawn_limit: int,
+    failure_rate: float = 0,
+    stop_seconds: int = STOP_SECONDS,
+) -> list[str]:
+    """A row of the table. A server is up from the request to start it until it has stopped."""
+    draws, centre = random.Random(1), math.log(mean_seconds) - SPREAD**2 / 2
+    with tempfile.TemporaryDirectory() as folder:
+        site = StoppingSite(
+            Path(folder), pace, lambda: draws.lognormvariate(centre, SPREAD), spawn_limit, now_ms=0
+        )
+        site.failure_rate, site.run_ms, site.stop_ms = failure_rate, 60_000, stop_seconds * 1000
+        for number in range(users):
+            site.waker.report(ServerId(f"user-{number}", ""), NINE, NINE + window_ms)
+        site.now_ms = min(NINE, *site.waker.starts.values()) // STEP_MS * STEP_MS - 60_000
+        while len(site.began_ms) < users or site.ready_ms:
+            await site.step()
+    began = site.began_ms.values()
+    return [
+        f"{clock_time(min(began))} to {clock_time(max(began))}",
+        f"{sum(not NINE <= each <= NINE + window_ms for each in began):,}",
+        f"{site.most_up:,}",
+        f"{(site.up_ms - users * site.run_ms) / 3_600_000:,.0f}",
+        f"{site.requests:,}",
+    ]
 
 
 def clock_time(time_ms: float) -> str:
@@ -129,6 +199,7 @@ async def main() -> None:
     parser.add_argument("--spawn-seconds", type=float, default=Pace.spawn_seconds)
     parser.add_argument("--max-starting", type=int, default=Pace.max_starting)
     parser.add_argument("--spawn-limit", type=int, default=100, help="concurrent_spawn_limit")
+    parser.add_argument("--start-within", type=int, default=90, help="in minutes")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
     seconds, most, limit = options.spawn_seconds, options.max_starting, options.spawn_limit
@@ -145,6 +216,21 @@ async def main() -> None:
     }
     print(f"{options.users:,} stopped servers, due at 09:00:00. {pace}. Spawn limit {limit}.")
     print(f"A start takes {seconds:g} s on average (log-normal, sigma {SPREAD}).\n")
+    print(f"With startWithin: {options.start_within}m, and notebooks of one minute:\n")
+    print(
+        "| Case | Runs begin | Outside the window | Most servers up | "
+        "Server-hours waiting | Hub requests |"
+    )
+    print("| --- " * 6 + "|")
+    for name, given in {
+        "Starts take as long as configured": (seconds, limit),
+        "5% of starts fail": (seconds, limit, 0.05),
+        "Starts take 50% longer": (seconds * 1.5, limit),
+        "Stopping takes 30 s longer": (seconds, limit, 0, STOP_SECONDS + 30),
+    }.items():
+        row = await simulate_window(options.users, pace, options.start_within * 60_000, *given)
+        print(f"| {name} | {' | '.join(row)} |", flush=True)
+    print("\nWith no window, until 09:00:\n")
     print(
         "| Case | First start | Late | Over 60 s late | "
         "Lateness, s: median / p99 / most | Server-hours waiting | Hub requests |"

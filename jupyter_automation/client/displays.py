@@ -471,6 +471,7 @@ def _(automation: records.AutomationDetail) -> Table[Any]:
         strict=action.get("strict") or None,
         formats=", ".join(action.get("formats", [])),
         deadline=rule.get("policy", {}).get("deadline"),
+        held_to_limits="\n".join(automation.limit_notes),
         start_within=rule.get("policy", {}).get("startWithin"),
         hold_on_failure=rule.get("policy", {}).get("holdOnFailure"),
         checks="\n".join(map(_check_line, rule.get("checks", []))),

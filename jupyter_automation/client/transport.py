@@ -103,11 +103,29 @@ class Transport:
             refusal = reply["error"]
             raise AutomationError(refusal["code"], refusal["message"], refusal.get("details"))
         except (ValueError, KeyError, TypeError):
-            raise AutomationError(
-                "server_unavailable",
-                f"{self.address} answered {response.status_code}, not as jupyter-automation does. "
-                "Check the URL, and that the package is installed there.",
-            ) from None
+            raise AutomationError("server_unavailable", self._why_not(response)) from None
+
+    def _why_not(self, response: httpx.Response) -> str:
+        """A hub answers for a server that is stopped, and a proxy for one that has just gone."""
+        if "/user/" in self.address and self._is_left_to_hub():
+            return f"The hub has no running server at {self.address}. Start it from the hub's page."
+        if response.status_code in (502, 503, 504):
+            return (
+                f"The server at {self.address} does not answer its proxy ({response.status_code}). "
+                "Start it, or wait until it has started."
+            )
+        return (
+            f"{self.address} answered {response.status_code}, not as jupyter-automation does. "
+            "Check the URL, and that the package is installed there."
+        )
+
+    def _is_left_to_hub(self) -> bool:
+        """By a GET, since to a POST a hub says only that it has no XSRF token."""
+        try:
+            answer = self._http.get("api", timeout=5)
+        except httpx.HTTPError:
+            return False
+        return answer.status_code == 424 or "/hub/user/" in answer.headers.get("Location", "")
 
 
 def _to_local(card: ServerCard) -> httpx.Client:

@@ -1,17 +1,26 @@
 """When to start each server, so that a crowd is ready in time. Pure: times are arguments."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 
 # The rest is for slow starts and second tries. With none to spare, a delay is never made up.
 PLANNED_SHARE = 0.75
+SPREAD_SHARE = 0.8  # Of a window, for the same reason.
+LONGEST_GAP_MS = 5000  # A few servers are no crowd, and need not wait.
 
 
 class ServerId(NamedTuple):
     user: str
     name: str  # Empty for the default server.
+
+
+class Window(NamedTuple):
+    """A server should be ready by the second time, and is of no use before the first."""
+
+    due_ms: int
+    latest_ms: int
 
 
 @dataclass(frozen=True)
@@ -45,3 +54,13 @@ def plan(due_ms: Mapping[ServerId, int], pace: Pace) -> dict[ServerId, int]:
         next_ms = max(wanted_ms, due - pace.max_lead_seconds * 1000)
         starts.append((server, round(next_ms)))
     return dict(reversed(starts))
+
+
+def spreading_gap_ms(waiting: Sequence[Window], pace: Pace, now_ms: int) -> float:
+    """The longest pause between starts that gets them all, in this order, into their windows."""
+    lead_ms, gap_ms = pace.lead_seconds * 1000, float(LONGEST_GAP_MS)
+    for place, (due_ms, latest_ms) in enumerate(waiting, 1):
+        left_ms = due_ms + (latest_ms - lead_ms - due_ms) * SPREAD_SHARE - now_ms
+        if left_ms < gap_ms * place:
+            gap_ms = left_ms / place
+    return max(0, gap_ms)

@@ -9,6 +9,7 @@ from .checks import CheckResult
 from .diagnostics import Diagnostic
 from .fields import Cause
 from .json_values import JsonObject
+from .site import SiteLimits, Suspension
 
 EffectiveStatus = Literal[
     "removed", "source_disabled", "paused", "completed", "dependency_blocked", "active"
@@ -282,6 +283,7 @@ class AutomationSummary(Guards):
     failures: int = 0
     late: bool = False  # Until a later run succeeds in time.
     failed_checks: int = 0  # In the newest run that was checked.
+    limit_notes: list[str] = []  # Each limit of the site that it goes beyond, and is held to.
     attention: Attention | None = None
     last_occurrence: Occurrence | None = None
 
@@ -424,11 +426,21 @@ class Status(Record):
     unserved_workspaces: list[UnservedWorkspace]
     stops_with_server: bool = False  # Whether nothing else would run the schedules, or wake it.
     serve_command: str | None = None  # The remedy, unless a hub starts this server.
+    limits: SiteLimits | None = None
+    suspension: Suspension | None = None
 
 
 class Finding(Record):
     subject: Literal[
-        "server", "store", "engine", "automations", "kernels", "channels", "executors", "disk"
+        "server",
+        "store",
+        "engine",
+        "automations",
+        "kernels",
+        "channels",
+        "executors",
+        "disk",
+        "hub",
     ]
     level: Literal["ok", "warning", "error"]
     message: str

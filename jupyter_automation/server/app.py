@@ -6,13 +6,23 @@ import os
 import re
 import secrets
 import time
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jupyter_server.extension.application import ExtensionApp
-from traitlets import Bool, CaselessStrEnum, Dict, Integer, List, TraitError, Unicode, validate
+from traitlets import (
+    Bool,
+    CaselessStrEnum,
+    Dict,
+    Instance,
+    Integer,
+    List,
+    TraitError,
+    Unicode,
+    validate,
+)
 
 from .. import installation  # noqa: F401  It notes what is installed as the server starts.
 from .handler import ApiHandler
@@ -74,6 +84,13 @@ class AutomationApp(ExtensionApp):
         key_trait=Unicode(),
         help="Apprise URLs by name, for `notify`. Users cannot change these.",
     ).tag(config=True)
+    default_notify = Unicode(
+        help="The channel that hears of trouble with automations that have no `notify`."
+    ).tag(config=True)
+    limits = Dict(
+        help="`min_interval`, `max_automations`, `max_run` and `max_memory`, under `default` or "
+        "`user:NAME`. Under a hub that has its own, the stricter of each holds."
+    ).tag(config=True)
     user_channels = Bool(
         True, help="If false, users can set no channels, and those that they have set are not used."
     ).tag(config=True)
@@ -85,7 +102,8 @@ class AutomationApp(ExtensionApp):
         3600, min=0, help="The least time between two like messages about one automation."
     ).tag(config=True)
     public_url = Unicode(
-        help="The server's address as readers of notifications reach it, with any base URL."
+        help="The server's address as readers of notifications reach it, with any base URL. "
+        "Under a hub, the hub's."
     ).tag(config=True)
     chromium = List(
         Unicode(),
@@ -105,13 +123,25 @@ class AutomationApp(ExtensionApp):
     _hub: "HubLink | None" = None
     _starting: "asyncio.Task[Engine] | None" = None
     _dormancy: "asyncio.Task[None] | None" = None
-    _runtime_file: Path | None = None
+    _cleanup = Instance(ExitStack, ())
 
     @validate("max_hold")
     def _check_max_hold(self, proposal: Any) -> str:
         if not re.fullmatch("[1-9][0-9]{0,5}[smhd]", text := str(proposal["value"])):
             raise TraitError(f"max_hold is {text!r}. Give a duration, such as 90m or 3d.")
         return text
+
+    @validate("limits")
+    def _check_limits(self, proposal: Any) -> Any:
+        from ..model.site import read_limits
+
+        try:
+            table = read_limits(proposal["value"])
+        except ValueError as fault:
+            raise TraitError(str(fault)) from None
+        if any(whom.startswith("group:") for whom in table):
+            raise TraitError("limits: Only a hub knows groups. Give these to its configure().")
+        return table
 
     def initialize_settings(self) -> None:
         self.store_url = self.store_url or os.environ.get("JUPYTER_AUTOMATION_STORE_URL", "")
@@ -132,7 +162,8 @@ class AutomationApp(ExtensionApp):
     async def _start_jupyter_server_extension(self, serverapp: Any) -> None:
         from .startup import announce
 
-        self._runtime_file = announce(serverapp, self._secret)
+        card = announce(serverapp, self._secret, self._cleanup)
+        self._cleanup.callback(card.unlink, missing_ok=True)
         self._dormancy = asyncio.create_task(self._start_when_needed(serverapp))
 
     async def _start_when_needed(self, serverapp: Any) -> None:
@@ -150,13 +181,14 @@ class AutomationApp(ExtensionApp):
     async def stop_extension(self) -> None:
         if self._dormancy:
             self._dormancy.cancel()
-        if self._runtime_file:
-            self._runtime_file.unlink(missing_ok=True)
+        self._cleanup.close()
         if self._starting:
             await asyncio.wait([self._starting])
         if self._held:
             await self._held.close()
         if self._engine:
+            if self._hub:
+                await self._hub.take_leave()
             await self._engine.stop()
             if self._hub:
                 await self._hub.close()
@@ -179,9 +211,9 @@ class AutomationApp(ExtensionApp):
         engine: Engine = assembly.assemble(self, self._now_ms)
         engine.monitor.on_activity.append(self._note_activity)
         self._held = assembly.lend_kernels(self, engine)
+        self._hub = await assembly.connect(self, engine)
         engine.start()
         self._engine = engine
-        self._hub = await assembly.connect(self, engine)
         return engine
 
     def _note_activity(self) -> None:

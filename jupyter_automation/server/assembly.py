@@ -18,18 +18,21 @@ from ..engine.context import Context, Settings
 from ..engine.executors.configured import executor_for
 from ..engine.executors.local import LocalExecutor
 from ..engine.loop import Engine
+from ..engine.site.rules import SiteRules
 from ..exchange.outputs import RUNS
 from ..forking.pool import ForkPool
-from ..hub.protocol import SERVICE_VARIABLE
+from ..hub.protocol import BRIEFING_VARIABLE, SERVICE_VARIABLE, read_briefing
 from ..model.durations import duration_ms
 from ..model.errors import AutomationError, suggestion
 from ..model.operations import NEVER_AUTOMATED, OPERATIONS
+from ..model.site import SiteLimits, limits_of, read_limits
 from ..service.steps import ServedEngine
 from ..store import automations
 from ..store.opening import open_store, secrets_of
 from ..store.presence import default_path
 from . import monitoring
 from .held_kernels import HeldKernels
+from .site import apply_standing, public_address
 from .startup import file_manager, workspace_root
 
 if TYPE_CHECKING:
@@ -46,6 +49,9 @@ def assemble(app: "AutomationApp", clock: Callable[[], int]) -> Engine:
     for name in {*(app.agent_actions or ())} & {*NEVER_AUTOMATED}:
         app.log.warning("agent_actions: No agent may %s. Leave it out.", name)
     opens_files = "lab/tree" if "jupyterlab" in server.extension_manager.extensions else "files"
+    briefing = read_briefing()
+    site = SiteRules(default_notify=briefing.get("defaultNotify") or app.default_notify or None)
+    apply_standing(site, briefing, _own_limits(app))
     settings = Settings(
         owner=owner,
         attempts_folder=home / "attempts",
@@ -54,7 +60,7 @@ def assemble(app: "AutomationApp", clock: Callable[[], int]) -> Engine:
         max_concurrent_runs=app.max_concurrent_runs,
         max_held_kernels=app.max_held_kernels,
         max_hold_ms=duration_ms(app.max_hold),
-        channels=app.channels,
+        channels=_channels(app),
         user_channels=app.user_channels,
         notify_interval_seconds=app.notify_interval_seconds,
         history_limit=app.history_limit,
@@ -64,7 +70,8 @@ def assemble(app: "AutomationApp", clock: Callable[[], int]) -> Engine:
         is_under_hub="JUPYTERHUB_API_URL" in os.environ,
         is_woken=bool(os.environ.get(SERVICE_VARIABLE)),
         rendering={"chromium": list(app.chromium), "seconds": app.render_seconds},
-        link_prefix=f"{(app.public_url or server.connection_url).rstrip('/')}/{opens_files}/",
+        link_prefix=f"{public_address(app.public_url, server).rstrip('/')}/{opens_files}/",
+        site=site,
     )
     workspace = Workspace(
         root,
@@ -97,7 +104,8 @@ async def connect(app: "AutomationApp", engine: Engine) -> "HubLink | None":
     if "JUPYTERHUB_API_URL" not in os.environ or not app.engine_enabled:
         return None
     under_hub = await asyncio.to_thread(import_module, ".under_hub", __package__)
-    link: HubLink = under_hub.HubLink(engine, server.web_app.settings["last_activity_times"])
+    link: HubLink = under_hub.HubLink(engine, server, app.store_url, _own_limits(app))
+    await link.prepare()
     link.start()
     return link
 
@@ -111,6 +119,14 @@ async def has_automations(app: "AutomationApp", root: Path) -> bool:
         return (root / RUNS).is_dir()
     finally:
         await store.close()
+
+
+def _own_limits(app: "AutomationApp") -> SiteLimits:
+    return limits_of(read_limits(app.limits), _owner(), [])
+
+
+def _channels(app: "AutomationApp") -> dict[str, str]:
+    return {**app.channels, **read_briefing().get("channels", {})}
 
 
 def _store_url(app: "AutomationApp") -> str:
@@ -149,8 +165,9 @@ def _no_tools(server: Any) -> str | None:
 
 
 def _secrets(app: "AutomationApp") -> set[str]:
-    tokens = app.trigger_token, os.environ.get("JUPYTERHUB_API_TOKEN", "")
-    return {*secrets_of(app.store_url), *tokens, *app.channels.values()} - {""}
+    hubs = (os.environ.get(name, "") for name in ("JUPYTERHUB_API_TOKEN", BRIEFING_VARIABLE))
+    channels = *app.channels.values(), *_channels(app).values()
+    return {*secrets_of(app.store_url), app.trigger_token, *hubs, *channels} - {""}
 
 
 def _owner() -> str:

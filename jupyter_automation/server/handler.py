@@ -6,7 +6,6 @@ from hmac import compare_digest
 from typing import TYPE_CHECKING, Any
 
 from jupyter_core.utils import ensure_async
-from jupyter_server.auth import User
 from jupyter_server.base.handlers import APIHandler
 from tornado import web
 
@@ -98,6 +97,7 @@ class ApiHandler(APIHandler):
         from ..service.dispatch import dispatch
         from ..service.request import Asker
         from . import openapi, routes
+        from .site import owner_as_user
 
         method, owner = self.request.method or "", engine.context.settings.owner
         if (method, self._route) == ("GET", "openapi.json"):
@@ -109,7 +109,8 @@ class ApiHandler(APIHandler):
         self._action, arguments = routes.read_request(
             self._action, parameters, self.request.query, bytes(self._body)
         )
-        user = self.current_user or User(owner)  # Our secret is readable by the owner alone.
+        # Our secret is readable by the owner alone.
+        user = self.current_user or await owner_as_user(self, owner)
 
         async def may(action: str, resource: str) -> bool:
             allowed: Any = self._is_trigger or self.authorizer.is_authorized(

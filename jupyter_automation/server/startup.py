@@ -3,8 +3,10 @@
 import asyncio
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.services.contents.filemanager import FileContentsManager
@@ -44,13 +46,31 @@ def _has_automations(server: ServerApp, root: Path) -> bool:
         return thread.submit(asyncio.run, has_automations(app, root)).result()
 
 
-def announce(server: ServerApp, secret: str) -> Path:
+def announce(server: ServerApp, secret: str, cleanup: ExitStack) -> Path:
+    if server.certfile and server.client_ca and os.name == "posix":
+        url, socket = f"http://localhost{server.base_url}", _listen_privately(server, cleanup)
+        return runtime_files.announce(
+            server.runtime_dir, url, socket, secret, workspace_root(server)
+        )
     host = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(server.ip, server.ip)
     host = f"[{host}]" if ":" in host else host
     url = f"{'https' if server.certfile else 'http'}://{host}:{server.port}{server.base_url}"
     return runtime_files.announce(
         server.runtime_dir, url, server.sock or None, secret, workspace_root(server)
     )
+
+
+def _listen_privately(server: ServerApp, cleanup: ExitStack) -> str:
+    """Its port asks for a certificate, and under `internal_ssl` takes none of its user's."""
+    from tornado.httpserver import HTTPServer
+    from tornado.netutil import bind_unix_socket
+
+    # Not the runtime folder, whose path may be too long, or on a file system with no sockets.
+    folder = cleanup.enter_context(TemporaryDirectory(prefix="automation-"))
+    listener = HTTPServer(server.web_app, max_body_size=server.max_body_size)
+    listener.add_socket(bind_unix_socket(path := os.path.join(folder, "socket")))
+    cleanup.callback(listener.stop)
+    return path
 
 
 async def has_work(server: ServerApp) -> bool:

@@ -19,6 +19,7 @@ from ..store import automations, occurrences, receipts
 from ..store.automations import AutomationRow
 from ..store.occurrences import OccurrenceRow
 from ..store.transaction import Transaction
+from .automations.limits import within_the_count
 
 Actor = Callable[[str, str], Awaitable[bool]]
 """Whether the caller may take an action on a resource, in the terms of Jupyter's authorizer."""
@@ -67,7 +68,8 @@ class Call:
     @asynccontextmanager
     async def change(self) -> AsyncIterator[Transaction]:
         """The write transaction of an operation marked `@once`. End it with `remember`."""
-        async with self.context.store.write() as tx:
+        limits = self.context.settings.site.limits
+        async with self.context.store.write() as tx, within_the_count(tx, limits):
             await self.check_unanswered(tx)
             yield tx
         self.context.alarm.wake()

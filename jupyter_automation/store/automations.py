@@ -142,15 +142,6 @@ async def next_due_ms(tx: Transaction) -> int | None:
     return due_ms if isinstance(due_ms, int) else None
 
 
-async def next_wanted_ms(tx: Transaction) -> int | None:
-    """The next slot that would run. Those of a paused schedule need no server."""
-    due_ms: int | None = await tx.value(
-        f"SELECT next_due_ms FROM automations {_SCHEDULED} AND paused IS NULL "
-        "AND disabled IS NULL ORDER BY next_due_ms LIMIT 1"
-    )
-    return due_ms
-
-
 async def blocked(tx: Transaction) -> list[AutomationRow]:
     return await _table.select(tx, f"{HERE} AND blocked IS NOT NULL")
 

@@ -2,7 +2,9 @@
 
 import hmac
 import re
+from collections.abc import Sequence
 from hashlib import sha256
+from typing import Any, LiteralString
 from urllib.parse import parse_qsl, quote, urlencode
 
 import psycopg
@@ -14,6 +16,14 @@ from .postgres import read_url
 # What says who the administrator is, and so must not reach a user.
 _IDENTITY = ("user", "password", "passfile", "sslcert", "sslkey", "sslpassword", "service")
 _CONNECTION_LIMIT = 20
+_AMONG_SCHEMAS = "SELECT nspname FROM pg_namespace WHERE nspname = ANY(%s)"
+_AMONG_ROLES = "SELECT rolname FROM pg_roles WHERE rolname = ANY(%s)"
+_UNREADABLE = """
+    SELECT rolname FROM pg_roles r JOIN pg_namespace ON nspname = rolname
+    WHERE rolname ~ '^ja_.*_[0-9a-f]{24}$' AND pg_get_userbyid(nspowner) = CURRENT_USER
+    AND NOT pg_has_role(r.oid, 'USAGE')
+"""
+_NOT_THEIRS = "SELECT tablename FROM pg_tables WHERE schemaname = %s AND tableowner = CURRENT_USER"
 
 
 def role_of(user: str) -> str:
@@ -38,10 +48,10 @@ def user_url(admin_url: str, secret: str, user: str) -> str:
     return f"postgresql://{login}@{hosts}/{quote(database, safe='')}?{options}".rstrip("?")
 
 
-def provision(admin_url: str, secret: str, user: str) -> None:
+def provision(admin_url: str, secret: str, user: str, former_names: Sequence[str] = ()) -> None:
     """Safe to repeat. The administrator owns the schema, so its user cannot open it to others."""
     try:
-        _provision(admin_url, secret, user)
+        _provision(admin_url, secret, user, former_names)
     except psycopg.Error as error:
         cause = str(error).partition("\n")[0]  # Later lines quote the statement.
         raise AutomationError(
@@ -49,10 +59,11 @@ def provision(admin_url: str, secret: str, user: str) -> None:
         ) from None
 
 
-def _provision(admin_url: str, secret: str, user: str) -> None:
+def _provision(admin_url: str, secret: str, user: str, former_names: Sequence[str]) -> None:
     name = role_of(user)
     with psycopg.connect(**read_url(admin_url)) as admin:
         admin.execute("SET LOCAL statement_timeout = '20s'")
+        _follow_rename(admin, name, [role_of(each) for each in former_names])
         # Sent as a verifier, since the database may log its statements.
         verifier = admin.pgconn.encrypt_password(
             _password(secret, user).encode(), name.encode(), b"scram-sha-256"
@@ -74,6 +85,25 @@ def _provision(admin_url: str, secret: str, user: str) -> None:
                     limit=_CONNECTION_LIMIT,
                 )
             )
+        # For `pg_dump`, which must read everyone's tables, also of users who stay away.
+        for (role,) in admin.execute(_UNREADABLE).fetchall():
+            _run(admin, "GRANT {} TO CURRENT_USER", role)
+        # After a restore they are the administrator's.
+        for (table,) in admin.execute(_NOT_THEIRS, [name]).fetchall():
+            _run(admin, "ALTER TABLE {}.{} OWNER TO {}", name, table, name)
+
+
+def _follow_rename(admin: psycopg.Connection[Any], name: str, former: list[str]) -> None:
+    schemas = {each for (each,) in admin.execute(_AMONG_SCHEMAS, [[name, *former]])}
+    if name in schemas or not (old := next((each for each in former if each in schemas), None)):
+        return
+    _run(admin, "ALTER SCHEMA {} RENAME TO {}", old, name)
+    if admin.execute(_AMONG_ROLES, [[name, old]]).fetchall() == [(old,)]:
+        _run(admin, "ALTER ROLE {} RENAME TO {}", old, name)
+
+
+def _run(admin: psycopg.Connection[Any], statement: LiteralString, *names: str) -> None:
+    admin.execute(sql.SQL(statement).format(*map(sql.Identifier, names)))
 
 
 def _password(secret: str, user: str) -> str:

@@ -68,6 +68,16 @@ async def find_other(tx: Transaction, root: str) -> Transaction | None:
     return Transaction(tx.connection, other, tx.now_ms) if other else None
 
 
+async def of_owner(tx: Transaction, owner: str) -> list[tuple[str, Transaction]]:
+    """Each root, with the same transaction on that workspace."""
+    rows = await tx.fetch("SELECT root, workspace_id FROM workspaces WHERE owner = :o", o=owner)
+    return [(root, Transaction(tx.connection, found, tx.now_ms)) for root, found in rows]
+
+
+async def open_for(tx: Transaction, owner: str, root: str) -> Transaction:
+    return Transaction(tx.connection, await register(tx.connection, owner, root), tx.now_ms)
+
+
 async def take_over(tx: Transaction, other: Transaction) -> None:
     await tx.execute(
         "UPDATE releases SET position = position + "

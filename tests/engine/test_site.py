@@ -99,6 +99,7 @@ async def test_a_stored_schedule_is_held_to_the_interval_and_wakes_nobody_sooner
     assert [each["code"] for each in edited["diagnostics"]] == ["held_to_limit"]
     with pytest.raises(AutomationError, match="min_interval"):
         await rig.guarded("update", patch={"trigger": cron("*/20 * * * *")})
+    assert "Those that come too soon are skipped" in str((await rig.get())["limitNotes"])
     await rig.finish(await rig.begin(10 * MINUTE))
     assert (await wanted(rig)).due_ms == NINE + 10 * MINUTE
     await rig.tick(10 * MINUTE)
@@ -140,6 +141,15 @@ async def test_the_newest_automations_beyond_the_count_are_blocked_until_there_i
     assert "the limit max_automations, 1" in newer["statusMessage"]
     await rig.guarded("remove", "older")
     assert (await rig.begin(HOUR)).job["key"] == "newer"
+
+
+async def test_a_moved_workspace_cannot_pass_the_count(make_rig, rig, tmp_path):
+    old = make_rig(root=tmp_path / "old")
+    await old.apply("other")
+    await rig.apply()
+    limit(rig, max_automations=1)
+    with pytest.raises(AutomationError, match="max_automations"):
+        await rig.call("move_workspace", fromRoot=str(old.root))
 
 
 async def test_the_default_channel_hears_only_of_automations_that_name_none(make_rig, webhook):

@@ -1,10 +1,8 @@
-import shutil
-
 import pytest
 
 from tests.browser.conftest import browser, make_lab
 from tests.browser.lab import decline_news
-from tests.support.hub import PROXY, Hub
+from tests.support.hub import Hub
 from tests.support.postgres import PASSWORD, query
 from tests.support.rig import START
 
@@ -13,8 +11,6 @@ __all__ = ["browser", "make_lab"]
 
 @pytest.fixture(scope="module")
 def hub(tmp_path_factory, postgres):
-    if not shutil.which(PROXY):
-        pytest.skip(f"JupyterHub's {PROXY} is not installed.")
     query(postgres.url, "CREATE DATABASE hub")
     home = tmp_path_factory.mktemp("hub")
     decline_news(home)

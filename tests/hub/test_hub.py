@@ -40,7 +40,7 @@ def log_in(hub, page, user):
 
 def test_widgets_and_the_client_need_no_configuration(hub, make_lab, bob):
     lab = make_lab(bob.start())
-    expect(log_in(hub, lab.page, "bob")).to_have_text("Your wake-ups")
+    expect(log_in(hub, lab.page, "bob")).to_have_text("Your automations")
     dashboard = lab.widgets(
         "import jupyter_automation as ja\n"
         "ja.schedule('job.ipynb', key='bobs', cron='0 0 1 6 *', timezone='UTC').run().wait()",
@@ -51,8 +51,8 @@ def test_widgets_and_the_client_need_no_configuration(hub, make_lab, bob):
     expect(lab.panel).to_contain_text("bobs")
     assert [each["status"] for each in bob.history("bobs")] == ["succeeded"]
     admin = make_lab(bob).page
-    expect(log_in(hub, admin, "root")).to_have_text("Wake-ups")
-    expect(admin.get_by_role("row").filter(has_text="bob")).to_contain_text("2027-06-01 00:00:00")
+    expect(log_in(hub, admin, "root")).to_have_text("Automations")
+    expect(admin.get_by_role("row").filter(has_text="bob")).to_contain_text("2027-06-01 00:00")
 
 
 def test_another_user_can_neither_see_nor_change_nor_run_nor_wake(hub, ada, bob):
@@ -84,12 +84,12 @@ def test_another_user_can_neither_see_nor_change_nor_run_nor_wake(hub, ada, bob)
             ({"server": "ada", "dueAtMs": 1}, 404),
         ):
             assert service.put("api/wakeup?user=ada", json=report).status_code == status
-        assert "<td>ada" not in hub.page(token)
+        assert ">ada<" not in hub.page(token)
     for token in (None, "made-up", hub.api.headers["Authorization"].split()[1]):
         report = {"server": "", "dueAtMs": 1}
         assert hub.client(token, hub.service_url).put("api/wakeup", json=report).status_code == 403
     assert hub.wakeups() == before
-    assert "<td>ada" in hub.page(hub.token_of("root"))
+    assert ">ada<" in hub.page(hub.token_of("root"))
 
     for statement in ("SELECT * FROM {}.automations", "DELETE FROM {}.automations"):
         with pytest.raises(psycopg.errors.InsufficientPrivilege):
@@ -180,7 +180,7 @@ def test_a_named_server_is_woken_as_it_was_after_a_failed_start(hub):
     named.stop()
 
 
-def test_deleted_users_and_servers_are_dropped_and_not_made_again(hub):
+def test_deleted_users_and_servers_are_shown_as_gone_and_not_made_again(hub):
     report = {"server": "", "dueAtMs": 2**45}
     hub.client(hub.token_of("gone"), hub.service_url).put("api/wakeup", json=report)
     token = hub.token_of("eve")
@@ -196,6 +196,8 @@ def test_deleted_users_and_servers_are_dropped_and_not_made_again(hub):
     hub.set_clock(2**45)
     eventually(lambda: not any(hub.wakeups().values()))
     assert hub.api.get("users/eve/servers/old").status_code == 404
+    rows = hub.rows()
+    assert [rows[each]["state"] for each in ("gone", "eve/old")] == ["gone", "gone"]
 
 
 def test_the_service_can_start_servers_and_no_more(hub):

@@ -1,14 +1,22 @@
 """The plan and the waker, on a moved clock, against the simulation's model of a hub."""
 
+import tomllib
+import warnings
+from itertools import chain
+from pathlib import Path
+
 import pytest
 import yaml
 from jupyterhub.app import JupyterHub
+from packaging.requirements import Requirement
 from traitlets.config import Config
 
 from benchmarks.wakeups import Site
 from jupyter_automation.hub import configure
+from jupyter_automation.hub.names import Names
+from jupyter_automation.hub.overview import rows_of
 from jupyter_automation.hub.plan import Pace, ServerId, plan
-from jupyter_automation.hub.protocol import ACCESS_SCOPE
+from jupyter_automation.hub.protocol import ACCESS_SCOPE, STOP_SCOPE
 from jupyter_automation.hub.register import Register
 from tests.support.manual import examples
 from tests.support.rig import HOUR, MINUTE
@@ -36,10 +44,10 @@ def test_nobody_is_started_earlier_than_the_longest_lead():
 
 @pytest.fixture
 def make_site(tmp_path):
-    def make(servers, spawn_limit=100):
-        site = Site(tmp_path, PACE, lambda: 30, spawn_limit, now_ms=8 * HOUR)
+    def make(servers, spawn_limit=100, latest_ms=None, **options):
+        site = Site(tmp_path, PACE, lambda: 30, spawn_limit, now_ms=8 * HOUR, **options)
         for server in servers:
-            site.waker.report(server, NINE)
+            site.waker.report(server, NINE, latest_ms)
         return site
 
     return make
@@ -74,7 +82,7 @@ async def test_only_a_woken_server_is_told_to_stay_from_now(make_site):
     await site.run_until(NINE - 10_000)
     assert site.waker.report(ADA, NINE) == 0
     assert site.waker.report(ADA, NINE + HOUR) == NINE + HOUR - MINUTE
-    assert (site.waker.report(ADA, None), list(site.waker.register)) == (None, [])
+    assert (site.waker.report(ADA, None), site.waker.starts) == (None, {})
 
 
 async def test_a_server_that_never_starts_is_tried_ever_less_often_and_holds_up_nobody(make_site):
@@ -86,13 +94,13 @@ async def test_a_server_that_never_starts_is_tried_ever_less_often_and_holds_up_
     assert [wakeup.server for wakeup in site.waker.register if wakeup.failure] == [ADA]
 
 
-async def test_tidying_forgets_the_deleted_and_old_failures(make_site):
+async def test_tidying_shows_the_deleted_and_failures_for_a_week(make_site):
     site = make_site([ADA, CROWD[0]])
     site.broken.add(ADA)
     await site.run_until(NINE)
     site.waker.report(ADA, None)
     site.deleted.add(CROWD[0])
-    for left, days in (([ADA], 0), ([], 8)):
+    for left, days in (([ADA, CROWD[0]], 0), ([], 8)):
         site.now_ms += days * 24 * HOUR
         for wakeup in site.waker.register:
             await site.waker.tidy(wakeup.server)
@@ -113,7 +121,7 @@ def test_configure_adds_to_what_is_already_set():
     configure(c)
     assert [service["name"] for service in c.JupyterHub.services] == ["culler", "automation"]
     assert c.JupyterHub.load_roles[0]["scopes"] == ["self", "shares!user", ACCESS_SCOPE]
-    assert c.KubeSpawner.server_token_scopes(None) == ["own", ACCESS_SCOPE]
+    assert c.KubeSpawner.server_token_scopes(None) == ["own", ACCESS_SCOPE, STOP_SCOPE]
 
 
 @pytest.mark.parametrize(
@@ -123,6 +131,11 @@ def test_configure_adds_to_what_is_already_set():
         {"lead_seconds": "120"},
         {"max_lead_seconds": 1},
         {"url": "hub:10202"},
+        {"limits": {"default": {"max_run": "long"}}},
+        {"channels": {"me": "ada@example.org"}},
+        {"channels": {"me": "mailto://example.org?to={username}"}},
+        {"default_notify": "me"},
+        {"public_url": "hub.example.org"},
         {"database_secret": "short", "database_url": "postgresql://127.0.0.1/x"},
     ],
 )
@@ -150,7 +163,113 @@ def test_the_guides_configurations_load(monkeypatch):
         assert JupyterHub(config=c).services[-1]["name"] == "automation"
 
 
-def test_an_old_hub_names_the_install(monkeypatch):
-    monkeypatch.setattr("jupyter_automation.hub.setup.version", lambda _: "5.4.0")
-    with pytest.raises(ImportError, match=r"pip install 'jupyter-automation\[hub\]'"):
+def test_a_hub_that_is_too_old_is_told_so(monkeypatch):
+    monkeypatch.setattr("jupyter_automation.hub.setup.version", lambda _: "4.0.2")
+    with pytest.raises(ImportError, match=r"JupyterHub 4\.1 or later, not 4\.0"):
         configure(Config())
+
+
+def test_no_extra_would_upgrade_a_hub():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    wanted = chain(project["dependencies"], *project["optional-dependencies"].values())
+    hubs = [each for each in map(Requirement, wanted) if each.name == "jupyterhub"]
+    assert hubs
+    assert all(each.specifier.contains(old) for each in hubs for old in ("3.1", "4.1.6", "5.5"))
+
+
+@pytest.mark.parametrize("flag", ["--cull-users", "--cull_users=True", "--remove-named-servers"])
+def test_a_culler_that_would_end_schedules_is_warned_of(flag):
+    def with_culler(*words):
+        return Config({"JupyterHub": {"services": [{"name": "cull", "command": ["cull", *words]}]}})
+
+    with pytest.warns(UserWarning, match="their schedules then stop"):
+        configure(with_culler(flag))
+    with warnings.catch_warnings(action="error"):
+        configure(with_culler("--cull-users=False", "--timeout=3600"))
+
+
+async def test_a_crowd_with_a_window_is_spread_over_it_and_never_started_early(make_site):
+    site = make_site(CROWD, latest_ms=NINE + 11 * MINUTE)
+    site.waker.report(ADA, NINE + 3 * MINUTE)
+    await site.run_until(NINE - 1000)
+    assert site.starts == 0
+    await site.run_until(NINE + 2 * MINUTE)
+    assert 20 < site.starts < 30
+    await site.run_until(NINE + 11 * MINUTE)
+    assert (len(site.ready_ms), site.starts) == (101, 101)
+    assert site.ready_ms[ADA] <= NINE + 3 * MINUTE
+
+
+async def test_a_window_too_short_for_its_crowd_is_made_up_by_early_starts(make_site):
+    site = make_site(CROWD, latest_ms=NINE + 2 * MINUTE)
+    await site.run_until(NINE + 2 * MINUTE)
+    assert len(site.ready_ms) == 100
+
+
+async def test_whatever_a_user_reports_they_are_woken_no_more_often_than_their_limit(make_site):
+    site = make_site([], limits={"default": {"min_interval": "1h"}})
+    servers = [ServerId("ada", name) for name in ("", "a", "b")]
+    for minute in range(150):
+        server = servers[(minute + 5) // 20 % 3]
+        site.ready_ms.clear()
+        site.waker.report(server, site.now_ms - minute)
+        await site.run_until(site.now_ms + MINUTE)
+        site.waker.report(server, None)
+    assert site.starts == 3
+
+
+async def test_a_limit_delays_neither_an_hourly_schedule_nor_servers_due_together(make_site):
+    both = [ADA, ServerId("ada", "gpu")]
+    site = make_site([], limits={"default": {"min_interval": "1h"}})
+    for hour in range(9, 13):
+        site.ready_ms.clear()
+        assert [site.waker.report(each, hour * HOUR) for each in both] == [hour * HOUR - MINUTE] * 2
+        await site.run_until(hour * HOUR)
+        assert len(site.ready_ms) == 2
+    assert site.waker.report(ADA, site.now_ms + 20 * MINUTE) == 0  # It had better stay up.
+
+
+async def test_a_server_that_never_reports_is_shown_and_started_ever_less_often(make_site):
+    site = make_site([ADA])
+    site.silent.add(ADA)
+    for _ in range(36):
+        await site.run_until(site.now_ms + 10 * MINUTE)
+        site.ready_ms.clear()  # The culler.
+    assert 3 <= site.starts <= 6
+    (row,) = rows_of(site.waker, lambda user: True)
+    assert (row.state, "never reported" in row.failure) == ("failed", True)
+
+
+async def test_hours_awake_end_when_the_server_stops_or_its_user_comes(make_site):
+    site = make_site([ADA, CROWD[0]])
+    await site.run_until(NINE + 9 * MINUTE)
+    site.waker.awake.end(CROWD[0])
+    await site.run_until(NINE + 29 * MINUTE)
+    site.waker.awake.look_soon(ADA)
+    site.waker.report(ADA, None)
+    del site.ready_ms[ADA]
+    await site.run_until(NINE + HOUR)
+    assert [row.seconds_awake // 60 for row in rows_of(site.waker, lambda user: True)] == [30, 10]
+
+
+def test_a_server_that_comes_back_with_another_empty_store_is_shown(make_site):
+    waker = make_site([]).waker
+    for store, count, state in (
+        ("a", 3, "idle"),
+        ("b", 0, "emptied"),
+        ("b", 0, "emptied"),
+        ("a", 3, "idle"),
+    ):
+        waker.report(ADA, None, None, {"automations": count, "store": store})
+        assert [row.state for row in rows_of(waker, lambda user: True)] == [state]
+    waker.report(ADA, None, None, {"automations": 0, "store": "a"})
+    assert rows_of(waker, lambda user: True) == []
+
+
+def test_a_former_name_is_followed_until_somebody_else_takes_it(tmp_path):
+    names = Names(tmp_path)
+    for name in ("ada", "ada.l", "lovelace"):
+        names.note("first", name)
+    assert (names.former("lovelace"), names.former("ada")) == (["ada.l", "ada"], [])
+    names.note("second", "ada")
+    assert (names.former("lovelace"), names.former("ada")) == (["ada.l"], [])

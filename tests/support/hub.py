@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -11,11 +12,12 @@ from pathlib import Path
 
 import httpx
 import psutil
+import pytest
 
 from jupyter_automation.runtime_files import is_local
 
 from .notebooks import write_notebook
-from .server import Server, eventually, free_port, isolated_environment
+from .server import Server, eventually, free_port, heed_interrupts, isolated_environment
 
 PROXY = "configurable-http-proxy"
 ADMIN_TOKEN = "token-of-the-test-itself"
@@ -51,22 +53,35 @@ def in_a_folder_of_its_own(spawner):
     os.makedirs(spawner.notebook_dir, exist_ok=True)
 
 c.SimpleLocalProcessSpawner.pre_spawn_hook = in_a_folder_of_its_own
+{before}
 configure(c, url="http://127.0.0.1:{ports[3]}", lead_seconds={lead}, **{options!r})
 
 service = c.JupyterHub.services[-1]
 service["command"][1:4] = ["-c", '''
-import pathlib, jupyter_automation.hub.service as service
-service.now_ms = lambda: int(pathlib.Path("clock").read_text())
+import pathlib, time
+from jupyterhub.services.auth import HubOAuth
+HubOAuth.instance(cache_max_age=1)
+time.time_ns = lambda: int(pathlib.Path("clock").read_text()) * 1_000_000
 import jupyter_automation.hub.__main__
 ''']
 """
+
+
+def folder_of_version(major):
+    """The Makefile installs the older hubs beside the environment's own."""
+    folder = Path(sys.prefix, f"jupyterhub-{major}")
+    if not folder.is_dir():
+        pytest.skip(f"JupyterHub {major} is not installed. Run: make test")
+    return folder
 
 
 class Hub:
     """Its service and its users' servers share one movable clock. The culler goes by real time."""
 
     def __init__(self, home, now_ms, **options):
-        self.home, self._options = home, options
+        if not shutil.which(PROXY):
+            pytest.skip(f"JupyterHub's {PROXY} is not installed.")
+        self.home, self.options, self.before = home, options, ""
         self._ports = [free_port() for _ in range(4)]
         self.url = f"http://127.0.0.1:{self._ports[0]}/site/"
         self.service_url = f"{self.url}services/automation/"
@@ -88,7 +103,8 @@ class Hub:
             ports=self._ports,
             token=ADMIN_TOKEN,
             lead=LEAD_SECONDS,
-            options=self._options,
+            options=self.options,
+            before=self.before,
         )
         (self.home / "jupyterhub_config.py").write_text(base + config)
         self.process = self._launch("jupyterhub", self.env)
@@ -104,6 +120,10 @@ class Hub:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
 
+    def restart(self):
+        self.stop()
+        return self.start()
+
     def client(self, token, base_url):
         headers = {"Authorization": f"token {token}"} if token else {}
         return httpx.Client(base_url=base_url, headers=headers, timeout=120, trust_env=False)
@@ -111,7 +131,7 @@ class Hub:
     @contextmanager
     def culling(self):
         """Only for a while, so that a slow machine does not cull a server as it starts."""
-        options = f"--timeout={CULL_SECONDS}", "--cull-every=1", f"--url={self.api_url[:-1]}"
+        options = f"--timeout={CULL_SECONDS}", "--cull-every=1", f"--url={self.url}hub/api"
         env = self.env | {"JUPYTERHUB_API_TOKEN": ADMIN_TOKEN}
         culler = self._launch("jupyterhub_idle_culler", env, *options)
         try:
@@ -123,6 +143,15 @@ class Hub:
 
     def page(self, token):
         return self.client(token, self.service_url).get("").text
+
+    def service(self, token=ADMIN_TOKEN):
+        return self.client(token, self.service_url)
+
+    def rows(self, token=ADMIN_TOKEN):
+        """The overview, by user or by user and server."""
+        time.sleep(0.1)
+        servers = self.service(token).get("api/overview").raise_for_status().json()["servers"]
+        return {f"{row['user']}/{row['server']}".rstrip("/"): row for row in servers}
 
     def token_of(self, user):
         self.api.post(f"users/{user}")
@@ -140,7 +169,9 @@ class Hub:
     def _launch(self, module, env, *arguments):
         with self.log_path.open("ab") as log:
             command = [sys.executable, "-m", module, *arguments]
-            return subprocess.Popen(command, cwd=self.home, env=env, stdout=log, stderr=log)
+            return subprocess.Popen(
+                command, cwd=self.home, env=env, stdout=log, stderr=log, preexec_fn=heed_interrupts
+            )
 
     def _answers(self):
         assert self.process.poll() is None, self.log_path.read_text()
@@ -163,7 +194,8 @@ class UserServer(Server):
 
     def model(self):
         time.sleep(0.2)  # It is polled, and each answer costs the hub some work.
-        return self.hub.api.get(self._path).json()
+        user = self.hub.api.get(f"users/{self.user}?include_stopped_servers=1").json()
+        return user.get("servers", {}).get(self.id[1], {"ready": False, "stopped": True})
 
     def is_ready(self):
         return self.model()["ready"]
@@ -178,7 +210,11 @@ class UserServer(Server):
 
     def stop(self, remove=False):
         self.hub.api.request("DELETE", self._path, json={"remove": remove})
-        eventually(lambda: self.model().get("stopped", True))
+        eventually(self.is_stopped)
+
+    @property
+    def env(self):
+        return self.environment()
 
     def environment(self):
         """What its user could read in a terminal."""

@@ -10,6 +10,7 @@ from ...store.transaction import Transaction
 from .. import metrics
 from ..context import Settings
 from ..holds.attempts import keep as keep_hold
+from ..site.limits import remarks_on
 from ..triggers import events
 from . import checks, deadlines
 from .health import HealthUpdate
@@ -58,6 +59,7 @@ async def end(
 ) -> None:
     result = await checks.judged(tx, occurrence, result)
     detail = await close(tx, attempt := occurrence.current, result)
+    detail["warnings"] = [*detail["warnings"], *remarks_on(result, settings.site)]
     end_as(occurrence, attempt)
     occurrence.failed_checks = sum(each["passed"] is False for each in result.get("checks", []))
     deadlines.settle(occurrence)

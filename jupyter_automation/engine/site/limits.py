@@ -14,6 +14,7 @@ from ...store import usage
 from ...store.automations import AutomationRow
 from ...store.transaction import Transaction
 from ...timing.slots import calendar_of
+from .rules import SiteRules
 
 SLOTS_COMPARED = 1500  # More than a day of every minute, and four years of every day.
 
@@ -116,8 +117,11 @@ def hold_memory(job: Job, limits: SiteLimits) -> None:
         resources["memory_bytes"] = min(most, resources.get("memory_bytes", most))
 
 
-def remarks_on(result: Result, limits: SiteLimits) -> list[str]:
-    """The summary's remedy, to declare more, works only up to the limit."""
+def remarks_on(result: Result, site: SiteRules) -> list[str]:
+    """The site's part in an ending, of which a worker knows nothing."""
+    limits = site.limits
+    if result["status"] == "cancelled" and site.suspension:
+        return [site.suspension.message]
     if result["status"] == "timed_out" and limits.max_run:
         return [f"No run may take longer than the limit max_run, {limits.max_run}."]
     if result.get("reason") == "out_of_memory" and limits.max_memory:

@@ -34,7 +34,6 @@ from ..request import (
 )
 from . import prompt_file, written_text
 from .lifecycle import set_paused
-from .limits import refuse_if_too_many
 from .validate import Checked, check, lack_of_slots
 
 
@@ -51,7 +50,6 @@ async def apply(call: Call, request: params.Apply) -> records.Acknowledgement:
         _refuse_if_over(tx, row, declaration)
         if row is None or row.removed:
             row, changed = await activate(tx, declaration, row, baseline), True
-            await refuse_if_too_many(tx, call.context.settings)
         else:
             changed = await revise(call, tx, row, declaration, baseline)
         await written_text.keep(tx, declaration, checked.draft.document.text, changed=changed)

@@ -1,8 +1,10 @@
 """Refuses a declaration that goes beyond the site's limits."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
-from ...engine.context import Context, Settings
+from ...engine.context import Context
 from ...engine.site.limits import excesses
 from ...model.declaration import Rule
 from ...model.diagnostics import Diagnostic, error, refusal, warning
@@ -35,12 +37,17 @@ async def limit_faults(context: Context, rule: Rule) -> list[Diagnostic]:
     return [*await asyncio.to_thread(compare), *(_too_many(count + 1, limits) if is_new else [])]
 
 
-async def refuse_if_too_many(tx: Transaction, settings: Settings) -> None:
-    """In the transaction that has added one, since several may have been checked at once."""
-    if settings.site.limits.max_automations is not None:
-        count, _, _ = await usage.count_automations(tx)
-        if faults := _too_many(count, settings.site.limits):
-            raise refusal(faults)
+@asynccontextmanager
+async def within_the_count(tx: Transaction, limits: SiteLimits) -> AsyncIterator[None]:
+    """Around any change, since a pack or a moved workspace adds several at once."""
+    if limits.max_automations is None:
+        yield
+        return
+    before, _, _ = await usage.count_automations(tx)
+    yield
+    after, _, _ = await usage.count_automations(tx)
+    if after > before and (faults := _too_many(after, limits)):
+        raise refusal(faults)
 
 
 def _too_many(count: int, limits: SiteLimits) -> list[Diagnostic]:

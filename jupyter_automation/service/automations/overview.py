@@ -4,6 +4,7 @@ import asyncio
 
 from ...actions.workflow.step_files import step_files
 from ...actions.workspace import Workspace
+from ...engine.site.limits import notes_on
 from ...model import dashboard
 from ...store import automations, holds, occurrences, recent
 from ...store.automations import AutomationRow
@@ -50,6 +51,7 @@ async def overview(call: Call, request: dashboard.Overview) -> dashboard.Overvie
         automations=[
             dashboard.Standing(
                 **replies.summary(row, newest.get(row.key)),
+                limit_notes=notes_on(row, call.context.settings.site.limits),
                 recent=outcomes.get(row.key, []),
             )
             for row in page

@@ -1,6 +1,7 @@
 """`get` and `list`."""
 
 from ...engine import targets
+from ...engine.site.limits import notes_on
 from ...model import params, records
 from ...store import automations, occurrences
 from .. import replies
@@ -22,6 +23,7 @@ async def get(call: Call, request: params.Keyed) -> records.AutomationDetail:
     return records.AutomationDetail(
         **replies.summary(row, newest.get(row.key)),
         **await prompt_file.shown(call, row),
+        limit_notes=notes_on(row, call.context.settings.site.limits),
         definition_yaml=text,
         target=resolution.target,
         backfill=progress,
@@ -38,7 +40,11 @@ async def list_automations(call: Call, request: params.List) -> records.Automati
         newest = await occurrences.newest_of_each(tx, (row.key for row in page))
     return records.AutomationPage(
         automations=[
-            records.AutomationSummary(**replies.summary(r, newest.get(r.key))) for r in page
+            records.AutomationSummary(
+                **replies.summary(row, newest.get(row.key)),
+                limit_notes=notes_on(row, call.context.settings.site.limits),
+            )
+            for row in page
         ],
         engine_enabled=call.context.settings.engine_enabled,
         next_cursor=write_cursor(listing, page[-1].key) if rows != page else None,

@@ -15,6 +15,7 @@ from ...engine import targets
 from ...engine.context import Context
 from ...engine.executors.base import SHARED_ATTEMPTS, Executor
 from ...engine.notifications.channels import Channels
+from ...engine.site.limits import notes_on
 from ...engine.triggers import schedules
 from ...exchange.folder import AttemptFolder
 from ...exchange.outputs import RUNS
@@ -29,7 +30,7 @@ from ...timing.slots import DAY_MS
 from ...worker import cgroups
 from ..request import Call
 from .channels import REMOVED, describe, list_channels, some_of
-from .status import UPGRADED, status
+from .status import NOT_WOKEN, UPGRADED, status
 
 LOW_DISK_BYTES = 500 * 1024 * 1024
 MAX_CHECKED = 500
@@ -37,10 +38,12 @@ MAX_CHECKED = 500
 
 async def doctor(call: Call, request: params.NoParams) -> records.Checkup:
     context = call.context
+    of_hub = await call.engine.check_hub() if call.engine.check_hub else []
     now = await status(call, request)
     if call.asker.via == "agent":  # It is shown nothing beyond its own workspace.
         now = now.model_copy(update={"unserved_workspaces": []})
     findings = [_finding("server", "ok", f"Version {now.version} serves {now.workspace}.")]
+    findings += [*of_hub, *_site(context, now)]
     try:
         findings += [*_engine(now), *[finding async for finding in _stored(context)]]
     except AutomationError as error:  # The engine's troubles all follow from this one.
@@ -55,7 +58,8 @@ async def doctor(call: Call, request: params.NoParams) -> records.Checkup:
         lambda: [*kernels, _memory_limits(), *channels, *_disk(context)]
     )
     for executor in context.executors.values():
-        findings += await _executor(context, executor, await call.may_execute())
+        found = await _executor(context, executor, await call.may_execute())
+        findings += found if await _is_used(context, executor) else map(_of_no_concern, found)
     return records.Checkup(healthy=all(f.level != "error" for f in findings), findings=findings)
 
 
@@ -65,6 +69,16 @@ def _finding(subject: str, level: str, message: str, remedy: str | None = None) 
     return Finding.model_validate(
         {"subject": subject, "level": level, "message": message, "remedy": remedy}
     )
+
+
+def _site(context: Context, now: records.Status) -> Iterator[Finding]:
+    if now.suspension:
+        yield _finding("hub", "error", now.suspension.message)
+    if context.settings.is_under_hub and now.stops_with_server:
+        yield _finding("hub", "error" if NOT_WOKEN in now.problems else "warning", NOT_WOKEN)
+    if now.limits:
+        listed = ", ".join(f"{name} {value}" for name, value in now.limits if value is not None)
+        yield _finding("server", "ok", f"The limits are {listed}.")
 
 
 def _engine(now: records.Status) -> Iterator[Finding]:
@@ -81,7 +95,8 @@ def _engine(now: records.Status) -> Iterator[Finding]:
         yield _finding(
             "engine", "ok", f"Ticking, with {now.running} running and {now.queued} queued."
         )
-    for problem in now.problems:
+    of_the_site = NOT_WOKEN, now.suspension and now.suspension.message
+    for problem in (each for each in now.problems if each not in of_the_site):
         yield _finding(
             "engine",
             "error",
@@ -115,6 +130,8 @@ async def _stored(context: Context) -> AsyncIterator[Finding]:
             # With no slot left, it only keeps a run on request from starting.
             level = "warning" if row.completed else "error"
             yield _finding("automations", level, f"{row.key}: {problem}")
+        for note in notes_on(row, context.settings.site.limits):
+            yield _finding("automations", "warning", f"{row.key}: {note}", "Change it to fit.")
         if row.overlaps_in_a_row >= schedules.OVERLAPS_TO_TELL and row.key in busy:
             level = "error" if schedules.is_held_up(row, tx.now_ms) else "warning"
             yield _finding("automations", level, f"{row.key}: {schedules.overlap_message(row)}")
@@ -197,6 +214,24 @@ def _channels(context: Context, listed: ChannelList) -> Iterator[Finding]:
         yield _finding("channels", "warning", exposure)
     if not listed.channels:
         yield _finding("channels", "ok", "There is no channel.")
+
+
+async def _is_used(context: Context, executor: Executor) -> bool:
+    """A site names its clusters for everyone. A step's use shows once it has had to wait."""
+    if any(executor.name in kind.split() for kind in context.tasks.problems):
+        return True
+    try:
+        async with context.store.read() as tx:
+            return await automations.uses_executor(tx, executor.name)
+    except AutomationError:
+        return True
+
+
+def _of_no_concern(finding: Finding) -> Finding:
+    if finding.level != "error":
+        return finding
+    message = f"{finding.message} No automation's action names it."
+    return finding.model_copy(update={"level": "warning", "message": message})
 
 
 async def _executor(context: Context, executor: Executor, may_execute: bool) -> list[Finding]:

@@ -12,7 +12,8 @@ from ...engine.notifications.channels import read_channels
 from ...model import params, records
 from ...model.errors import AutomationError
 from ...model.json_values import JsonObject
-from ...store import occurrences, workspaces
+from ...model.site import SiteLimits
+from ...store import occurrences, usage, workspaces
 from ..request import Call
 
 STORE_PATIENCE_SECONDS = 1
@@ -21,12 +22,18 @@ UPGRADED = (
     "jupyter-automation has been upgraded or removed since this server started. "
     "Restart the server; runs that have begun will go on."
 )
+NOT_WOKEN = (
+    "This hub has no wake-up service, so schedules end when it stops this server. "
+    "Ask its administrator to add jupyter_automation.hub.configure, then restart the server."
+)
 
 
 async def status(call: Call, request: params.NoParams) -> records.Status:
     """Answers even when the store does not."""
     engine, settings = call.engine, call.context.settings
     problems = [*engine.problems, *await asyncio.to_thread(_surroundings, call.context)]
+    problems += [settings.site.suspension.message] if settings.site.suspension else []
+    lifetime = await asyncio.to_thread(_lifetime, call.context)
     running, queued, others = None, None, []
     channels = sorted(settings.channels)
     try:
@@ -35,6 +42,8 @@ async def status(call: Call, request: params.NoParams) -> records.Status:
             queued = await occurrences.count(tx, "queued")
             others = await workspaces.others_with_schedules(tx)
             channels = sorted(await read_channels(call.context, tx))
+            is_exposed = lifetime and settings.is_under_hub and settings.engine_enabled
+            problems += [NOT_WOKEN] if is_exposed and await usage.next_wanted(tx, 1) else []
         await call.context.store.check_writable(STORE_PATIENCE_SECONDS)
     except AutomationError as error:
         problems = [error.message, *(each for each in problems if error.message not in each)]
@@ -57,7 +66,9 @@ async def status(call: Call, request: params.NoParams) -> records.Status:
             "channels": channels,
             "executors": sorted(call.context.executors),
             "unserved_workspaces": await asyncio.to_thread(_unserved, others) if others else [],
-            **await asyncio.to_thread(_lifetime, call.context),
+            "limits": settings.site.limits if settings.site.limits != SiteLimits() else None,
+            "suspension": settings.site.suspension,
+            **lifetime,
         }
     )
 
@@ -68,8 +79,8 @@ def _surroundings(context: Context) -> list[str]:
     folders = context.workspace.root, context.settings.attempts_folder.parent, context.store.folder
     for folder in dict.fromkeys(filter(None, folders)):
         with suppress(OSError):
-            usage = shutil.disk_usage(folder)
-            if usage.total and usage.free < FULL_DISK_BYTES:  # Some mounts count nothing.
+            disk = shutil.disk_usage(folder)
+            if disk.total and disk.free < FULL_DISK_BYTES:  # Some mounts count nothing.
                 problems.append(f"The disk of {folder} is full. Free some space.")
     return [each for each in problems if each]
 

@@ -74,6 +74,7 @@ export type AutomationDetail = {
   failures: number;
   late: boolean;
   failedChecks: number;
+  limitNotes: Array<string>;
   attention: Attention | null;
   lastOccurrence: Occurrence | null;
   definitionYaml: string | null;
@@ -106,6 +107,7 @@ export type AutomationSummary = {
   failures: number;
   late: boolean;
   failedChecks: number;
+  limitNotes: Array<string>;
   attention: Attention | null;
   lastOccurrence: Occurrence | null;
 };
@@ -328,7 +330,7 @@ export type ExportedState = {
 };
 
 export type Finding = {
-  subject: "server" | "store" | "engine" | "automations" | "kernels" | "channels" | "executors" | "disk";
+  subject: "server" | "store" | "engine" | "automations" | "kernels" | "channels" | "executors" | "disk" | "hub";
   level: "ok" | "warning" | "error";
   message: string;
   remedy: string | null;
@@ -873,6 +875,13 @@ export type SavedWorkflow = {
   textHash: string;
 };
 
+export type SiteLimits = {
+  minInterval: string | null;
+  maxAutomations: number | null;
+  maxRun: string | null;
+  maxMemory: string | null;
+};
+
 export type SkippedEvent = {
   name: string;
   fields: Record<string, string>;
@@ -919,6 +928,7 @@ export type Standing = {
   failures: number;
   late: boolean;
   failedChecks: number;
+  limitNotes: Array<string>;
   attention: Attention | null;
   lastOccurrence: Occurrence | null;
   recent: Array<Outcome>;
@@ -951,6 +961,8 @@ export type Status = {
   unservedWorkspaces: Array<UnservedWorkspace>;
   stopsWithServer: boolean;
   serveCommand: string | null;
+  limits: SiteLimits | null;
+  suspension: Suspension | null;
 };
 
 export type Step = {
@@ -1019,6 +1031,11 @@ export type SuggestedKey = {
 export type SuggestedSteps = {
   path: string;
   steps: Array<Record<string, unknown>>;
+};
+
+export type Suspension = {
+  reason: string;
+  sinceMs: number;
 };
 
 export type Targets = {

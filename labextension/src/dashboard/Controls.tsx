@@ -135,6 +135,8 @@ export function Controls(props: {
     );
   } else if (statusMessage && !(isPaused && isCompact)) {
     notice = <Notice tone={isPaused || isDisabled ? "info" : "error"}>{statusMessage}</Notice>;
+  } else if (automation.limitNotes.length > 0) {
+    notice = <Notice tone="warning">{automation.limitNotes.join(" ")}</Notice>;
   }
 
   if (effectiveStatus === "removed") return null;

@@ -1,15 +1,20 @@
 import { useQuery } from "../api/hooks";
 import { Notice } from "../ui/controls";
 import { counted } from "../ui/format";
+import { Limits, Suspended } from "./Site";
 
 const CHECK_EVERY_MS = 15_000;
+const SUSPENDED = "An administrator has suspended"; // That problem has a notice of its own.
 
-/** Says nothing while all is well. */
+/** While all is well it says nothing, but for any limits on the dashboard’s own tabs. */
 export function Health({ showsOtherWorkspaces }: { showsOtherWorkspaces: boolean }) {
   const { data: status, error } = useQuery("status", {}, CHECK_EVERY_MS);
   if (!status || error) return null;
+  const { suspension, limits } = status;
+  const problems = status.problems.filter((each) => !(suspension && each.startsWith(SUSPENDED)));
   return (
     <>
+      {suspension && <Suspended suspension={suspension} />}
       {!status.engineEnabled && (
         <Notice tone="warning">
           <strong>The engine is off, so nothing runs.</strong> Restart the server with{" "}
@@ -26,7 +31,7 @@ export function Health({ showsOtherWorkspaces }: { showsOtherWorkspaces: boolean
           <strong>The engine has stalled.</strong> Run <code>jupyter automation doctor</code>.
         </Notice>
       )}
-      {status.problems.map((problem) => (
+      {problems.map((problem) => (
         <Notice key={problem} tone="error">
           {problem}
         </Notice>
@@ -38,6 +43,7 @@ export function Health({ showsOtherWorkspaces }: { showsOtherWorkspaces: boolean
             <code>{command}</code>
           </Notice>
         ))}
+      {showsOtherWorkspaces && limits && <Limits limits={limits} />}
     </>
   );
 }

@@ -4,6 +4,7 @@ import { isScheduled, textAt, valueAt } from "./document";
 import { SelectField, TextField, useForm } from "./fields";
 
 const DEADLINE = ["policy", "deadline"];
+const START_WITHIN = ["policy", "startWithin"];
 
 export function PolicyFields() {
   const { rule } = useForm();
@@ -16,6 +17,15 @@ export function PolicyFields() {
           path={DEADLINE}
           placeholder="None"
           help="A time of day (08:00), or a duration after the slot or event (30m). With no success by then, the run is marked late."
+        />
+      )}
+      {(isScheduled(rule) || valueAt(rule, START_WITHIN) != null) && (
+        <TextField
+          wide
+          label="May start late by"
+          path={START_WITHIN}
+          placeholder="Starts on time"
+          help="A duration (90m) in which a slot is not missed. A running server starts it on time; a hub wakes a stopped one within this."
         />
       )}
       <SelectField

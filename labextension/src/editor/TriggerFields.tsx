@@ -30,13 +30,13 @@ export function TriggerFields() {
   function choose(next: string) {
     setCustom(next === "cron");
     const event = EVENTS[next];
-    const noMisfire: Edit = [["policy", "misfire"], undefined];
+    const noSlots = ["misfire", "startWithin"].map((name): Edit => [["policy", name], undefined]);
     const noEvent: Edit = [["action", "eventInputs"], undefined];
     const slots = slotEdits(rule, next === CHAIN_EVENT);
     const become = (trigger: JsonObject, ...others: Edit[]) =>
       edit([["trigger"], trigger], ...slots, ...others);
-    if (event) return become({ type: "event", ...event.trigger }, noMisfire);
-    if (next === "manual") return become({ type: "manual" }, noMisfire, noEvent);
+    if (event) return become({ type: "event", ...event.trigger }, ...noSlots);
+    if (next === "manual") return become({ type: "manual" }, ...noSlots, noEvent);
     const trigger = triggerFor(next, tried.current, Date.now());
     if (isScheduled(rule)) edit(...editsBetween(["trigger"], rule.trigger, trigger));
     else become(trigger, noEvent);
