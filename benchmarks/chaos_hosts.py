@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import threading
 import time
 from collections import Counter
@@ -36,9 +37,14 @@ class ServerOnHost(Server):
     """It shares only the workspace, and listens on its own host's loopback."""
 
     def __init__(self, host: Host, home: Path, config: str, store_url: str) -> None:
-        folders = {f"JUPYTER_{each.upper()}_DIR": each for each in ("data", "runtime")}
-        env = {variable: str(home / host.name / each) for variable, each in folders.items()}
-        super().__init__(home, config=config, env=env | {"JUPYTER_AUTOMATION_STORE_URL": store_url})
+        own, data = home / host.name, home / "data"
+        for folder in (own, data):
+            folder.mkdir(exist_ok=True)
+        # Each has a data folder of its own at the same path, so neither sees the other's runs.
+        hiding = "unshare", "--mount", "sh", "-c", 'mount --bind "$1" "$2" && shift 2 && exec "$@"'
+        command = [*hiding, "sh", own, data, sys.executable, "-m", "jupyter_server"]
+        env = {"JUPYTER_AUTOMATION_STORE_URL": store_url, "JUPYTER_RUNTIME_DIR": str(data / "run")}
+        super().__init__(home, config=config, env=env, command=command)
         self.host, self.timeout_seconds = host, 60
 
     def launch(self) -> Server:
