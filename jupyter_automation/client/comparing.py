@@ -9,7 +9,7 @@ from ..model import comparison, records
 from ..model.errors import AutomationError
 from . import results as shown
 from .api import Client
-from .comparison_displays import SIDES
+from .displays import SIDES
 from .table import cell_text, html_text
 
 

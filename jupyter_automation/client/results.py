@@ -14,15 +14,7 @@ from ..model import (
     results,
 )
 from ..model.base import Record
-from . import (  # noqa: F401  For the tables.
-    catalog_displays,
-    channel_displays,
-    check_displays,
-    comparison_displays,
-    holiday_displays,
-)
-from .displays import table_of
-from .hold_displays import console_command, link_to
+from .displays import console_command, link_to, table_of
 from .result_frame import framed
 
 if TYPE_CHECKING:

@@ -133,6 +133,7 @@ class Continued(Record):
 
 class Attempt(Standing):
     status: OccurrenceStatus
+    target: Target | None = None
     traceback: str | None = None
     warnings: list[str] = []
     checks: list[CheckResult] = []

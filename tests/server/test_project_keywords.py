@@ -99,3 +99,30 @@ def test_an_export_names_them_and_copies_none(inside, key, tmp_path):
     written = "".join(each.read_text() for each in tmp_path.rglob("*.*"))
     assert "environment: proj/.venv" in written
     assert PASSWORD not in written
+
+
+def test_the_displays_name_the_fields_each_commit_and_the_limit(inside, project, cli, key):
+    def shown(*words):
+        return " ".join(cli(*words, exits=None).stdout.split())
+
+    inside.notebook("1 / 0", path="proj/fit.ipynb")
+    broken = commit(project)
+    options = "--environment .venv --git main --env-file .env --memory 1G"
+    declared = shown("schedule", "fit.ipynb", "--key", key, *options.split())
+    assert "environment proj/.venv git main env_file proj/.env memory_limit 1G" in declared
+    job = ja.automation(key)
+    occurrence = job.run().wait()
+    inside.notebook("1", path="proj/fit.ipynb")
+    mended = commit(project)
+    occurrence.retry().wait()
+    retried = shown("occurrences", key, "latest")
+    assert f"commit {mended[:7]} earlier_commits attempt 1 (failed): {broken[:7]}" in retried
+    assert "memory_limited_by" in retried
+
+    inside.notebook("2", path="proj/fit.ipynb")
+    edited = job.update(git=None).run().wait()
+    assert f"{mended[:7]} with uncommitted changes" in repr(edited)
+    assert f"commit {mended[:7]} → {mended[:7]} with uncommitted" in shown("compare", key)
+    history = job.occurrences().to_pandas()[["commit", "dirty"]]
+    assert history.to_numpy().tolist() == [[mended, True], [mended, False]]
+    assert "Environments: proj/.venv" in shown("inspect-notebook", "fit.ipynb")

@@ -47,6 +47,7 @@ export type Attempt = {
   executorJobId: string | null;
   inClusterQueue: boolean;
   status: "queued" | "running" | "succeeded" | "failed" | "timed_out" | "cancelled" | "skipped" | "outcome_unknown";
+  target: NotebookTarget | WorkflowTarget | ToolTarget | PromptTarget | null;
   traceback: string | null;
   warnings: Array<string>;
   checks: Array<CheckResult>;

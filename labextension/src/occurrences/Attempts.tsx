@@ -7,6 +7,7 @@ import { Folded, OpenButton } from "../ui/parts";
 import { lookOf } from "../ui/status";
 import { Checks } from "./Checks";
 import { type Executed, Traceback, Warnings } from "./Execution";
+import { commitText } from "./project";
 import { ResultFrame } from "./ResultFrame";
 import { isBefore, tryText } from "./stepWords";
 
@@ -20,8 +21,9 @@ export function EarlierAttempts({ executed, ids }: { executed: Executed; ids: Id
       {earlier.toReversed().map((each) => {
         const name = tryText(each, [...earlier, now]);
         const { attempt, repeat } = each;
+        const facts = [outcomeText(each), commitText(each.target)].filter(Boolean).join(", at ");
         return (
-          <Folded key={`${attempt} ${repeat}`} title={`${name}: ${outcomeText(each)}`}>
+          <Folded key={`${attempt} ${repeat}`} title={`${name}: ${facts}`}>
             <Earlier
               name={name}
               attempt={each}

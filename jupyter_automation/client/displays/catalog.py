@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..model import catalog
-from ..model.json_values import JsonObject, compact
-from .displays import MORE, diagnostic_lines, moment, table_of
-from .table import Row, Table, fields_table
+from ...model import catalog
+from ...model.json_values import JsonObject, compact
+from ..table import Row, Table, fields_table
+from .base import MORE, diagnostic_lines, moment, table_of
 
 
 def _release_row(release: catalog.Release) -> Row:

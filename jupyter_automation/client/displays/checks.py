@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..model import editing
-from ..model.json_values import compact
-from .displays import diagnostic_lines, moment, table_of
-from .table import Row, Table
+from ...model import editing
+from ...model.json_values import compact
+from ..table import Row, Table
+from .base import diagnostic_lines, moment, table_of
 
 _VERDICTS = {True: "passed", False: "failed", None: "not judged"}
 

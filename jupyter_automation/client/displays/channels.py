@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..model import channels
-from .displays import table_of
-from .table import Row, Table, fields_table
+from ...model import channels
+from ..table import Row, Table, fields_table
+from .base import table_of
 
 
 @table_of.register

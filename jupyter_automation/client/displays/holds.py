@@ -6,9 +6,10 @@ import subprocess
 from html import escape
 from typing import Any
 
-from ..model import holds
-from .displays import held_in_words, table_of
-from .table import Table, fields_table, html_text
+from ...model import holds
+from ..table import Table, fields_table, html_text
+from .base import table_of
+from .statuses import held_in_words
 
 
 def console_command(kernel: holds.AttachedKernel) -> str:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..model import editing
-from .displays import table_of
-from .table import Table
+from ...model import editing
+from ..table import Table
+from .base import table_of
 
 
 @table_of.register

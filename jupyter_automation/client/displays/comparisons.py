@@ -5,10 +5,11 @@ from datetime import timedelta
 from html import escape
 from typing import Any, get_args
 
-from ..model.comparison import Aspect, Comparison, Difference
-from ..model.records import Occurrence
-from .displays import duration_of, moment, status_in_words, table_of
-from .table import UNLIMITED, Row, Table, cell_text, html_text
+from ...model.comparison import Aspect, Comparison, Difference
+from ...model.records import Occurrence
+from ..table import UNLIMITED, Row, Table, cell_text, html_text
+from .base import moment, table_of
+from .statuses import duration_of, status_in_words
 
 SIDES = ("other run", "this run")
 _TINTS = {"+": "#2a42", "-": "#d332"}
