@@ -16,7 +16,7 @@ import httpx
 from ..engine import retention
 from ..engine.loop import Engine
 from ..engine.site.next_work import Window, next_work
-from ..hub import minder
+from ..hub.minder import Minder
 from ..hub.protocol import (
     ACCESS_SCOPE,
     SERVICE_VARIABLE,
@@ -64,7 +64,7 @@ class HubLink:
         sqlite = default_path(Path(server.data_dir))
         former_names = self._briefing.get("formerNames", [])
         self._arrival = Arrival(engine.context, sqlite, store_url, former_names)
-        self._counter = Counter(engine.context)
+        self._counter, self._minder = Counter(engine.context), Minder()
         hubs_interval = float(os.environ.get("JUPYTERHUB_ACTIVITY_INTERVAL") or 0)
         self._activity_seconds = min(ACTIVITY_SECONDS, hubs_interval or ACTIVITY_SECONDS)
         self._activity_at = self._told_at = 0.0
@@ -88,6 +88,7 @@ class HubLink:
         engine.follow("Reporting activity", self._report_activity, self._activity_seconds)
         if self._service:
             engine.follow(_REPORTING, self._report, BUSY_SECONDS)
+            engine.follow("Minding runs", self._mind_runs)
         if self._briefing.get("isWoken"):
             engine.follow("Stopping when done", self._stop_if_done, 2)
 
@@ -101,15 +102,14 @@ class HubLink:
                     await self._engine.context.tasks.do(_REPORTING, report)
 
     async def close(self) -> None:
-        """Runs go on without us, so somebody must stay to hear of a suspension."""
-        context = self._engine.context
-        with suppress(AutomationError, OSError):
-            if watch_key := self._reply.get("watchKey"):
-                async with context.store.read(CATCH_UP_SECONDS) as tx:
-                    claims = [row.claim for row in await attempts.under_way(tx) if row.claim]
-                if claims:
-                    minder.leave_with(claims, watch_key, context.workspace.environment())
         await self._http.aclose()
+
+    async def _mind_runs(self) -> None:
+        context = self._engine.context
+        if watch_key := self._reply.get("watchKey"):
+            async with context.store.read() as tx:
+                claims = [row.claim for row in await attempts.under_way(tx) if row.claim]
+            self._minder.tell(watch_key, claims, context.workspace.environment())
 
     async def _findings(self) -> list[Finding]:
         await self.catch_up(in_full=True)
@@ -152,8 +152,9 @@ class HubLink:
         # It may never be up for long enough for the engine to come round to these.
         await context.tasks.do("Pruning history", partial(retention.prune_everything, context))
         await context.tasks.do("Clearing attempts", partial(retention.sweep_attempts, context))
-        await self.catch_up(in_full=True)
-        if await self._is_done() and not self._is_used:
+        await self.take_leave()  # Now, since a hub leaves no time for it.
+        self._is_stopping = await self._is_done() and not self._is_used
+        if self._is_stopping:
             log.info("Stopping, since the work that this server was woken for is done")
             await self._stop()
 

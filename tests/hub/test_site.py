@@ -283,6 +283,8 @@ def test_a_backup_is_restored_and_a_renamed_user_keeps_everything(site, ada, kee
 def test_a_leavers_run_ends_though_it_outlives_their_server(site):
     leaver = UserServer(site, "lovelace")
     kernel = begin_a_long_run(leaver, "long")
+    server = psutil.Process(leaver.pid())
+    eventually(lambda: any("minder" in str(each.cmdline()) for each in server.children()))
     leaver.stop()
     assert not has_ended(kernel)
     site.api.delete("users/lovelace").raise_for_status()

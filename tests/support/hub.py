@@ -218,12 +218,15 @@ class UserServer(Server):
 
     def environment(self):
         """What its user could read in a terminal."""
+        return psutil.Process(self.pid()).environ()
+
+    def pid(self):
         (card,) = (
             card
             for path in (self.hub.home / self.user).glob("**/automation-*.json")
             if (card := json.loads(path.read_text()))["root"] == str(self.root) and is_local(card)
         )
-        return psutil.Process(card["process"]["pid"]).environ()
+        return card["process"]["pid"]
 
     def outlast_the_cull_timeout(self):
         def last_activity():
