@@ -5,6 +5,8 @@ import re
 import shlex
 from pathlib import Path
 
+from .projects import git
+
 DOCS = Path(__file__).parents[2] / "docs"
 
 
@@ -43,6 +45,8 @@ def _is_variable(line):
 
 def run_command(line, cli):
     words, target = shlex.split(line, comments=True), None
+    if words[0] == "git":
+        return git(".", *words[1:])
     assert words[:2] == ["jupyter", "automation"], line
     if words[-2] == ">":
         *words, _, target = words
