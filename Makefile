@@ -7,7 +7,7 @@ MCP_1 := .venv/mcp-1
 IPYKERNEL_6 := .venv/ipykernel-6
 CONDA_ENV := .venv/conda
 WHEELS := .venv/wheels
-CONDA := $(firstword $(foreach each,micromamba mamba conda,$(shell command -v $(each))))
+CONDA := $(firstword $(foreach each,micromamba mamba conda,$(shell command -v $(each) 2>/dev/null)))
 OLDER_HUBS := .venv/jupyterhub-4 .venv/jupyterhub-5
 LOWEST := .venv/lowest
 NPM := PATH="$(CURDIR)/$(BIN):$$PATH" npm --prefix labextension --silent
@@ -16,6 +16,7 @@ FRONT_END := $(shell find labextension/src labextension/style labextension/schem
 	$(wildcard labextension/*.json labextension/*.mjs)
 LOWEST_TESTS := tests/server/test_cli.py tests/server/test_first_pages.py tests/widgets/test_magics.py \
 	tests/stores/test_postgres.py tests/unit/test_declarations.py tests/unit/test_slots.py \
+	tests/server/test_held_kernels.py tests/kernels/test_env_files.py \
 	tests/unit/test_drawing.py tests/unit/test_expressions.py \
 	tests/kernels/test_reports.py::test_a_workflow_mails_its_last_notebook_and_any_steps_files \
 	tests/engine/test_notifications.py::test_mail_has_the_cell_the_error_a_link_and_the_report

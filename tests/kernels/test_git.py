@@ -73,6 +73,19 @@ async def test_a_pushed_commit_runs_and_the_work_tree_is_left_alone(live, projec
     assert compared["target"] == []
 
 
+async def test_a_retry_says_which_commit_each_attempt_ran(live, project):
+    await live.apply(path=PATH, git=MAIN)
+    await live.run()
+    broken = commit(write(project, "two", "1 / 0"))
+    failed = await live.run()
+    assert failed["detail"]["changes"][0]["summary"].endswith(f"→ {broken[:7]}")
+    ids = {"key": "job", "occurrenceId": failed["occurrenceId"]}
+    assert "once it is committed" in (await live.call("get_source", **ids))["warnings"][0]
+    mended = commit(write(project, "three"))
+    again = await live.ended((await live.call("retry_occurrence", **ids))["occurrence"])
+    assert [each["target"]["commit"] for each in again["detail"]["attempts"]] == [broken, mended]
+
+
 async def test_a_failed_fetch_runs_nothing_and_is_retried(live, project, tmp_path):
     with_remote(project, tmp_path)
     await live.apply(path=PATH, git=FETCHED, policy={"retry": {"attempts": 2, "delay": "1m"}})
