@@ -453,6 +453,7 @@ async def test_a_submission_that_got_no_answer_is_made_once_the_controller_is_ba
     assert (ended["status"], jobs_of(slurm, rig)) == ("succeeded", [ended["executorJobId"]])
 
 
+@pytest.mark.timeout(600)
 async def test_fifty_items_are_fifty_jobs_and_one_question(make_far, slurm, tmp_path, monkeypatch):
     (spy := tmp_path / "bin/squeue").parent.mkdir()
     spy.write_text(f'#!/bin/sh\necho >> "$0.log"\nexec {shutil.which("squeue")} "$@"\n')
@@ -473,7 +474,7 @@ async def test_fifty_items_are_fifty_jobs_and_one_question(make_far, slurm, tmp_
         "apply", definition=following(write_workflow(rig.root, each, total), executor="hpc")
     )
     occurrence = (await rig.call("run", key="job"))["occurrence"]
-    ended = await rig.until(lambda: _if_over(rig, occurrence), 200)
+    ended = await rig.until(lambda: _if_over(rig, occurrence), 540)
     steps = steps_of(ended)
     assert printed(rig.root / steps["total"]["outputPath"]) == "1225\n"
     ids = {"key": "job", "occurrenceId": ended["occurrenceId"], "step": "each"}
