@@ -66,7 +66,7 @@ class Repository:
 
     def _fault(self, done: "subprocess.CompletedProcess[str]") -> ProjectFault:
         remedy = "Install git." if done.returncode == 127 else f"Try git in {self.top}."
-        return ProjectFault(f"git failed: {in_one_line(done.stderr)}. {remedy}")
+        return ProjectFault(f"git failed: {_complaint(done)}. {remedy}")
 
     def commit_of(self, ref: str) -> str | None:
         done = self.git("rev-parse", "--quiet", "--verify", f"{ref}^{{commit}}")
@@ -107,7 +107,7 @@ class Repository:
         if not done.returncode:
             return None
         return (
-            f"{theirs} could not be fetched from {remote}: {in_one_line(done.stderr)}. "
+            f"{theirs} could not be fetched from {remote}: {_complaint(done)}. "
             f"Check that git fetch gets it in {self.top} without asking for anything."
         )
 
@@ -126,6 +126,12 @@ class Repository:
         if re.search(r"^[^#]", status.stdout, re.MULTILINE):
             return head[1], True
         return head[1], path.is_file() and not self.git("ls-files", "--", str(path)).stdout
+
+
+def _complaint(done: "subprocess.CompletedProcess[str]") -> str:
+    """What follows an empty line is general advice."""
+    lines = done.stderr.strip().partition("\n\n")[0].splitlines()
+    return in_one_line("; ".join(line.rstrip(". ") for line in lines))
 
 
 def _is_commit(ref: str) -> bool:
