@@ -25,6 +25,7 @@ def test_a_suspension_and_limits_are_shown_and_a_window_is_set(make_lab, server,
         "Your limits: 20 automations, slots at least 1h apart, 4h for a run, 8G of memory."
     )
     expect(row(panel, "job")).to_contain_text("closer than the limit min_interval, 1h")
+    expect(row(panel, "job")).to_contain_text("Blocked")
     assert lab.serious_faults() == []
     lab.page.screenshot(path=tmp_path / "limits.png")
     button(panel, "Edit job").click()

@@ -188,6 +188,30 @@ async def test_a_suspension_cancels_skips_refuses_and_tells(make_rig, webhook):
     await rig.begin(40 * MINUTE)
 
 
+async def test_nothing_that_is_suspended_is_called_active(rig):
+    await rig.apply("idle", every("1h"))
+    await rig.guarded("pause", "idle")
+    suspend(rig)
+    replies = [await rig.apply(trigger=every("1h")), await rig.guarded("resume"), await rig.get()]
+    replies += (await rig.call("list", status="dependency_blocked"))["automations"]
+    replies += (await rig.call("overview"))["automations"][:1]
+    shown = [(each["key"], each["effectiveStatus"]) for each in replies]
+    assert shown == [("job", "dependency_blocked")] * 5
+    assert (replies[2]["nextDueAtMs"], "suspension" in replies[2]["statusMessage"]) == (None, True)
+    assert (await rig.call("list", status="active"))["automations"] == []
+    assert (await rig.get("idle"))["effectiveStatus"] == "paused"
+    lift(rig, rig.clock.now)
+    assert (await rig.get())["effectiveStatus"] == "active"
+
+
+async def test_a_suspension_releases_a_held_kernel(live):
+    failed = await live.run_cells("1 / 0", policy={"holdOnFailure": "1h"})
+    assert failed["held"]
+    suspend(live)
+    await live.tick()
+    assert "suspended" in (await live.detail(failed))["detail"]["released"]
+
+
 async def test_slots_of_a_suspension_that_a_stopped_server_slept_through_never_run(rig):
     await rig.apply(trigger=every("1h"))
     lift(rig, START + 3 * HOUR + MINUTE)

@@ -31,6 +31,8 @@ async def watch_holds(context: Context, rows: list[HoldRow]) -> None:
         is_over = tx.now_ms > now.until_ms + (SPARE_MS if is_here else SPARE_ELSEWHERE_MS)
         if is_over and not (is_continuing and is_here):
             why = why or "Its time was up."
+        if context.settings.site.suspension:
+            why = why or "An administrator suspended your automations."
         if why:
             await _release_if_unchanged(context, row, standing, why)
         elif is_continuing:

@@ -34,6 +34,7 @@ from ..request import (
 )
 from . import prompt_file, written_text
 from .lifecycle import set_paused
+from .suspended import as_shown
 from .validate import Checked, check, lack_of_slots
 
 
@@ -57,7 +58,7 @@ async def apply(call: Call, request: params.Apply) -> records.Acknowledgement:
             changed |= await set_paused(call, tx, row)
         is_guarded = request.expected_activation_id is not None
         changed |= await prompt_file.save(call, request, row.key, may_replace=is_guarded)
-        return await call.remember(tx, _acknowledge(row, changed, checked))
+        return await call.remember(tx, _acknowledge(as_shown(call, row), changed, checked))
 
 
 @once
@@ -86,7 +87,7 @@ async def update(call: Call, request: params.Update) -> records.Acknowledgement:
         changed = await revise(call, tx, row, declaration, baseline)
         await written_text.keep(tx, declaration, "", changed=changed)
         changed |= await prompt_file.save(call, request, row.key, may_replace=False)
-        return await call.remember(tx, _acknowledge(row, changed, checked))
+        return await call.remember(tx, _acknowledge(as_shown(call, row), changed, checked))
 
 
 def _accepted(draft: Draft) -> Declaration:

@@ -24,6 +24,7 @@ from .. import replies
 from ..checks import attention_required, refuse_if_in_flight
 from ..request import Call, find_guarded, once, refuse_if_packed
 from ..runs.control import request_cancel
+from .suspended import as_shown
 
 
 async def set_paused(call: Call, tx: Transaction, row: AutomationRow) -> bool:
@@ -59,7 +60,8 @@ async def resume(call: Call, request: params.Resume) -> records.Acknowledgement:
             row.paused = row.attention_id = None
             row.failures_at_resume = row.failures
             await automations.save(tx, row)
-        return await call.remember(tx, replies.acknowledgement(row, changed=changed))
+        reply = replies.acknowledgement(as_shown(call, row), changed=changed)
+        return await call.remember(tx, reply)
 
 
 @once

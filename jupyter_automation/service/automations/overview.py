@@ -13,6 +13,7 @@ from .. import replies
 from ..cursors import read_cursor, write_cursor
 from ..request import Call
 from .lost_files import rechecked
+from .suspended import as_shown
 
 RECENT_OUTCOMES = 10
 
@@ -41,7 +42,7 @@ async def overview(call: Call, request: dashboard.Overview) -> dashboard.Overvie
     else:
         rows.sort(key=_urgency)
         rows[start:end] = await rechecked(call, rows[start:end])
-        rows.sort(key=_urgency)
+        rows = sorted((as_shown(call, row) for row in rows), key=_urgency)
     page = rows[start:end]
     keys = [row.key for row in page]
     async with call.context.store.read() as tx:

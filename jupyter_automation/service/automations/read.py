@@ -9,6 +9,7 @@ from ..cursors import read_cursor, write_cursor
 from ..request import Call, find
 from ..runs import backfill
 from . import prompt_file, written_text
+from .suspended import as_shown
 
 
 async def get(call: Call, request: params.Keyed) -> records.AutomationDetail:
@@ -21,7 +22,7 @@ async def get(call: Call, request: params.Keyed) -> records.AutomationDetail:
     if row.blocked != stored.blocked:
         call.context.alarm.wake()
     return records.AutomationDetail(
-        **replies.summary(row, newest.get(row.key)),
+        **replies.summary(as_shown(call, row), newest.get(row.key)),
         **await prompt_file.shown(call, row),
         limit_notes=notes_on(row, call.context.settings.site.limits),
         definition_yaml=text,
@@ -35,7 +36,13 @@ async def list_automations(call: Call, request: params.List) -> records.Automati
     async with call.context.store.read() as tx:
         listing = (tx.workspace_id, "automations", request.status)
         after_key = "" if request.cursor is None else read_cursor(listing, request.cursor)
-        rows = await automations.page(tx, request.status, after_key, request.limit + 1)
+        if call.context.settings.site.suspension and request.status != "removed":
+            every = (
+                as_shown(call, row) for row in await automations.page(tx, None, after_key, 2**62)
+            )
+            rows = [row for row in every if request.status in (None, row.effective_status)]
+        else:
+            rows = await automations.page(tx, request.status, after_key, request.limit + 1)
         page = rows[: request.limit]
         newest = await occurrences.newest_of_each(tx, (row.key for row in page))
     return records.AutomationPage(
