@@ -15,6 +15,8 @@ LIMITS = {"min_interval": "1h", "max_automations": 20, "max_run": "4h", "max_mem
 def test_a_suspension_and_limits_are_shown_and_a_window_is_set(make_lab, server, tmp_path):
     server.notebook("1")
     server.apply(trigger=cron("*/10 * * * *"))
+    other = server.apply("resting", cron("*/10 * * * *"))
+    server.call("pause", key="resting", expectedActivationId=other["activationId"])
     server.stop()
     suspension = {"reason": REASON, "sinceMs": START}
     server.env[BRIEFING_VARIABLE] = write_briefing({"limits": LIMITS, "suspension": suspension})
@@ -24,7 +26,7 @@ def test_a_suspension_and_limits_are_shown_and_a_window_is_set(make_lab, server,
     expect(panel).to_contain_text(
         "Your limits: 20 automations, slots at least 1h apart, 4h for a run, 8G of memory."
     )
-    expect(row(panel, "job")).to_contain_text("closer than the limit min_interval, 1h")
+    expect(row(panel, "resting")).to_contain_text("closer than the limit min_interval, 1h")
     expect(row(panel, "job")).to_contain_text("Blocked")
     assert lab.serious_faults() == []
     lab.page.screenshot(path=tmp_path / "limits.png")
