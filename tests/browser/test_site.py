@@ -15,7 +15,8 @@ LIMITS = {"min_interval": "1h", "max_automations": 20, "max_run": "4h", "max_mem
 def test_a_suspension_and_limits_are_shown_and_a_window_is_set(make_lab, server, tmp_path):
     server.notebook("1")
     server.apply(trigger=cron("*/10 * * * *"))
-    other = server.apply("resting", cron("*/10 * * * *"))
+    server.notebook("1", path="other.ipynb")
+    other = server.apply("resting", cron("*/10 * * * *"), path="other.ipynb")
     server.call("pause", key="resting", expectedActivationId=other["activationId"])
     server.stop()
     suspension = {"reason": REASON, "sinceMs": START}
