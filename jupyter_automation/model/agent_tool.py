@@ -57,6 +57,8 @@ action is one of:
 {type: "notebook.run", path, kernel?, env?, secretInputs?: {INPUT: "VARIABLE"}, \
 formats?: ["html", "report", "pdf"], strict?, executor?}
 {type: "workflow.start", workflow: {path: its manifest} | {key, version?}, strict?, executor?}
+Both also take environment? (a venv or conda folder, a pyproject.toml or a requirements.txt), \
+git?: {ref, fetch?}, envFile? and resources?: {memory?: "2G", cpus?}
 {type: "user_tool.run", toolId, toolAction, revision?, cwd: an absolute path in the workspace, \
 whose root status gives}
 {type: "prompt.run", model: "provider:model-id", thinkingLevel?: "off" | "minimal" | "low" | \

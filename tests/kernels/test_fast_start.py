@@ -121,10 +121,12 @@ async def test_another_environment_and_an_upgrade_between_runs(
     (other_environment / "early.pth").write_text("import early")
     both.notebook(
         "import early, importlib.util, sys\n"
-        "print(early.VERSION, importlib.util.find_spec('jupyter_automation'), sys.prefix)"
+        "loader = importlib.util.find_spec('jupyter_automation').loader\n"
+        "print(early.VERSION, type(loader).__name__, sys.prefix)"
     )
     await both.apply(kernel="other", env={"PYTHONDONTWRITEBYTECODE": "1"})
-    expected = f"{{}} None {both.home / 'venv'}\n".format
+    # Nothing of ours is installed there, so it has only the archive with `current()`.
+    expected = f"{{}} zipimporter {both.home / 'venv'}\n".format
     assert [printed(both.root / each["outputPath"]) for each in await both.run_both()] == [
         expected(1)
     ] * 2
