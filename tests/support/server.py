@@ -61,6 +61,7 @@ class Server:
     """Servers with the same `home` share a store."""
 
     prelude = _MOVABLE_CLOCK
+    creation_flags = 0  # Windows' own.
 
     def __init__(
         self,
@@ -115,6 +116,7 @@ class Server:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
+                creationflags=self.creation_flags,
             )
         self.http = httpx.Client(
             base_url=f"{self.url}automation/api/v1/",
