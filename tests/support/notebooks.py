@@ -46,7 +46,7 @@ def write_notebook(path, *cells, kernel="python3"):
 
 
 def printed(path):
-    cells = json.loads(path.read_text())["cells"]
+    cells = json.loads(path.read_bytes())["cells"]
     return "".join(output.get("text", "") for cell in cells for output in cell.get("outputs", []))
 
 
