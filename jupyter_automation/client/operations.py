@@ -412,6 +412,10 @@ class Operations(ABC):
         """Give a free key for a new automation, named after its target."""
         return self._ask(editing.SuggestedKey, "suggest_key", locals())
 
+    def warm_up(self, *, definition: JsonObject) -> editing.WarmedUp:
+        """Get ready for a run of a declaration, so that one would start at once."""
+        return self._ask(editing.WarmedUp, "warm_up", locals())
+
     def preview_rename(self, *, from_path: str, to_path: str) -> editing.RenamePreview:
         """Show how declarations must change after a rename or move."""
         return self._ask(editing.RenamePreview, "preview_rename", locals())

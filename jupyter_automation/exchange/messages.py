@@ -44,6 +44,13 @@ class ForkAddress(TypedDict):
     fingerprint: str
 
 
+class Libraries(TypedDict):
+    """That a notebook imports before it does anything else, and that are safe to fork with."""
+
+    names: list[str]
+    folder: str  # In which it runs.
+
+
 class Resources(TypedDict, total=False):
     memory_bytes: int
     cpus: int
@@ -57,6 +64,7 @@ class ActionJob(TypedDict):
     side_effects: NotRequired[Literal["read", "write"]]  # A write that is cut short is in doubt.
     timeout_seconds: NotRequired[int]  # A limit of its own.
     fast_kernel: NotRequired[KernelJob]  # One that may be forked.
+    libraries: NotRequired[Libraries]
     resources: NotRequired[Resources]  # As declared.
     preparing_seconds: NotRequired[int]  # That it may take before its own time begins.
     uses: NotRequired[list[str]]  # Checkouts and builds, which must stay for as long as it does.
@@ -102,6 +110,7 @@ class Job(TypedDict):
     index: NotRequired[int]  # Of a step's item.
     event: NotRequired[dict[str, Any]]
     is_backfill: NotRequired[bool]
+    is_one_of_many: NotRequired[bool]  # Several more of its automation are waiting.
     cause: NotRequired[str]
     attempt: NotRequired[int]
     inputs: NotRequired[dict[str, Any]]

@@ -13,7 +13,7 @@ from ..exchange.messages import ENV_PREFIX, KernelJob
 LAUNCHER = "ipykernel_launcher"
 PYTHON_HOOKS = [
     str(Path(__file__).parents[1] / "worker" / "hooks" / name)
-    for name in ("before_cells.py", "modules.py")
+    for name in ("before_cells.py", "modules.py", "after_cells.py")
 ]
 _OUR_PYTHON = {
     "python",

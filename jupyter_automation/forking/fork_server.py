@@ -1,7 +1,8 @@
 """Stands in for `python -m MODULE`, by forking a process that has imported MODULE's libraries.
 
 This file is run by path in the kernel's own interpreter, which may be older than ours and lack
-this package. It imports no user library and starts no thread, since neither survives a fork.
+this package. It starts no thread, since none survives a fork, and imports a user's library only
+through `libraries.py`.
 
 A request is a line of JSON with one file descriptor, for output. The answer is a line with the
 pid and, for a tied process, later a line with its exit status. No answer means "start it cold".
@@ -28,12 +29,14 @@ import site
 import socket
 import threading
 import tokenize
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType
 from typing import Any, NoReturn
 
 QUIET_SECONDS = 0.25
+HEAD_START_SECONDS = 0.1
 MADV_POPULATE_READ, MADV_POPULATE_WRITE = 22, 23
 
 
@@ -70,13 +73,13 @@ class Installation:
     def include_loaded_modules(self) -> None:
         standard_library = os.path.dirname(os.__file__)  # It changes with the executable.
         loaded = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
-        files = [
-            file
-            for file in loaded
-            if file and ("-packages" in file or not file.startswith(standard_library))
-        ]
-        self._paths += files
-        self._stamps += stamps(files)
+        self.include(
+            [f for f in loaded if f and ("-packages" in f or not f.startswith(standard_library))]
+        )
+
+    def include(self, paths: list[str]) -> None:
+        self._paths += paths
+        self._stamps += stamps(paths)
 
     def has_changed(self) -> bool:
         return stamps(self._paths) != self._stamps
@@ -95,6 +98,8 @@ def serve(
         with ours:
             if not hand_over(listener, ours, installation, idle_seconds):
                 return None
+        # Forking the next spare would slow this one's start.
+        select.select([listener.fileno(), 0], [], [], HEAD_START_SECONDS)
 
 
 def hand_over(
@@ -192,7 +197,7 @@ def call_once_started(hooks: list[CodeType], call: str) -> None:
     def initialize_and_call(self: Any, argv: Any = None) -> None:
         app.initialize = initialize
         self.initialize(argv)
-        names = {"shell": self.shell}
+        names = self.shell._automation = {"shell": self.shell}
         with suppress(Exception):  # As in a request, which a kernel of another make may refuse.
             for code in hooks:
                 exec(code, names)
@@ -219,6 +224,21 @@ def become(module: str, request: dict[str, Any]) -> None:
         sys.modules.pop(name, None)
 
 
+def load_libraries(settings: dict[str, Any], installation: Installation) -> Callable[[], None]:
+    """Returns what each child must do first. On any doubt, this server starts over without them."""
+    environment, code = dict(os.environ), Path(__file__).with_name("libraries.py")
+    libraries: dict[str, Any] = {"__name__": "libraries"}
+    try:
+        exec(compile(code.read_bytes(), code, "exec"), libraries)
+        installation.include(libraries["load"](**settings["libraries"]))
+    except BaseException:
+        command = [*settings["python"], __file__, json.dumps(settings | {"libraries": None})]
+        os.chdir("/")
+        os.execve(sys.executable, command, environment)
+    os.chdir("/")
+    return libraries["after_fork"]  # type: ignore[no-any-return]
+
+
 def main() -> None:
     settings = json.loads(sys.argv[1])
     listener = socket.socket(fileno=settings["listener"])
@@ -234,6 +254,7 @@ def main() -> None:
         hooks = [
             compile(Path(p).read_bytes(), "<string>", "exec") for p in settings.get("hooks", [])
         ]
+        after_fork = settings.get("libraries") and load_libraries(settings, installation)
         installation.include_loaded_modules()
         if len(os.listdir("/proc/self/task")) > 1:
             sys.exit("Something started a thread, which a fork would lose.")
@@ -250,6 +271,8 @@ def main() -> None:
     if line is None:
         os._exit(0)
     request = await_request(line, settings["is_tied"])
+    if after_fork:
+        after_fork()
     if request.get("call"):
         call_once_started(hooks, request["call"])
     become(settings["module"], request)

@@ -12,11 +12,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..exchange.messages import ForkAddress
+from ..exchange.messages import ForkAddress, Libraries
 from .commands import depends_on_folder, fingerprint
 
 MAX_SERVERS = 6
 RETRY_SECONDS = 600
+LIBRARIES_SECONDS = 20  # For which a fork server that has them stays without a run.
 
 
 class Program(NamedTuple):
@@ -24,6 +25,7 @@ class Program(NamedTuple):
     preload: Sequence[str]
     is_tied: bool  # It reports its exit status, and is killed if its caller dies.
     hooks: Sequence[str] = ()  # Files that a request's `call` may use, in a kernel.
+    libraries: Libraries | None = None
 
 
 class _ForkServer:
@@ -35,7 +37,7 @@ class _ForkServer:
             try:
                 listener.bind(self.address)
                 listener.listen(1024)
-                settings = {**settings, "listener": listener.fileno(), "executable": python[0]}
+                settings |= {"listener": listener.fileno(), "executable": python[0]}
                 self.process = subprocess.Popen(
                     [*python, Path(__file__).with_name("fork_server.py"), json.dumps(settings)],
                     # ipykernel reads this as it is imported. 1 means "watch no parent".
@@ -79,26 +81,35 @@ class ForkPool:
         self._lock = threading.Lock()
 
     def address(
-        self, python: list[str], env: Mapping[str, str], program: Program
+        self, python: list[str], env: Mapping[str, str], program: Program, may_start: bool = True
     ) -> ForkAddress | None:
         """Where to fork `python -m module`, starting a server if need be. None means cold."""
         if depends_on_folder(python, env):
             return None
         identity = fingerprint(python, env)
+        name = json.dumps([program.module, program.libraries, identity])
         with self._lock:
-            server = self._servers.pop(program.module + identity, None)
+            server = self._servers.pop(name, None)
             if server is None or not (server.is_running or server.gave_up):
                 if server:
                     server.stop()
-                settings = program._asdict() | {"idle_seconds": self._idle_seconds}
-                try:
-                    server = _ForkServer(python, env, settings)
-                except OSError:
+                if not may_start or not (server := self._start(python, env, program)):
                     return None
-            self._servers[program.module + identity] = server
+            self._servers[name] = server
             if len(self._servers) > MAX_SERVERS:
                 self._servers.pop(next(iter(self._servers))).stop()
         return {"socket": server.address, "fingerprint": identity} if server.is_running else None
+
+    def _start(
+        self, python: list[str], env: Mapping[str, str], program: Program
+    ) -> _ForkServer | None:
+        idle = self._idle_seconds
+        idle = min(idle, LIBRARIES_SECONDS) if program.libraries else idle
+        settings = program._asdict() | {"idle_seconds": idle, "python": python}
+        try:
+            return _ForkServer(python, env, settings)
+        except OSError:
+            return None
 
     def close(self) -> None:
         with self._lock:

@@ -17,6 +17,7 @@ _FOR_PEOPLE = (
 _FOR_THE_SCREENS = (
     *("suggest_key", "preview_rename", "preview_message", "suggest_steps", "save_workflow"),
     *("get_source", "get_renderer", "locate_output", "attach_kernel", "save_edits"),
+    "warm_up",
 )
 DEFAULT_ACTIONS = [
     name for name in OPERATIONS if name not in NEVER_AUTOMATED + _FOR_PEOPLE + _FOR_THE_SCREENS

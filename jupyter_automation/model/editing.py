@@ -21,6 +21,14 @@ class SuggestedKey(Record):
     key: str
 
 
+class WarmUp(Sent):
+    definition: JsonObject = Field(description="A declaration, applied or not.")
+
+
+class WarmedUp(Record):
+    could_run: bool  # On this host, and at the caller's request.
+
+
 class PreviewRename(Sent):
     from_path: WorkspacePath = Field(description="The path that a file or folder had.")
     to_path: WorkspacePath = Field(description="The path that it has now.")

@@ -140,6 +140,8 @@ OPERATIONS = {operation.name: operation for operation in [
               records.NotebookInspection, "Show a notebook's parameters and kernel."),
     Operation("suggest_key", "POST suggest-key", "read", editing.SuggestKey, editing.SuggestedKey,
               "Give a free key for a new automation, named after its target."),
+    Operation("warm_up", "POST warm-up", "read", editing.WarmUp, editing.WarmedUp,
+              "Get ready for a run of a declaration, so that one would start at once."),
     Operation("preview_rename", "POST preview-rename", "read", editing.PreviewRename,
               editing.RenamePreview, "Show how declarations must change after a rename or move."),
     Operation("list_holidays", "GET holidays", "read", editing.ListHolidays, editing.HolidayLists,

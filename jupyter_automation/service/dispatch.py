@@ -25,6 +25,7 @@ from .automations import (
     state,
     upcoming,
     validate,
+    warm_up,
 )
 from .library import handover, manifests, packs, publish
 from .request import Actor, Asker, Call
@@ -45,7 +46,7 @@ _NAMED_AS_THEIR_OPERATIONS: list[Handler] = [
     publish.purge_workflow, handover.export_state,
     items.list_items, history.list_occurrences, compare.compare,
     free_key.suggest_key, renames.preview_rename, message_preview.preview_message,
-    holidays.list_holidays, check_preview.preview_checks,
+    holidays.list_holidays, check_preview.preview_checks, warm_up.warm_up,
     publish.publish_workflow, publish.list_workflows, publish.describe_workflow,
     publish.retire_workflow, publish.install_tool, publish.list_tools, publish.describe_tool,
     publish.retire_tool, packs.import_pack, packs.list_packs, packs.enable_pack, packs.disable_pack,

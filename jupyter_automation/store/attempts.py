@@ -176,6 +176,16 @@ async def count_on(tx: Transaction, host: str) -> int:
     return int(await tx.value(sql, host=host))
 
 
+async def count_waiting(tx: Transaction, like: AttemptRow, most: int) -> int:
+    """Its automation's queued occurrences and its step's items, as far as `most` of each."""
+    queued = f"SELECT 1 FROM occurrences {HERE} AND status = 'queued' AND key = :key LIMIT :most"
+    items = (
+        "SELECT 1 FROM attempts WHERE occurrence_id = :occurrence_id AND step_id = :step_id "
+        "AND item > 0 AND status || '' IN ('waiting', 'queued') LIMIT :most"
+    )
+    return max([len(await tx.fetch(sql, most=most, **vars(like))) for sql in (queued, items)])
+
+
 async def with_files(tx: Transaction, key: str) -> list[AttemptRow]:
     rest = f"{HERE} AND key = :key AND files IS NOT NULL"
     return await _table.select(tx, rest, key=key)

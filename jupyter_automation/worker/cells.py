@@ -79,7 +79,9 @@ class CellRunner(NotebookClient):
         output = None
         self.report.hear(msg, is_in_widget)
         try:
-            if msg["msg_type"] != NOTE:
+            if msg["msg_type"] == "stream" and not is_in_widget:
+                output = self._add_stream(msg, cell, cell_index)
+            elif msg["msg_type"] != NOTE:
                 output = super().process_message(msg, cell, cell_index)
         except ValidationError as error:
             self.report.warn("OutputError", f"an output was left out, since {error.message[-200:]}")
@@ -87,6 +89,17 @@ class CellRunner(NotebookClient):
             self._count(output, cell.outputs)
             if self._usage.exceeds(slack=1.5):  # Cutting at every message would be quadratic.
                 self._cut(cell.outputs, cell_index)
+        return output
+
+    def _add_stream(
+        self, msg: dict[str, Any], cell: NotebookNode, index: int
+    ) -> NotebookNode | None:
+        """The format's validator would make a quoted copy of the text, only to find it is text."""
+        if not isinstance(text := msg["content"].get("text"), str):
+            return super().process_message(msg, cell, index)
+        empty = msg | {"content": msg["content"] | {"text": ""}}
+        if output := super().process_message(empty, cell, index):
+            output["text"] = text
         return output
 
     def _count(self, newest: NotebookNode, outputs: list[NotebookNode]) -> None:

@@ -28,8 +28,9 @@ from .limits import Limits
 START_SECONDS = 120
 EXIT_SECONDS = 30
 MAX_LOG_BYTES = 16 * 1024
-_IN_KERNEL = Path(__file__).with_name("in_kernel.py").read_text(encoding="utf-8")
 _PYTHON_HOOKS = [Path(file).read_text(encoding="utf-8") for file in PYTHON_HOOKS]
+_AFTER_CELLS = _PYTHON_HOOKS[-1]
+_LOAD_AFTER_CELLS = f"'wind_up' in dir() or exec({_AFTER_CELLS!r})"  # Compiling it takes a while.
 _HOOKS = {
     file.suffix: file.read_text(encoding="utf-8")
     for file in Path(__file__).with_name("hooks").glob("before_cells.*")
@@ -132,7 +133,7 @@ class Kernel:
     def prepare_to_continue(self, attempt: int) -> None:
         self._is_awaited = True
         if self.is_ipython:
-            self._send(_IN_KERNEL, f"prepare_to_continue({attempt})")
+            self._send(_LOAD_AFTER_CELLS, f"prepare_to_continue({attempt})")
 
     def memory_bytes(self) -> int:
         with suppress(psutil.Error):
@@ -175,7 +176,7 @@ class Kernel:
                 command = [
                     *python,
                     "-c",
-                    f"{_IN_KERNEL}\nprint(__import__('json').dumps(packages()))",
+                    f"{_AFTER_CELLS}\nprint(__import__('json').dumps(packages()))",
                 ]
                 env = environment_of(self._job, os.environ)
                 return dict(
@@ -215,7 +216,7 @@ class Kernel:
         shutil.rmtree(self.scratch, ignore_errors=True)
 
     async def _ask(self, call: str) -> dict[str, Any]:
-        reply = await self._reply(self._send(_IN_KERNEL, call), float("inf"))
+        reply = await self._reply(self._send(_LOAD_AFTER_CELLS, call), float("inf"))
         data = reply.get("user_expressions", {}).get("answer", {}).get("data", {})
         return dict(data.get("application/json", {}))
 

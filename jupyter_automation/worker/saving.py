@@ -7,6 +7,8 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from pydantic_core import PydanticSerializationError, to_json
+
 from ..exchange.messages import DEFAULT_RENDERING, Job, Result, SavesNotebook
 from ..exchange.outputs import SUFFIXES, publish_latest, write_output
 from ..reports.keepsakes import add_keepsakes
@@ -143,4 +145,7 @@ class Saver:
 
     def _as_bytes(self) -> bytes:
         # nbformat's writer copies, validates and indents: seconds, for a large notebook.
-        return json.dumps(self._notebook, ensure_ascii=False).encode(errors="replace")
+        try:
+            return to_json(self._notebook)
+        except PydanticSerializationError:  # It takes no lone surrogate, nor a very deep value.
+            return json.dumps(self._notebook, ensure_ascii=False).encode(errors="replace")

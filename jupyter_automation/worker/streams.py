@@ -23,7 +23,7 @@ class Screen:
             else:
                 line_start = shown.rfind("\n", -CHUNK_CHARACTERS) + 1 or len(shown)
                 earlier["text"], shown = shown[:line_start], shown[line_start:]
-        newest["text"] = self._write(shown, newest["text"].replace("\r\n", "\n"))
+        newest["text"] = self._write(shown, newest["text"])
         self._output = newest
 
     def _write(self, shown: str, text: str) -> str:
@@ -32,7 +32,7 @@ class Screen:
         if cursor == len(line) and "\r" not in text and "\b" not in text:
             self._behind = 0
             return shown + text
-        for piece in _PIECES.findall(text):
+        for piece in _PIECES.findall(text.replace("\r\n", "\n")):
             if piece == "\n":
                 lines.append(f"{line}\n")
                 line, cursor = "", 0

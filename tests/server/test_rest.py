@@ -211,4 +211,5 @@ def test_by_default_an_agent_cannot_install_publish_import_move_or_purge(server)
         *("purge", "purge_workflow", "set_channel", "remove_channel"),
         *("suggest_key", "preview_rename", "preview_message", "suggest_steps", "save_workflow"),
         *("get_source", "get_renderer", "locate_output", "attach_kernel", "save_edits"),
+        "warm_up",
     }

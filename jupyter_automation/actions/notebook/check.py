@@ -12,6 +12,7 @@ from ..resolution import Request, Resolution, refused
 from ..workspace import Workspace
 from .environment import kernel_in
 from .fields import NotebookAction, NotebookTarget
+from .first_imports import first_libraries
 from .inputs import check_inputs
 from .job import NotebookJob
 from .kernels import find_kernel, kernel_for, language_of
@@ -44,6 +45,8 @@ def _resolve(action: NotebookAction, request: Request, frozen: Source | None) ->
     if errors_in(found):
         return Resolution(found, target)
     add_project(job := _job(action, source, kernel, injected), action, request)
+    if names := first_libraries(source):
+        job["libraries"] = {"names": names, "folder": str((request.code.root / action.path).parent)}
     own_files = [*filter(None, [action.env_file, action.environment])]
     return Resolution(found, target, [job], paths=own_files, place=workspace.root / action.path)
 

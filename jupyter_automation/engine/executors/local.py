@@ -79,7 +79,7 @@ class LocalExecutor(Executor):
 
     def prepared(self, job: Job) -> Job:
         if kernel := job["action"].get("fast_kernel"):
-            job["kernel_fork"] = self._kernel_fork(kernel)
+            job["kernel_fork"] = self._fork_with_libraries(job) or self._kernel_fork(kernel)
             if is_unbuilt(kernel):
                 self._unbuilt[kernel["build"]["home"]] = kernel
         return job
@@ -129,12 +129,24 @@ class LocalExecutor(Executor):
     def _worker_fork(self) -> ForkAddress | None:
         return self._pool.address(_PYTHON, self._environment(), _WORKER) if self._pool else None
 
-    def _kernel_fork(self, kernel: KernelJob) -> ForkAddress | None:
+    def _fork_with_libraries(self, job: Job) -> ForkAddress | None:
+        """Only a long queue repays starting one. Its last runs use it all the same."""
+        kernel, libraries = job["action"]["fast_kernel"], job["action"].get("libraries")
+        # Any other argument may be code that runs before the imports.
+        if not libraries or kernel["spec"]["argv"][-3:-1] != [LAUNCHER, "-f"]:
+            return None
+        program = KERNEL._replace(libraries=libraries)
+        return self._kernel_fork(kernel, program, job.get("is_one_of_many", False))
+
+    def _kernel_fork(
+        self, kernel: KernelJob, program: Program = KERNEL, may_start: bool = True
+    ) -> ForkAddress | None:
         with suppress(ProjectFault):  # It is not built yet, or else its worker will say.
             if self._pool and "folder" not in kernel:
                 kernel = ready(kernel, around := self._environment())[0]
                 if python := python_of(kernel):
-                    return self._pool.address(python, environment_of(kernel, around), KERNEL)
+                    env = environment_of(kernel, around)
+                    return self._pool.address(python, env, program, may_start)
         return None
 
 

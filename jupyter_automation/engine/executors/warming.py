@@ -1,8 +1,9 @@
-"""Starts the fork servers that the next slot will need, a little before it."""
+"""Starts the fork servers that a run will need, a little before it."""
 
 import asyncio
 from functools import partial
 
+from ...actions.resolution import Resolution
 from ...store import automations
 from .. import targets
 from ..context import Context
@@ -26,5 +27,9 @@ class Warmer:
         async with context.store.read() as tx:
             rows = await automations.due(tx, due_ms, context.settings.max_concurrent_runs, "active")
         for row in (row for row in rows if not row.executor):
-            for kernel in (await targets.resolve_stored(context, row)).kernels:
-                await asyncio.to_thread(context.local.warm, kernel)
+            await warm_for(context, await targets.resolve_stored(context, row))
+
+
+async def warm_for(context: Context, resolution: Resolution) -> None:
+    for kernel in resolution.kernels:
+        await asyncio.to_thread(context.local.warm, kernel)

@@ -26,6 +26,8 @@ from ..site.limits import held_seconds, hold_memory
 from . import recency
 from .statuses import move
 
+MANY_WAITING = 3  # With the one that is about to start.
+
 
 @dataclass(frozen=True)
 class JobOrder:
@@ -48,6 +50,7 @@ async def offer(context: Context, workspace_id: str, order: JobOrder) -> Attempt
         folder = AttemptFolder(home / f"{order.occurrence.occurrence_id}-{ULID()}")
         try:
             job = _job(context, order)
+            job["is_one_of_many"] = waiting >= MANY_WAITING
             folder.offer(job if "resume" in job else executor.prepared(job))
             if "resume" in job:
                 folder.write("resume", job["resume"])
@@ -56,7 +59,10 @@ async def offer(context: Context, workspace_id: str, order: JobOrder) -> Attempt
             raise
         return folder
 
-    executor = context.executor(order.attempt.executor)
+    executor, waiting = context.executor(order.attempt.executor), 0
+    if "libraries" in order.action:
+        async with context.store.read() as tx:
+            waiting = await attempts.count_waiting(tx, order.attempt, MANY_WAITING)
     return await asyncio.to_thread(write)
 
 

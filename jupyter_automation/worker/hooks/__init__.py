@@ -1,1 +1,1 @@
-"""Source that is sent to a kernel before the first cell, in the kernel's own language."""
+"""Source that is sent to a kernel, in the kernel's own language."""

@@ -100,6 +100,11 @@ export function useQuery<A extends Action>(
   return { data: answer.data, error: answer.error, isCurrent: answer.to === asked };
 }
 
+/** Keeps the server ready to run that declaration, for as long as someone is looking at it. */
+export function useWarmUp(definition: Params<"warm_up">["definition"] | null | undefined) {
+  useQuery("warm_up", definition ? { definition } : null, SLOW_MS);
+}
+
 /** Runs what a button asks for, one thing at a time, and keeps its error to show in place. */
 export function useTask() {
   const [state, setState] = useState<{ isBusy: boolean; error?: unknown }>({ isBusy: false });

@@ -1158,6 +1158,10 @@ export type Validation = {
   contentHash: string | null;
 };
 
+export type WarmedUp = {
+  couldRun: boolean;
+};
+
 export type Workdays = {
   holidays?: Array<string> | string;
   closed?: Array<string> | string;
@@ -1655,6 +1659,13 @@ export interface Operations {
       definition: Record<string, unknown>;
     };
     result: SuggestedKey;
+  };
+  /** Get ready for a run of a declaration, so that one would start at once. */
+  warm_up: {
+    params: {
+      definition: Record<string, unknown>;
+    };
+    result: WarmedUp;
   };
   /** Show how declarations must change after a rename or move. */
   preview_rename: {

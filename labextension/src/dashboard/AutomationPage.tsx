@@ -1,4 +1,4 @@
-import { CALM_MS, LIVE_MS, useQuery } from "../api/hooks";
+import { CALM_MS, LIVE_MS, useQuery, useWarmUp } from "../api/hooks";
 import { Backfill } from "../backfill/Backfill";
 import { Progress, remaining } from "../backfill/Progress";
 import { isScheduled, textAt } from "../editor/document";
@@ -20,6 +20,7 @@ export function AutomationPage(props: { route: AutomationRoute; onRoute(route: R
   const { data: automation, error } = useQuery("get", { key }, ({ backfill }) =>
     remaining(backfill) ? LIVE_MS : CALM_MS,
   );
+  useWarmUp(automation?.effectiveStatus === "removed" ? null : automation?.definition);
   if (!automation) return <Loading error={error} />;
   const { nextDueAtMs } = automation;
   const zone = textAt(automation.definition, "automation", "trigger", "timezone");

@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import { ONCE, useDebounced, useQuery, useRemembered } from "../api/hooks";
+import { ONCE, useDebounced, useQuery, useRemembered, useWarmUp } from "../api/hooks";
+import type { Preview } from "../api/operations";
 import { Button, Code, Loading, Notice, Problem } from "../ui/controls";
 import { counted } from "../ui/format";
 import { Upcoming } from "../upcoming/Upcoming";
@@ -125,6 +126,11 @@ function Drafting(props: {
   const diagnostics = isBlank ? [] : stillTrue(preview.data?.diagnostics, checked.current, text);
   const errors = diagnostics.filter((each) => each.severity === "error").length + faults.count;
   const isValid = isChecked && preview.data?.valid === true && !faults.count;
+
+  // Not at each edit, since every value of a variable would get processes of its own.
+  const firstValid = useRef<Preview["definition"] | undefined>(undefined);
+  if (isValid) firstValid.current ??= preview.data?.definition;
+  useWarmUp(firstValid.current);
 
   useEffect(() => {
     if (isChecked) onValidity?.(isValid);

@@ -1,4 +1,4 @@
-"""Source that is sent to an IPython kernel, before it continues and after the last cell.
+"""What an IPython kernel does after the last cell, and before it continues.
 
 It runs in the kernel's interpreter, which may be older than ours and lack this package.
 """
