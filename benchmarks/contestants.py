@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing, suppress
+from importlib.metadata import version
 from pathlib import Path
 from queue import Empty
 
@@ -23,6 +24,7 @@ from tests.support.server import Server, isolated_environment
 from .workloads import NOTEBOOKS
 
 PEERS = Path(__file__).parents[1] / ".bench" / "peers"
+RELEASE, RELEASE_COMMIT = PEERS.with_name("release"), "3b6ab27"
 PEER_PACKAGES = ["jupyter-scheduler", "papermill", "apscheduler<4", "pandas", "matplotlib"]
 
 
@@ -65,6 +67,16 @@ class Ours:
 
     def close(self) -> None:
         self.server.stop()
+
+
+def first_release(home: Path) -> Ours:
+    """In an environment of its own, with the same libraries for the notebooks."""
+    if not (RELEASE / "bin" / "jupyter-automation").exists():
+        subprocess.run([sys.executable, "-m", "venv", RELEASE], check=True)
+        source = f"git+{Path(__file__).parents[1].as_uri()}@{RELEASE_COMMIT}"
+        same = [f"{name}=={version(name)}" for name in ("ipykernel", "matplotlib", "pandas")]
+        subprocess.run([RELEASE / "bin" / "pip", "install", "--quiet", source, *same], check=True)
+    return Ours(home, command=[RELEASE / "bin" / "python", "-m", "jupyter_server"])
 
 
 class JupyterScheduler:

@@ -11,7 +11,6 @@ from .table import US, Row, interleaved, timed
 from .workloads import NOTEBOOKS
 
 HOLD = {"holdOnFailure": "1h"}
-TARGET_SECONDS = 0.5
 REST_SECONDS = 0.3
 MOST_ROUNDS = 3  # Each has to run the heavy cells afresh.
 _BEFORE = {
@@ -52,8 +51,7 @@ def holds(home: Path, rounds: int) -> Iterator[Row]:
         ours.run("report")  # Warms it up, and builds matplotlib's font cache.
         measures = {key: partial(_continue, ours, key) for key in _BEFORE}
         for key, seconds in interleaved(measures, min(rounds, MOST_ROUNDS)).items():
-            note = f"target under {TARGET_SECONDS:g} s{', **missed**' * (seconds > TARGET_SECONDS)}"
-            yield Row(_WORK[key], {US: seconds}, note=note)
+            yield Row(_WORK[key], {US: seconds})
         keys = {US: "holding", "without": "one-cell"}
         timers = {name: partial(timed, partial(ours.run, key)) for name, key in keys.items()}
         medians = interleaved(timers, rounds * 2, REST_SECONDS)

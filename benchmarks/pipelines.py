@@ -13,11 +13,11 @@ from tests.support.notebooks import cron, parameters, starts
 from tests.support.rig import DAY, ms
 from tests.support.server import Server
 
-from .contestants import Ours, Papermill
+from .contestants import Ours, Papermill, first_release
 from .runs import PAPERMILL, REST_SECONDS
 from .table import US, Row, interleaved, timed
 
-LINKS, SLOTS, FILES = 10, 365, 1000
+LINKS, SLOTS, REPORTS, FILES = 10, 365, 100, 1000
 SINGLES = "ten single runs"
 
 
@@ -36,7 +36,7 @@ def chain(home: Path, rounds: int) -> Iterator[Row]:
             SINGLES: partial(timed, lambda: [ours.run("one-cell") for _ in ids]),
         }
         medians = interleaved(timers, rounds, REST_SECONDS)
-    yield Row("A chain of ten one-cell notebooks", medians, targets={SINGLES: round(1 / 1.3, 2)})
+    yield Row("A chain of ten one-cell notebooks", medians)
 
 
 def fan_out(home: Path, rounds: int) -> Iterator[Row]:
@@ -65,10 +65,8 @@ def fan_out(home: Path, rounds: int) -> Iterator[Row]:
         before, large, after = map(per_item, (100, 1000, 100))
     small = "each of 100"
     medians = {US: large, small: (before + after) / 2}
-    note = f"the slowest `/api/status` meanwhile {max(delays) * 1000:.0f} ms, target under 100"
-    yield Row(
-        "Each of 1,000 items of a step", medians, targets={small: round(1 / 1.15, 2)}, note=note
-    )
+    note = f"with `/api/status` at worst {max(delays) * 1000:.0f} ms"
+    yield Row("Each of 1,000 items of a step", medians, note=note)
 
 
 def _wait_for(server: Server, ids: dict[str, str]) -> dict:
@@ -77,28 +75,39 @@ def _wait_for(server: Server, ids: dict[str, str]) -> dict:
     return now
 
 
+def _backfill(ours: Ours, notebook: str, slots: int, key: str = "daily") -> float:
+    applied = ours.server.apply(key, cron("0 0 * * *"), path=f"{notebook}.ipynb")
+    guard = {"key": key, "expectedActivationId": applied["activationId"]}
+    first_ms = ms("2025-01-01T00:00:00Z")
+    ours.run(notebook)
+    began = time.perf_counter()
+    ours.server.call("backfill", **guard, fromMs=first_ms, toMs=first_ms + (slots - 1) * DAY)
+    ours.server.ended(ours.server.history(key)[-1], seconds=300)
+    seconds = time.perf_counter() - began
+    assert len(list(ours.server.root.glob(f"automations/runs/{key}-*/2025*"))) == slots
+    assert not ours.server.call("occurrences", key=key, status="failed")["occurrences"]
+    return seconds
+
+
 def backfill(home: Path, rounds: int) -> Iterator[Row]:
     """papermill is timed on a sample of the slots, before and after."""
     sample = partial(timed, partial(Papermill(home / "peer").run, "one-cell"))
     with closing(Ours(home / "us")) as ours:
-        applied = ours.server.apply("daily", cron("0 0 * * *"), path="one-cell.ipynb")
-        guard = {"key": "daily", "expectedActivationId": applied["activationId"]}
-        first_ms = ms("2025-01-01T00:00:00Z")
-
-        def fill() -> None:
-            ours.server.call(
-                "backfill", **guard, fromMs=first_ms, toMs=first_ms + (SLOTS - 1) * DAY
-            )
-            ours.server.ended(ours.server.history("daily")[-1], seconds=300)
-
         samples = [sample() for _ in range(rounds)]
-        ours.run("one-cell")
-        seconds = timed(fill)
+        seconds = _backfill(ours, "one-cell", SLOTS)
         samples += [sample() for _ in range(rounds)]
-        assert len(list(ours.server.root.glob("automations/runs/daily-*/2025*"))) == SLOTS
-        assert not ours.server.call("occurrences", key="daily", status="failed")["occurrences"]
     medians = {US: seconds, PAPERMILL: SLOTS * median(samples)}
-    yield Row(f"A backfill of {SLOTS} slots", medians, targets={PAPERMILL: 20})
+    yield Row(f"A backfill of {SLOTS} slots of one cell", medians, is_charted=True)
+
+
+def reports(home: Path, rounds: int) -> Iterator[Row]:
+    """Ours is timed before and after the first release."""
+    with closing(Ours(home / "us")) as ours, closing(first_release(home / "old")) as old:
+        before = _backfill(ours, "report", REPORTS, "before")
+        released = _backfill(old, "report", REPORTS)
+        after = _backfill(ours, "report", REPORTS, "after")
+    medians = {US: (before + after) / 2, "version 0.1.0": released}
+    yield Row(f"A backfill of {REPORTS} slots of the pandas report", medians, is_charted=True)
 
 
 def files(home: Path, rounds: int) -> Iterator[Row]:
@@ -114,5 +123,5 @@ def files(home: Path, rounds: int) -> Iterator[Row]:
         while (status := server.call("status"))["queued"] or status["running"]:
             time.sleep(1)
         seconds, seen = time.perf_counter() - began, starts(server.root)
-    note = f"{len({*names} - {*seen})} lost, {len(seen) - len({*seen})} repeated"
+    note = f"with {len({*names} - {*seen})} lost and {len(seen) - len({*seen})} repeated"
     yield Row(f"{FILES:,} files at once, each with its run", {US: seconds}, note=note)

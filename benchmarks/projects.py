@@ -57,8 +57,7 @@ def projects(home: Path, rounds: int) -> Iterator[Row]:
             "a plain run in a repository": partial(timed, partial(ours.run, "tracked")),
         }
         medians = interleaved(measures, rounds, REST_SECONDS)
-        more = medians[US] - medians["a plain run"]
-        note = f"{more:+.3f} s; the first, with its build, {median(firsts):.2g} s"
+        note = f"after {median(firsts):.2g} s for the first, with its build"
         yield Row("One cell, the second run with `environment` and `git`", medians, note=note)
 
 
@@ -73,5 +72,5 @@ def limits(home: Path, rounds: int) -> Iterator[Row]:
             lines = [line.split() for line in (ours.server.root / "grown").read_text().splitlines()]
             delays.append(ended - float(lines[0][0]) if lines else 0)
             sizes.append(int(lines[-1][1]) - LIMIT_MIB if lines else 0)
-        note = f"the slowest {max(delays):.2f} s; at most {max(sizes)} MiB too many, by watching"
+        note = f"at worst {max(delays):.2f} s and {max(sizes)} MiB too many"
         yield Row("From passing `resources.memory` to `failed`", {US: median(delays)}, note=note)

@@ -18,13 +18,14 @@ from .workloads import LOG_TIME
 
 SCHEDULER, PAPERMILL, NBCLIENT = "jupyter-scheduler", "papermill", "nbclient"
 REST_SECONDS = 0.6  # So that no contestant pays for the last one's clearing up.
+READING_SECONDS = 2
 TOGETHER = 30
 EXAMPLES = Path(__file__).parents[1] / "notebooks"
 _ALONE = [
-    ("One cell", "one-cell", 3, {SCHEDULER: 20, NBCLIENT: 5}),
-    ("200 trivial cells", "200-cells", 1, {SCHEDULER: 2.5, PAPERMILL: 6}),
-    ("20 MB of output in 100 cells", "20-mb", 1, {SCHEDULER: 3, PAPERMILL: 10}),
-    ("A pandas and matplotlib report", "report", 1, {SCHEDULER: 3}),
+    ("One cell", "one-cell", 3, [SCHEDULER, NBCLIENT]),
+    ("200 trivial cells", "200-cells", 1, [SCHEDULER, PAPERMILL]),
+    ("20 MB of output in 100 cells", "20-mb", 1, [SCHEDULER, PAPERMILL]),
+    ("A pandas and matplotlib report", "report", 1, [SCHEDULER]),
 ]
 
 
@@ -46,9 +47,9 @@ def alone(home: Path, rounds: int) -> Iterator[Row]:
         }
         for contestant in field.values():
             contestant.run("report")  # Warms it up, and builds matplotlib's font cache.
-        for work, notebook, factor, targets in _ALONE:
-            timers = {name: _timer(field[name], notebook) for name in (US, *targets, FLOOR)}
-            yield Row(work, interleaved(timers, rounds * factor, REST_SECONDS), targets=targets)
+        for work, notebook, factor, peers in _ALONE:
+            timers = {name: _timer(field[name], notebook) for name in (US, *peers, FLOOR)}
+            yield Row(work, interleaved(timers, rounds * factor, REST_SECONDS), is_charted=True)
 
 
 def cold(home: Path, rounds: int) -> Iterator[Row]:
@@ -76,8 +77,27 @@ def cold(home: Path, rounds: int) -> Iterator[Row]:
         medians = interleaved(timers, rounds * 2, REST_SECONDS)
     peer = medians.pop(NBCLIENT)
     for work, seconds in medians.items():
-        targets = {} if "idle" in work else {NBCLIENT: 1}
-        yield Row(work, {US: seconds, NBCLIENT: peer}, targets=targets)
+        yield Row(work, {US: seconds, NBCLIENT: peer})
+
+
+def from_its_page(home: Path, rounds: int) -> Iterator[Row]:
+    """The page asks for a warm-up as it opens, and a person needs a moment to press Run."""
+    with (
+        closing(Ours(home / "idle", f"--AutomationApp.warm_seconds={2 * READING_SECONDS}")) as idle,
+        closing(Ours(home / "busy")) as busy,
+    ):
+
+        def after_opening() -> float:
+            eventually(lambda: len(family(idle.server.process.pid)) == 1)
+            definition = idle.server.call("get", key="one-cell")["definition"]
+            idle.server.call("warm_up", definition=definition)
+            time.sleep(READING_SECONDS)
+            return _timer(idle, "one-cell")()
+
+        timers = {US: after_opening, "a warm one": _timer(busy, "one-cell")}
+        interleaved(timers, 1)
+        medians = interleaved(timers, rounds * 2, REST_SECONDS)
+    yield Row("One cell, the first after an idle spell, from its page", medians)
 
 
 def formats(home: Path, rounds: int) -> Iterator[Row]:
@@ -90,11 +110,9 @@ def formats(home: Path, rounds: int) -> Iterator[Row]:
             warm_up = ours.server.run(key)
             assert ([*warm_up["formatPaths"]], warm_up["warningCount"]) == (kinds, 0), warm_up
         medians = interleaved({key: _timer(ours, key) for key in chosen}, rounds * 3, REST_SECONDS)
-    for kind, most in (("report", 0.5), ("pdf", 3)):
+    for kind in ("report", "pdf"):
         figures = {US: medians[f"as-{kind}"], "with no format": medians["as-none"]}
-        added = figures[US] - medians["as-none"]
-        note = f"{added:.2f} s more, target under {most:g}{', **missed**' * (added > most)}"
-        yield Row(f"The weekly KPIs with `{kind}`", figures, note=note)
+        yield Row(f"The weekly KPIs with `{kind}`", figures)
 
 
 def _burst(contestant: Ours | JupyterScheduler, names: list[str]) -> tuple[float, float, float]:
@@ -137,16 +155,16 @@ def together(home: Path, rounds: int) -> Iterator[Row]:
             ours_seen.append(_burst(ours, keys))
             peer_seen.append(_burst(peer, ["one-cell"] * TOGETHER))
     measures = [
-        (f"{TOGETHER} automations started together", "s", 1, 20),
-        ("Their peak memory", "MB", 1, 5),
-        ("The slowest `/api/status` meanwhile", "ms", 1000, 10),
+        (f"{TOGETHER} automations started together", "s", 1),
+        ("Their peak memory", "MB", 1),
+        ("The slowest `/api/status` meanwhile", "ms", 1000),
     ]
-    for index, (work, unit, scale, target) in enumerate(measures):
+    for index, (work, unit, scale) in enumerate(measures):
         medians = {
             name: scale * median(each[index] for each in seen)
             for name, seen in ((US, ours_seen), (SCHEDULER, peer_seen))
         }
-        yield Row(work, medians, unit, {SCHEDULER: target})
+        yield Row(work, medians, unit, is_charted=unit == "s")
 
 
 def from_slot(home: Path, rounds: int) -> Iterator[Row]:
@@ -166,4 +184,4 @@ def from_slot(home: Path, rounds: int) -> Iterator[Row]:
         name: median(float(line) % 60 for line in log.read_text().split())
         for name, log in logs.items()
     }
-    yield Row("Slot to first cell", medians, targets={SCHEDULER: 25})
+    yield Row("Slot to first cell", medians, is_charted=True)

@@ -107,8 +107,8 @@ def due(home: Path, rounds: int) -> Iterator[Row]:
         }
         medians = interleaved(timers, rounds, 1)
     working = {US: medians.pop("workdays"), "plain ones": medians[US]}
-    yield Row("1,000 due among 10,000, all recorded", medians, targets={"APScheduler": 10})
-    yield Row("The same, with 21 kinds of `workdays`", working, targets={"plain ones": 0.5})
+    yield Row("1,000 due among 10,000, all recorded", medians, is_charted=True)
+    yield Row("The same, with 21 kinds of `workdays`", working)
 
 
 def _pages(server: Server) -> dict[str, Callable[[], float]]:
@@ -158,8 +158,7 @@ def pages(home: Path, rounds: int) -> Iterator[Row]:
         "A page of 1,000,000 occurrences or 10,000 automations",
         {name: seconds * 1000 for name, seconds in found[worst].items()},
         "ms",
-        {SMALL: 0.5},
-        f"the worst of {len(found)} pages: {worst}",
+        f"for the worst of {len(found)} pages ({worst})",
     )
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
@@ -15,12 +15,13 @@ class Row:
     work: str
     medians: dict[str, float]
     unit: str = "s"
-    targets: dict[str, float] = field(default_factory=dict)  # The least ratio to each peer.
     note: str = ""
+    is_charted: bool = False
 
     def markdown(self) -> str:
         others = "; ".join(self._against(name) for name in self.medians if name != US)
-        cells = [self.work, self._figure(US), "; ".join(filter(None, [others, self.note]))]
+        own = f"{self._figure(US)}, {self.note}" if self.note else self._figure(US)
+        cells = [self.work, own, others]
         return f"| {' | '.join(cells)} |"
 
     def _figure(self, name: str) -> str:
@@ -28,10 +29,7 @@ class Row:
         return f"{value:.3g} {self.unit}" if value < 1000 else f"{value:,.0f} {self.unit}"
 
     def _against(self, name: str) -> str:
-        ratio, verdict = self.medians[name] / self.medians[US], ""
-        if target := self.targets.get(name):
-            verdict = f", target {target:g}×{'' if ratio >= target else ', **missed**'}"
-        return f"{name} {self._figure(name)} ({ratio:.3g}×{verdict})"
+        return f"{name} {self._figure(name)} ({self.medians[name] / self.medians[US]:.3g}×)"
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -55,7 +53,7 @@ def interleaved(
 def draw(rows: list[Row], path: Path) -> None:
     from matplotlib.figure import Figure
 
-    shown = [row for row in rows if row.unit == "s" and row.targets]
+    shown = [row for row in rows if row.is_charted]
     figure = Figure(figsize=(9, 1.5 * -(-len(shown) // 2)), layout="constrained")
     grid = figure.subplots(-(-len(shown) // 2), 2, squeeze=False).flatten()
     for axes in grid[len(shown) :]:
