@@ -3,6 +3,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 SCHEDULER := .venv/jupyter-scheduler
 BUILT := .venv/.built
+DEMO := .venv/.demo
 MCP_1 := .venv/mcp-1
 IPYKERNEL_6 := .venv/ipykernel-6
 CONDA_ENV := .venv/conda
@@ -23,7 +24,8 @@ LOWEST_TESTS := tests/server/test_cli.py tests/server/test_first_pages.py tests/
 
 .PHONY: run quick test test-lowest lint generate screenshot prompt fuzz bench chaos soak wakeups
 
-run: $(BUILT)
+# The development environment, if there is one, already has all that the examples need.
+run: $(if $(wildcard $(READY)),$(BUILT),$(DEMO))
 	$(BIN)/python scripts/demo.py $(ARGS)
 
 quick: $(BUILT)
@@ -71,6 +73,12 @@ soak: $(READY)
 
 wakeups: $(READY)
 	$(BIN)/python -m benchmarks.wakeups $(ARGS)
+
+# Installing builds the front end, so a change to that installs again.
+$(DEMO): pyproject.toml notebooks/requirements.txt $(FRONT_END)
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[lab,notify]' --requirement notebooks/requirements.txt
+	touch $@
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
