@@ -23,6 +23,7 @@ from ..model.operations import OPERATIONS, SUPPLIED
 from . import keywords
 from .calendar_options import unset_option
 from .derived import Special, send
+from .output import is_in_a_notebook
 from .pairs import input_option, pairs_option, read_inputs, read_pairs
 
 
@@ -117,8 +118,7 @@ def _move_workspace(client: Client, from_root: str, **values: Any) -> Record:
 
 def _set_channel(client: Client, channel_url: str | None, **values: Any) -> Record:
     if channel_url in (None, "-"):
-        is_in_a_notebook = click.get_current_context().find_root().info_name == "%automation"
-        if is_in_a_notebook or sys.stdin.isatty():
+        if is_in_a_notebook() or sys.stdin.isatty():
             with suppress(EOFError):
                 channel_url = getpass.getpass("The channel's URL (not shown): ")
         else:

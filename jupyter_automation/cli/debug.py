@@ -14,7 +14,7 @@ from ..client.holds import held_kernels
 from ..model.base import Record
 from ..model.errors import AutomationError
 from .derived import ABOUT_IDS, whole_id
-from .output import answer, shared_options
+from .output import answer, is_in_a_notebook, shared_options
 
 _INSTALL = "The console is not installed. Run: pip install jupyter-console"
 
@@ -75,8 +75,7 @@ def _newest(client: Client, key: str) -> str:
 
 def _is_at_a_terminal() -> bool:
     """A kernel may have inherited its server's, which `%automation debug` must not take over."""
-    is_in_a_notebook = click.get_current_context().find_root().info_name == "%automation"
-    return not is_in_a_notebook and sys.stdin.isatty() and sys.stdout.isatty()
+    return not is_in_a_notebook() and sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _console() -> list[str] | None:

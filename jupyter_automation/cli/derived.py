@@ -122,6 +122,8 @@ def command_for(operation: Operation, special: Special | None) -> click.Command:
                 if os.path.isfile(name):  # Not a pipe.
                     check_origin(client._transport, name, is_a_verdict=operation.name != "apply")
                 values.update(read_declaration(file.read(), name))
+                if "definition_yaml" in values.keys() - schemas.keys():
+                    values["definition"] = read_mapping(values.pop("definition_yaml"), name)
             values.update(
                 {n: read_mapping(values[n], f"--{n}") for n in objects if values[n] is not None}
             )

@@ -35,6 +35,10 @@ def shared_options() -> list[click.Parameter]:
     ]
 
 
+def is_in_a_notebook() -> bool:
+    return click.get_current_context().find_root().info_name == "%automation"
+
+
 @contextmanager
 def connection(url: str | None, token: str | None) -> Iterator[Client]:
     """The client's warnings are printed as they come, without their place in the source."""

@@ -57,6 +57,14 @@ def test_apply_from_a_file_or_a_pipe(here, cli, key):
     assert fields(cli("apply", "a.yaml", "--recreate"))["status"] == "active"
 
 
+def test_every_command_that_takes_a_declaration_reads_it_as_yaml(here, cli, key):
+    here.notebook("n = 1", path="team/costs.ipynb")
+    declared = declaration(key, path="team/costs.ipynb")
+    (here.root / "a.yaml").write_text(yaml.safe_dump(declared), encoding="utf-8")
+    assert "team.costs" in cli("suggest-key", "a.yaml").stdout
+    cli("warm-up", "a.yaml")
+
+
 SAVED_AS = {
     "bom": lambda text: f"\ufeff{text}",
     "crlf": lambda text: text.replace("\n", "\r\n"),
