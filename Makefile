@@ -6,6 +6,7 @@ BUILT := .venv/.built
 DEMO := .venv/.demo
 MCP_1 := .venv/mcp-1
 IPYKERNEL_6 := .venv/ipykernel-6
+PYARROW := .venv/pyarrow
 CONDA_ENV := .venv/conda
 WHEELS := .venv/wheels
 CONDA := $(firstword $(foreach each,micromamba mamba conda,$(shell command -v $(each) 2>/dev/null)))
@@ -32,7 +33,7 @@ quick: $(BUILT)
 	$(NPM) test
 	$(BIN)/pytest -n 2 -m quick tests/unit tests/engine tests/stores tests/releases $(ARGS)
 
-test: $(BUILT) $(SCHEDULER) $(MCP_1) $(IPYKERNEL_6) $(OLDER_HUBS) $(if $(CONDA),$(WHEELS))
+test: $(BUILT) $(SCHEDULER) $(MCP_1) $(IPYKERNEL_6) $(PYARROW) $(OLDER_HUBS) $(if $(CONDA),$(WHEELS))
 	$(if $(ARGS),,$(NPM) test)
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
@@ -92,6 +93,10 @@ $(MCP_1): | $(READY)
 # A run must end the same way on both major versions of the Python kernel.
 $(IPYKERNEL_6): | $(READY)
 	$(BIN)/pip install --quiet --no-deps --target $@ 'ipykernel<7' nest-asyncio
+
+# pandas loads it wherever it is installed, so forks are tested with it and without.
+$(PYARROW): | $(READY)
+	$(BIN)/pip install --quiet --no-deps --target $@ pyarrow
 
 # Projects are tested on the oldest Python that a kernel may have, in a real conda environment.
 $(CONDA_ENV): | $(READY)

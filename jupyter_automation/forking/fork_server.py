@@ -254,10 +254,10 @@ def main() -> None:
         hooks = [
             compile(Path(p).read_bytes(), "<string>", "exec") for p in settings.get("hooks", [])
         ]
-        after_fork = settings.get("libraries") and load_libraries(settings, installation)
-        installation.include_loaded_modules()
         if len(os.listdir("/proc/self/task")) > 1:
             sys.exit("Something started a thread, which a fork would lose.")
+        after_fork = settings.get("libraries") and load_libraries(settings, installation)
+        installation.include_loaded_modules()
         gc.collect()
         gc.freeze()  # Children then share these pages, and skip them at exit.
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)

@@ -14,6 +14,7 @@ from contextlib import contextmanager, redirect_stdout
 from glob import escape, glob
 from importlib import import_module
 from importlib.machinery import all_suffixes
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -39,7 +40,7 @@ def load(names: list[str], folder: str) -> list[str]:
     if os.fork() == 0:  # OpenBLAS ends its threads at a fork, and starts them again when needed.
         os._exit(0)
     os.wait()
-    if len(os.listdir("/proc/self/task")) > 1:
+    if len(os.listdir("/proc/self/task")) > 1 + _idle_threads():
         raise Doubt("a library started a thread")
     return [os.path.abspath(path) for path in watched]
 
@@ -47,6 +48,15 @@ def load(names: list[str], folder: str) -> list[str]:
 def after_fork() -> None:
     if random := sys.modules.get("numpy.random"):
         random.seed()
+
+
+def _idle_threads() -> int:
+    """PyArrow starts one for jemalloc, which has nothing to do if another allocator is in use."""
+    arrow = sys.modules.get("pyarrow")
+    if not arrow or arrow.default_memory_pool().backend_name == "jemalloc":
+        return 0
+    names = (file.read_text() for file in Path("/proc/self/task").glob("*/comm"))
+    return sum(name == "jemalloc_bg_thd\n" for name in names)
 
 
 def _refuse_any(paths: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -25,13 +26,14 @@ np.random.seed(1)
 with multiprocessing.Pool(1) as workers:  # A seed of the notebook's own reaches its forks.
     drawn = workers.apply(np.random.randint, [10**9]) == np.random.randint(10**9)
 square = np.ones((600, 600))
+tasks = [open(f"/proc/self/task/{each}/comm").read() for each in os.listdir("/proc/self/task")]
 print(json.dumps({
     "libraries": sorted({m.split(".")[0] for m in sys.modules} - sys.stdlib_module_names),
     "pandas": pd._config.config._global_config,
     "matplotlib": {name: repr(value) for name, value in matplotlib.rcParams.items()},
     "styles": plt.style.available,
     "numpy": [np.get_printoptions(), np.geterr(), drawn, (square @ square).sum()],
-    "native_threads": len(os.listdir("/proc/self/task")) - threading.active_count(),
+    "native_threads": sum("jemalloc" not in each for each in tasks) - threading.active_count(),
     "filters": sorted(map(repr, warnings.filters)),
     "loggers": {n: getattr(l, "handlers", 0) for n, l in logging.root.manager.loggerDict.items()},
     "env": {k: v for k, v in os.environ.items() if not k.startswith(("JUPYTER_A", "JPY_PARENT"))},
@@ -41,7 +43,12 @@ print(json.dumps({
     "cwd": os.getcwd(),
 }, default=repr, sort_keys=True))
 """
-SHOWN = ["pd.DataFrame(np.ones((2, 40)))", "pd.Series([1, 2]).plot();"]
+PYARROW = Path(sys.prefix, "pyarrow")
+SHOWN = [
+    "pd.DataFrame(np.ones((2, 40)))",
+    "pd.Series(['a', 'b']).str.upper()",
+    "pd.Series([1, 2]).plot();",
+]
 
 
 @pytest.fixture
@@ -76,15 +83,21 @@ async def schedule(rig, *cells, **action):
     await rig.apply("job", cron("0 0 * * *"), **action)
 
 
-async def test_the_kernel_cannot_tell(rigs):
+@pytest.mark.parametrize("has_pyarrow", [False, True])
+async def test_the_kernel_cannot_tell(rigs, has_pyarrow):
+    if has_pyarrow and not PYARROW.exists():
+        pytest.skip("`make test` installs PyArrow.")
     cold, fast = rigs
-    await schedule(cold, IMPORTS, PROBE, *SHOWN)
+    await schedule(
+        cold, IMPORTS, PROBE, *SHOWN, env={"PYTHONPATH": str(PYARROW)} if has_pyarrow else {}
+    )
     expected = outputs(cold, await cold.run())
     found, forked = await backfill(fast)
     assert forked == ["True"] * 3
     assert json.loads(found[0][0]["text"]) == json.loads(expected[0]["text"])
     assert [each[1:] for each in found] == [expected[1:]] * 3
     assert "image/png" in expected[-1]["data"]
+    assert ("pyarrow" in json.loads(expected[0]["text"])["libraries"]) == has_pyarrow
 
 
 async def test_each_item_has_random_numbers_of_its_own(rigs):
