@@ -41,7 +41,8 @@ const UNTOUCHED = "untouched declaration";
 export function useEditing(props: EditorProps) {
   const { automationKey: key = "", path = "", declaration = "" } = props;
   const { connection, memory } = useHost();
-  const [draft, setDraft] = useState<Draft | null>(null);
+  const [draft, drawDraft] = useState<Draft | null>(null);
+  const latest = useRef(draft); // An effect can run between a keystroke and its render.
   const [pending, setPending] = useState<Pending | null>(null);
   const [applied, setApplied] = useState<Acknowledgement | null>(null);
   const [startError, setStartError] = useState<unknown>();
@@ -59,6 +60,11 @@ export function useEditing(props: EditorProps) {
   // Another key in the YAML makes it the draft of another automation.
   const base = draft?.base && [draft.base.key, ""].includes(keyOf(draft.text)) ? draft.base : null;
   const { newer, status, blocked } = useChangesElsewhere(base);
+
+  function setDraft(next: Draft) {
+    latest.current = next;
+    drawDraft(next);
+  }
 
   function show(next: Draft) {
     setDraft(next);
@@ -100,9 +106,6 @@ export function useEditing(props: EditorProps) {
   useEffect(() => {
     if (draft && declaration && declaration !== draft.text) change({ ...draft, text: declaration });
   }, [declaration]);
-
-  const latest = useRef(draft);
-  latest.current = draft;
 
   // Follows a change made elsewhere, unless that would take something from under their hands.
   const isAtRest = !pending && !task.isBusy && !faults.count;
