@@ -200,8 +200,10 @@ async def test_nothing_that_is_suspended_is_called_active(rig):
     assert (replies[2]["nextDueAtMs"], "suspension" in replies[2]["statusMessage"]) == (None, True)
     assert (await rig.call("list", status="active"))["automations"] == []
     assert (await rig.get("idle"))["effectiveStatus"] == "paused"
+    assert (await rig.call("upcoming"))["slots"] == []
     lift(rig, rig.clock.now)
     assert (await rig.get())["effectiveStatus"] == "active"
+    assert (await rig.call("upcoming"))["slots"]
 
 
 async def test_a_suspension_releases_a_held_kernel(live):

@@ -27,6 +27,7 @@ from ..cursors import read_cursor, write_cursor
 from ..request import Call, find
 from .holidays import passed_over
 from .lost_files import rechecked
+from .suspended import as_shown
 
 CLOCK_CHANGE_HORIZON_MS = 366 * DAY_MS
 FOLD_FROM = 3  # Slots in a day.
@@ -53,7 +54,7 @@ async def upcoming(call: Call, request: dashboard.Upcoming) -> dashboard.Agenda:
         else:
             rows = await automations.page(tx, "active", "", 2**62)
     if request.trigger is None:
-        rows = await rechecked(call, rows)
+        rows = [as_shown(call, row) for row in await rechecked(call, rows)]
     return await asyncio.to_thread(_agenda, request, rows, tx.now_ms)
 
 
