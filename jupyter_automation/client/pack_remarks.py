@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from ..exchange.words import some_of
 from ..model.json_values import JsonObject
 from ..model.projects import is_outside
 from ..projects.recipes import is_recipe
@@ -41,9 +42,4 @@ def grouped(needs: Iterable[tuple[str, str]]) -> list[str]:
     users: dict[str, dict[str, None]] = defaultdict(dict)
     for key, need in needs:
         users[need][key] = None
-    return [f"{_some([*keys])}: {need}" for need, keys in users.items()]
-
-
-def _some(keys: list[str]) -> str:
-    more = len(keys) - _SHOWN_KEYS
-    return ", ".join(keys[:_SHOWN_KEYS]) + f" and {more} more" * (more > 0)
+    return [f"{some_of([*keys], _SHOWN_KEYS)}: {need}" for need, keys in users.items()]

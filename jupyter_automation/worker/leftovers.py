@@ -6,6 +6,7 @@ from contextlib import suppress
 import psutil
 
 from ..exchange import processes
+from ..exchange.words import some_of
 
 GRACE_SECONDS = 2  # Many a library's helper ends by itself, once the kernel has.
 MAX_NAMED = 10
@@ -25,9 +26,8 @@ def warnings_of(family: list[psutil.Process], kernel_pid: int | None) -> list[st
 
 
 def warning_of_files(paths: list[str], checkout: str) -> str:
-    more = f" and {len(paths) - MAX_NAMED:,} more" * (len(paths) > MAX_NAMED)
     return (
         f"Files were written in the checkout of {checkout}, which will be deleted: "
-        f"{', '.join(paths[:MAX_NAMED])}{more}. To keep them, save them in "
+        f"{some_of(paths, MAX_NAMED)}. To keep them, save them in "
         "current().output_dir or under current().workspace."
     )

@@ -370,3 +370,19 @@ def test_a_notebook_is_scheduled_by_keyboard_in_the_dark_at_600_pixels(make_lab,
     keys.press("Escape")
     assert lab.clicks == 0
     lab.set_theme("JupyterLab Light")
+
+
+def test_the_server_is_warmed_up_for_a_valid_draft_and_for_an_automations_page(desk, server):
+    def is_a_warm_up(response):
+        sent = CALLS.search(response.url) and response.request.post_data_json
+        return bool(sent) and sent["action"] == "warm_up"
+
+    def outcome(waiting):
+        definition = waiting.value.request.post_data_json["params"]["definition"]
+        return definition["automation"]["action"]["path"], waiting.value.json()["data"]
+
+    with desk.page.expect_response(is_a_warm_up) as by_the_editor:
+        panel = new_draft(desk, "warm.ipynb")
+    with desk.page.expect_response(is_a_warm_up) as by_the_page:
+        button(panel, "Create").click()
+    assert outcome(by_the_editor) == outcome(by_the_page) == ("warm.ipynb", {"couldRun": True})

@@ -4,6 +4,7 @@ from typing import cast
 
 from ...exchange.folder import AttemptFolder
 from ...exchange.messages import Result
+from ...exchange.words import last_words
 
 # A worker knows that it was stopped, or that its kernel or tool died, but not why.
 _UNEXPLAINED = ("terminated", "kernel_died", "tool_error", "worker_error", "worker_lost")
@@ -24,7 +25,7 @@ def before_it_began(ending: Result, found: Result) -> Result:
     summary = f"{ending['summary']} before the run began"
     if ending["status"] != "outcome_unknown":
         return _with(found, ending, summary)
-    said = "".join(found.get("logs", "").strip().splitlines()[-1:])[:300]
+    said = last_words(found.get("logs", ""))
     summary += f": {said}" * bool(said)
     return _with(found, {"status": "failed", "reason": "worker_lost"}, summary)
 

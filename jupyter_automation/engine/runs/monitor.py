@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ... import faults
 from ...exchange.folder import Phase
 from ...exchange.messages import Result
+from ...exchange.words import last_words
 from ...model.errors import AutomationError
 from ...store import attempts, automations, occurrences
 from ...store.attempts import AttemptRow
@@ -207,7 +208,7 @@ class Monitor:
         if ending := cluster_endings.noted(folder):
             return await self._commit(row, cluster_endings.before_it_began(ending, found))
         if row.false_starts:  # Once is bad luck. Twice may be an upgrade, so give it time.
-            said = "".join(found.get("logs", "").strip().splitlines()[-1:])[:300] or "nothing"
+            said = last_words(found.get("logs", "")) or "nothing"
             self._pauses[row.executor] = _Pause(
                 self._context.clock() + min(500 * 2**row.false_starts, LONGEST_PAUSE_MS),
                 f"Workers do not start, so runs wait. The last one said: {said}",

@@ -7,6 +7,7 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import get_args
 
+from ...actions.notebook.check import INJECTED
 from ...actions.workspace import Workspace
 from ...exchange.folder import AttemptFolder
 from ...model import records, results
@@ -183,4 +184,4 @@ def _failing_cell(cells: list[JsonObject], error: records.RunError | None) -> Js
 
 
 def _own_cells(cells: list[JsonObject]) -> list[JsonObject]:
-    return [c for c in cells if "injected-parameters" not in c["metadata"].get("tags", [])]
+    return [c for c in cells if INJECTED not in c["metadata"].get("tags", [])]

@@ -9,6 +9,7 @@ from ...actions.tool.freezing import freeze_tool, meaning_of
 from ...actions.workflow.freezing import freeze_workflow, path_from_root
 from ...actions.workspace import Workspace
 from ...exchange.outputs import RUNS, runs_folder
+from ...exchange.words import some_of
 from ...model import results
 from ...model.errors import AutomationError, quoted
 from ...model.releases import Frozen, Release, Wanted, default_of
@@ -95,9 +96,7 @@ def _file_of_step(candidates: list[Release], step_id: str) -> tuple[str | None, 
 def _unpublished(workspace: Workspace, wanted: Wanted, used: Frozen, default: Frozen) -> str | None:
     if not (changed := _changed_files(workspace, used)):
         return None
-    release, named = used.release, ", ".join(changed[:MAX_FILES_NAMED])
-    if len(changed) > MAX_FILES_NAMED:
-        named += f" and {len(changed) - MAX_FILES_NAMED} more"
+    release, named = used.release, some_of(changed, MAX_FILES_NAMED)
     verb, noun = ("publish", "version") if release.kind == "workflow" else ("install", "revision")
     if default.release.version != release.version and not _changed_files(workspace, default):
         remedy = f"choose {noun} {default.release.version} in its place"

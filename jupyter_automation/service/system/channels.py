@@ -23,6 +23,7 @@ from ...engine.notifications.channels import (
     unknown_channel,
 )
 from ...engine.notifications.parcels import Parcel
+from ...exchange.words import some_of
 from ...model import channels as model
 from ...model import params, records
 from ...model.errors import AutomationError, quoted, suggestion
@@ -223,14 +224,10 @@ async def _refuse_if_used(tx: Transaction, name: str) -> None:
     if keys := users.get(name):
         raise AutomationError(
             "source_conflict",
-            f"The channel {name} is used by {some_of(keys)}, whose messages would be lost. "
+            f"The channel {name} is used by {some_of(keys, 10)}, whose messages would be lost. "
             "Take it out of notify there first, or give the channel a new URL.",
             {"usedBy": keys},
         )
-
-
-def some_of(keys: list[str]) -> str:
-    return ", ".join(keys[:10]) + f" and {len(keys) - 10:,} more" * (len(keys) > 10)
 
 
 async def test_channel(call: Call, request: params.TestChannel) -> records.ChannelTest:

@@ -19,6 +19,7 @@ from ...engine.site.limits import notes_on
 from ...engine.triggers import schedules
 from ...exchange.folder import AttemptFolder
 from ...exchange.outputs import RUNS
+from ...exchange.words import some_of
 from ...forking.commands import environment_of, python_of
 from ...model import params, records
 from ...model.channels import ChannelList
@@ -29,7 +30,7 @@ from ...timing.faults import doubts
 from ...timing.slots import DAY_MS
 from ...worker import cgroups
 from ..request import Call
-from .channels import REMOVED, describe, list_channels, some_of
+from .channels import REMOVED, describe, list_channels
 from .status import NOT_WOKEN, UPGRADED, status
 
 LOW_DISK_BYTES = 500 * 1024 * 1024
@@ -206,7 +207,7 @@ def _channels(context: Context, listed: ChannelList) -> Iterator[Finding]:
         yield _finding("channels", "ok", f"The channel {name} has a valid URL.")
     for each in listed.unavailable:
         if each.used_by:
-            message = f"Messages about {some_of(each.used_by)} cannot be sent. {each.reason}"
+            message = f"Messages about {some_of(each.used_by, 10)} cannot be sent. {each.reason}"
             yield _finding("channels", "error", message)
         else:
             yield _finding("channels", "warning", each.reason)

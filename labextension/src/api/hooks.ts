@@ -58,25 +58,35 @@ export interface Query<T> {
   isCurrent: boolean;
 }
 
+type Interval<T> = number | ((data: T) => number);
+
 export function useQuery<A extends Action>(
   action: A,
   params: Params<A> | null,
-  interval: number | ((data: Data<A>) => number),
+  interval: Interval<Data<A>>,
 ): Query<Data<A>> {
-  const host = useHost();
-  const [answer, setAnswer] = useState<{ data?: Data<A>; error?: unknown; to?: string }>({});
-  const asked = writeJson(params);
+  const ask = params && ((connection: Connection) => connection.call(action, params));
+  return usePolled(writeJson([action, params]), ask, interval);
+}
 
-  // `asked` stands for `params`, which is a new object on every render.
+/** `asked` names the question, since `ask` is a new function on every render. */
+export function usePolled<T>(
+  asked: string,
+  ask: ((connection: Connection) => Promise<T>) | null,
+  interval: Interval<T>,
+): Query<T> {
+  const host = useHost();
+  const [answer, setAnswer] = useState<{ data?: T; error?: unknown; to?: string }>({});
+
   useEffect(() => {
-    if (params === null) return;
+    if (ask === null) return;
     let isFirst = true;
     let isWanted = true;
     const polling = poll(
       async () => {
         isFirst = false;
         try {
-          const data = await host.connection.call(action, params);
+          const data = await ask(host.connection);
           if (isWanted) setAnswer({ data, to: asked });
           return typeof interval === "number" ? interval : interval(data);
         } catch (error) {
@@ -94,9 +104,9 @@ export function useQuery<A extends Action>(
       polling.stop();
       window.removeEventListener(CHANGED_EVENT, polling.hurry);
     };
-  }, [host, action, asked]);
+  }, [host, asked]);
 
-  if (params === null) return { isCurrent: true };
+  if (ask === null) return { isCurrent: true };
   return { data: answer.data, error: answer.error, isCurrent: answer.to === asked };
 }
 

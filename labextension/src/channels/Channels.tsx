@@ -5,7 +5,6 @@ import { ChannelTest } from "../editor/ChannelTest";
 import { Item } from "../library/Shelf";
 import { Button, Loading, Notice, Problem } from "../ui/controls";
 import { counted } from "../ui/format";
-import { AddChannel } from "./AddChannel";
 import { ChannelForm } from "./ChannelForm";
 import { FORMS, kindOf } from "./forms";
 
@@ -41,7 +40,7 @@ export function Channels() {
       {!data.maySet ? (
         <p class="ja-help">On this server, only its administrator can add channels.</p>
       ) : adding === "now" ? (
-        <AddChannel onAdded={() => setAdding("over")} onCancel={() => setAdding("over")} />
+        <ChannelForm onSaved={() => setAdding("over")} onCancel={() => setAdding("over")} />
       ) : (
         <div>
           <Button icon="plus" takesFocus={adding === "over"} onClick={() => setAdding("now")}>

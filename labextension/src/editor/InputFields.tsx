@@ -5,7 +5,7 @@ import type { NotebookAction } from "../api/operations";
 import { Button } from "../ui/controls";
 import { type Edit, isScheduled, namesAt, textAt, valueAt } from "./document";
 import { fieldsOfEvent } from "./EventFields";
-import { Adder, Field, Finding, Input, named, Select, useForm } from "./fields";
+import { Adder, Field, FindingsAt, Input, named, Select, useForm } from "./fields";
 import { isChain, likelyField, RECORDED, SLOT_FIELDS } from "./slotInputs";
 import type { InputSpec } from "./specs";
 import { useRecorded } from "./useRecorded";
@@ -32,7 +32,7 @@ export function InputFields(props: {
   /** What to say if there are none. */
   children?: ComponentChildren;
 }) {
-  const { rule, diagnostics } = useForm();
+  const { rule } = useForm();
   const [added, setAdded] = useState<string[]>([]);
   const recorded = useRecorded(rule);
   const known = new Map(props.specs?.map((each) => [each.name, each]));
@@ -56,11 +56,7 @@ export function InputFields(props: {
       {props.isOpen && (
         <Adder label="Another input" verb="Add input" onAdd={(n) => setAdded([...added, n])} />
       )}
-      {diagnostics
-        .filter((each) => each.path === "automation.action.inputs")
-        .map((each) => (
-          <Finding key={each.message} diagnostic={each} />
-        ))}
+      <FindingsAt path={["action", "inputs"]} />
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { SLOW_MS, useQuery } from "../api/hooks";
 import type { Channel, Occurrence } from "../api/operations";
-import { AddChannel } from "../channels/AddChannel";
+import { ChannelForm } from "../channels/ChannelForm";
 import { Button } from "../ui/controls";
 import { ChannelTest } from "./ChannelTest";
 import { listAt, textAt, valueAt } from "./document";
@@ -60,7 +60,7 @@ export function NotifyFields() {
       ))}
       {isAdding ? (
         <div class="ja-wide">
-          <AddChannel onAdded={endAdding} onCancel={() => endAdding()} />
+          <ChannelForm onSaved={endAdding} onCancel={() => endAdding()} />
         </div>
       ) : (
         <div class="ja-wide ja-row">

@@ -55,6 +55,20 @@ export function Finding(props: { diagnostic: Said; children?: ComponentChildren 
   );
 }
 
+/** What is said of a whole section, and so has no control to stand under. */
+export function FindingsAt({ path }: { path: Path }) {
+  const { section, diagnostics } = useForm();
+  return (
+    <>
+      {diagnostics
+        .filter((each) => each.path === [section, ...path].join("."))
+        .map((each) => (
+          <Finding key={each.message} diagnostic={each} />
+        ))}
+    </>
+  );
+}
+
 export interface Wiring {
   id: string;
   "aria-describedby": string;

@@ -11,9 +11,10 @@ export interface Reading {
 }
 
 export const DATE_FAULT = "Give a date that exists, with its day, month and year in full.";
+export const NUMBER_FAULT = "Give a number, such as 0.7 or 1200, with a point and no comma.";
 const FAULTS: Partial<Record<Kind, string>> = {
   whole: "Give a whole number, such as 1200.",
-  number: "Give a number, such as 0.7 or 1200, with a point and no comma.",
+  number: NUMBER_FAULT,
   list: "Give a list, such as [1, 2] or [north, south].",
   mapping: "Give a mapping, such as {north: 1, south: 2}.",
   any: "Close its brackets and quotes. If it is text, put it in double quotes.",
@@ -46,10 +47,14 @@ function valueOfKind(kind: Kind, text: string): unknown {
   return value;
 }
 
+export function readNumber(text: string): number | null {
+  return DECIMAL.test(text.trim()) && Number.isFinite(Number(text)) ? Number(text) : null;
+}
+
 function numberIn(text: string): unknown {
   if (WHOLE.test(text)) return readJson(String(BigInt(text)));
-  const number = Number(text);
-  if (!DECIMAL.test(text) || !Number.isFinite(number)) return undefined;
+  const number = readNumber(text);
+  if (number === null) return undefined;
   return Number.isInteger(number) ? new LosslessNumber(number.toFixed(1)) : number;
 }
 

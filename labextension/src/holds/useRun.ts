@@ -1,9 +1,7 @@
 /** Follows the run that a working copy belongs to. */
-import { useEffect, useState } from "preact/hooks";
-import { CHANGED_EVENT, type Connection } from "../api/connection";
-import { CALM_MS, LIVE_MS, SLOW_MS, useHost } from "../api/hooks";
+import type { Connection } from "../api/connection";
+import { CALM_MS, LIVE_MS, SLOW_MS, usePolled } from "../api/hooks";
 import type { Held, Item } from "../api/operations";
-import { poll } from "../api/presence";
 import { type Detailed, detailed, type Executed } from "../occurrences/Execution";
 import { isUnfinished } from "../ui/status";
 import type { HoldIds } from "./debug";
@@ -48,24 +46,6 @@ function pace({ occurrence, held }: Run): number {
 }
 
 export function useRun(ids: HoldIds): { run?: Run; error?: unknown } {
-  const host = useHost();
-  const [answer, setAnswer] = useState<{ run?: Run; error?: unknown }>({});
-  useEffect(() => {
-    const polling = poll(async () => {
-      try {
-        const run = await read(host.connection, ids);
-        setAnswer({ run });
-        return pace(run);
-      } catch (error) {
-        setAnswer(({ run }) => ({ run, error }));
-        return CALM_MS;
-      }
-    }, host.isShown);
-    window.addEventListener(CHANGED_EVENT, polling.hurry);
-    return () => {
-      polling.stop();
-      window.removeEventListener(CHANGED_EVENT, polling.hurry);
-    };
-  }, [host, ids]);
-  return answer;
+  const { data, error } = usePolled(JSON.stringify(ids), (server) => read(server, ids), pace);
+  return { run: data, error };
 }

@@ -6,7 +6,7 @@ import {
   Adder,
   CheckboxesField,
   Field,
-  Finding,
+  FindingsAt,
   Input,
   named,
   Section,
@@ -155,7 +155,7 @@ export function StepFields(props: {
 
 function StepInputs(props: { index: number; parameters?: Parameter[]; offers: string[] }) {
   const { index, parameters } = props;
-  const { rule, diagnostics } = useForm();
+  const { rule } = useForm();
   const step = stepsOf(rule)[index];
   const [added, setAdded] = useState<string[]>([]);
   const ofTool = useSpecs({
@@ -187,11 +187,7 @@ function StepInputs(props: { index: number; parameters?: Parameter[]; offers: st
       {valueAt(step, ["notebook"]) === undefined && (
         <Adder label="Another input" verb="Add input" onAdd={(n) => setAdded([...added, n])} />
       )}
-      {diagnostics
-        .filter((each) => each.path === `workflow.steps.${index}.inputs`)
-        .map((each) => (
-          <Finding key={each.message} diagnostic={each} />
-        ))}
+      <FindingsAt path={["steps", index, "inputs"]} />
     </>
   );
 }

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from ...._version import __version__
 from ....exchange.folder import AttemptFolder
+from ....exchange.words import last_words
 from ..base import Verdict, of_worker
 from . import commands, words
 from .commands import Refused, SlurmJob, Unreachable
@@ -39,9 +40,9 @@ async def probe(
             f"{words.why_waiting(job, executor)}. Try again when the cluster is less busy.",
         )
     with suppress(OSError):
-        if said := folder.log_path.read_text(errors="replace").strip().splitlines()[-1:]:
+        if said := last_words(folder.log_path.read_text(errors="replace")):
             remedy = "Set its `python` to one on the nodes that has jupyter-automation."
-            return Verdict("error", f"{subject} cannot start a worker: {said[0][:300]}. {remedy}")
+            return Verdict("error", f"{subject} cannot start a worker: {said}. {remedy}")
     return Verdict(
         "error",
         f"{subject} ran a job that left nothing in the workspace. "

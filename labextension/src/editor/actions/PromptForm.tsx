@@ -2,7 +2,7 @@ import type { PromptAction } from "../../api/operations";
 import {
   CheckboxesField,
   Field,
-  Finding,
+  FindingsAt,
   Section,
   SelectField,
   TextField,
@@ -29,7 +29,7 @@ const TOOLS: Record<NonNullable<PromptAction["tools"]>[number], string> = {
 };
 
 export function PromptForm({ children }: ActionFormProps) {
-  const { prompt = "", writePrompt, diagnostics } = useForm();
+  const { prompt = "", writePrompt } = useForm();
   return (
     <>
       <div class="ja-fields">
@@ -46,11 +46,7 @@ export function PromptForm({ children }: ActionFormProps) {
             />
           )}
         </Field>
-        {diagnostics
-          .filter((each) => each.path === "automation.action")
-          .map((each) => (
-            <Finding key={each.message} diagnostic={each} />
-          ))}
+        <FindingsAt path={["action"]} />
         <CheckboxesField label="The model may" path={["action", "tools"]} choices={TOOLS} />
         {children}
         <InputFields isOpen specs={[]} />

@@ -1,16 +1,15 @@
 import { plainNumber } from "../../ui/format";
 import { Field, Input, Select } from "../fields";
+import { NUMBER_FAULT, readNumber } from "../typing";
 import {
   type Comparison,
   comparisonFor,
   OPERATORS,
   readComparison,
-  readNumber,
   writeComparison,
 } from "./comparison";
 
 const UNITS = { number: "A number", share: "The previous run" };
-const NUMBER_FAULT = "Give a number, such as 0.7 or 1200, with a point and no comma.";
 
 /** Shown while the check's text is one that they could have written. */
 export function ComparisonFields(props: {

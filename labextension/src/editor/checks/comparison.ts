@@ -1,4 +1,5 @@
 /** The pickers are only a way to read and write the commonest checks. The server judges them. */
+import { readNumber } from "../typing";
 
 export const OPERATORS = {
   ">=": "at least",
@@ -16,11 +17,6 @@ export interface Comparison {
   amount: number;
   /** Whether the amount is a percentage of the previous run's value. */
   isShare: boolean;
-}
-
-export function readNumber(text: string): number | null {
-  const isNumber = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text.trim());
-  return isNumber && Number.isFinite(Number(text)) ? Number(text) : null;
 }
 
 /** Without the noise of binary fractions, which would make 7.000000000000001% of 0.07. */

@@ -2,7 +2,15 @@ import { useRef, useState } from "preact/hooks";
 import { isObject, isSame } from "../../api/json";
 import { Button } from "../../ui/controls";
 import { appending, listAt, valueAt } from "../document";
-import { CheckboxesField, Field, Finding, Input, SelectField, TextField, useForm } from "../fields";
+import {
+  CheckboxesField,
+  Field,
+  FindingsAt,
+  Input,
+  SelectField,
+  TextField,
+  useForm,
+} from "../fields";
 import { DATE_FAULT, isDate } from "../typing";
 import { Chips } from "./Chips";
 import { HolidayField } from "./HolidayField";
@@ -17,7 +25,7 @@ const OTHERWISE = {
 };
 
 export function WorkdayFields() {
-  const { rule, edit, diagnostics } = useForm();
+  const { rule, edit } = useForm();
   const workdays = valueAt(rule, WORKDAYS);
   const isOn = workdays != null;
   // Unticking by mistake loses nothing.
@@ -35,11 +43,7 @@ export function WorkdayFields() {
         />
         Only on working days
       </label>
-      {diagnostics
-        .filter((each) => each.path === "automation.trigger.workdays")
-        .map((each) => (
-          <Finding key={each.message} diagnostic={each} />
-        ))}
+      <FindingsAt path={WORKDAYS} />
       {isOn && (
         <>
           <HolidayField path={[...WORKDAYS, "holidays"]} />
