@@ -33,10 +33,30 @@ def test_any_value_reaches_python_unchanged(value):
         ),
         (
             "julia",
-            'x = [1, 2.5, true, nothing, "\\$(a)\\"\\\\\\u000a", Dict("k" => 1)];\ns = ENV["S"];',
+            'x = Any[1, 2.5, true, nothing, "\\$(a)\\"\\\\\\u000a", Dict("k" => 1)];\n'
+            's = ENV["S"];',
         ),
     ],
 )
 def test_other_languages(language, expected):
     inputs = {"x": [1, 2.5, True, None, '$(a)"\\\n', {"k": 1}]}
     assert LANGUAGES[language].cell(inputs, {"s": "S"}) == f"# Parameters\n{expected}"
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ([1, 2.5], "[1, 2.5]"),
+        ([True, False], "[true, false]"),
+        ([True, 2], "Any[true, 2]"),
+        ([[True], [2]], "Any[[true], [2]]"),
+        ([2**53 + 1, 0.5], "Any[9007199254740993, 0.5]"),
+    ],
+)
+def test_a_julia_list_has_one_type_only_if_that_changes_no_value(value, expected):
+    assert LANGUAGES["julia"].literal(value) == expected
+
+
+def test_names_that_julia_cannot_assign_or_read_are_refused():
+    names = ["_", "__", "ccall", "cglobal", "_a", "type"]
+    assert list(filter(LANGUAGES["julia"].is_name, names)) == ["_a", "type"]

@@ -15,6 +15,7 @@ _R_WORDS = re.compile(
 _JULIA_WORDS = re.compile(
     r"baremodule|begin|break|catch|const|continue|do|else|elseif|end|export|false|finally|for"
     r"|function|global|if|import|let|local|macro|module|quote|return|struct|true|try|using|while"
+    r"|ccall|cglobal|_+"
 )
 # Bash would run these as code, or does not let them be set.
 _BASH_OWN = re.compile(r"_|PS\d|PROMPT_COMMAND|BASH\w*|SHELLOPTS|E?UID|PPID")
@@ -95,12 +96,26 @@ def _r(value: Any) -> str:
 
 def _julia(value: Any) -> str:
     if isinstance(value, list):
-        return f"[{', '.join(map(_julia, value))}]"
+        return f"{'Any' * _would_be_converted(value)}[{', '.join(map(_julia, value))}]"
     if isinstance(value, dict):
         return f"Dict({', '.join(f'{_julia(k)} => {_julia(v)}' for k, v in value.items())})"
     if value is None or isinstance(value, bool):
         return {None: "nothing", True: "true", False: "false"}[value]
     return _string(value, special="$") if isinstance(value, str) else repr(value)
+
+
+def _would_be_converted(values: list[Any]) -> bool:
+    """Julia gives a list's numbers one type, which makes 1 of `true` and rounds a long integer."""
+    numbers = [each for each in _flattened(values) if isinstance(each, int | float)]
+    kinds = set(map(type, numbers))
+    has_long = any(isinstance(each, int) and abs(each) > 2**53 for each in numbers)
+    return len(kinds) > 1 and (bool in kinds or has_long)
+
+
+def _flattened(value: Any) -> list[Any]:
+    if not isinstance(value, list):
+        return [value]
+    return [leaf for each in value for leaf in _flattened(each)]
 
 
 def _r_assignment(name: str, value: str) -> str:
