@@ -55,7 +55,10 @@ def wind_up(shell: Any, is_terminating: bool, is_awaited: bool) -> dict[str, Any
             handler(signal.SIGTERM, sys._getframe())
     threads = _wait_for_threads()
     kernel = shell.kernel
-    own_handlers = (kernel.iopub_thread.stop, kernel.parent.close, shell.atexit_operations)
+    own_handlers = [kernel.iopub_thread.stop, kernel.parent.close, shell.atexit_operations]
+    # On Windows the kernel hears us through a thread of tornado's, which this handler would end.
+    if stop := getattr(sys.modules.get("tornado.platform.asyncio"), "_atexit_callback", None):
+        own_handlers.insert(0, stop)
     for handler in own_handlers:
         atexit.unregister(handler)
     if multiprocessing := sys.modules.get("multiprocessing.util"):
