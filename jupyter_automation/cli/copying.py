@@ -1,6 +1,5 @@
 """`copy-store`: from SQLite to PostgreSQL."""
 
-import asyncio
 from pathlib import Path
 
 import click
@@ -25,11 +24,11 @@ def copy_store(source: Path | None, to: str) -> None:
     runs from both stores.
     """
     from ..store import copying, presence
+    from ..store.loop import run_in_new_loop
 
+    source = source or presence.default_path(Path(jupyter_data_dir()))
     try:
-        counts, aside = asyncio.run(
-            copying.copy_store(source or presence.default_path(Path(jupyter_data_dir())), to)
-        )
+        counts, aside = run_in_new_loop(copying.copy_store(source, to))
     except AutomationError as error:
         refuse("copy_store", error, as_json=False)
     click.echo(

@@ -1,7 +1,37 @@
-"""Writes that a reader sees whole or not at all."""
+"""Writes that a reader sees whole or not at all, and patience with a file that is in use."""
 
 import os
+import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 1
+
+
+def may_be_in_use(error: OSError) -> bool:
+    """Windows refuses to replace or delete an open file, just as if a permission were missing."""
+    return os.name == "nt" and isinstance(error, PermissionError)
+
+
+def why_refused(error: OSError) -> str:
+    if may_be_in_use(error):
+        return "another program has it open, or it is read-only"
+    return error.strerror or str(error)
+
+
+def patiently(step: Callable[[], T]) -> T:
+    """Outwaits one who has the file for a moment, as our own readers and virus scanners do."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            return step()
+        except OSError as error:
+            if not may_be_in_use(error) or time.monotonic() > deadline:
+                raise
+        time.sleep(0.005)
 
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> None:
@@ -12,7 +42,7 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> No
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        partial.replace(path)
+        patiently(lambda: partial.replace(path))
     except BaseException:
         partial.unlink(missing_ok=True)
         raise

@@ -40,10 +40,11 @@ def _has_automations(server: ServerApp, root: Path) -> bool:
     (app,) = server.extension_manager.extension_apps["jupyter_automation"]
     if not (app.store_url or may_have_automations(default_path(Path(server.data_dir)), root)):
         return False
+    from ..store.loop import run_in_new_loop
     from .assembly import has_automations
 
     with ThreadPoolExecutor() as thread:  # Nothing can be served until this is known.
-        return thread.submit(asyncio.run, has_automations(app, root)).result()
+        return thread.submit(run_in_new_loop, has_automations(app, root)).result()
 
 
 def announce(server: ServerApp, secret: str, cleanup: ExitStack) -> Path:

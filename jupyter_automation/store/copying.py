@@ -1,9 +1,11 @@
 """Copies a SQLite store, whole, into another store."""
 
+import os
 import time
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing
 from pathlib import Path
 
+from ..exchange.files import may_be_in_use
 from ..model.errors import AutomationError
 from . import workspaces
 from .opening import open_store
@@ -22,10 +24,11 @@ async def copy_store(source: Path, target_url: str) -> tuple[dict[str, int], Pat
         raise AutomationError("not_found", f"There is no store at {source}. Give its path.")
     aside = source.with_name(f"{source.name}.copied-{time.strftime('%Y%m%d-%H%M%S')}")
     async with (
-        aclosing(SqliteStore(source, "", None, lambda: 0)) as old,
         aclosing(open_store(target_url, "", None, lambda: 0)) as new,
-        old.write() as reading,
+        AsyncExitStack() as holding,
     ):
+        old = await holding.enter_async_context(aclosing(SqliteStore(source, "", None, lambda: 0)))
+        reading = await holding.enter_async_context(old.write())
         if new.kind == "sqlite":
             raise AutomationError(
                 "invalid_request", "The target is SQLite too. Give a postgresql:// URL."
@@ -34,10 +37,17 @@ async def copy_store(source: Path, target_url: str) -> tuple[dict[str, int], Pat
             # The rename comes first: after a crash here nothing runs, rather than twice.
             async with new.write() as writing:
                 counts = await _copy(reading, writing)
+                # Windows renames no open file. So it also refuses if a server, which could write
+                # as soon as we let go, has it open.
+                if os.name == "nt":
+                    await holding.aclose()
                 source.rename(aside)
         except OSError as error:
+            remedy = "Check its permissions."
+            if may_be_in_use(error):
+                remedy = "Stop the server that has it open, and copy again."
             raise AutomationError(
-                "forbidden", f"{source} cannot be renamed: {error}. Check its permissions."
+                "forbidden", f"{source} cannot be renamed: {error}. {remedy}"
             ) from None
         except AutomationError as error:
             if aside.exists():
