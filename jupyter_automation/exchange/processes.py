@@ -1,10 +1,12 @@
-"""Finds and ends the processes of one attempt, and never a stranger that got the same pid."""
+"""Starts processes apart, and finds and ends an attempt's: never a stranger with the same pid."""
 
 import os
 import signal
+import subprocess
 import sys
 import time
 from contextlib import suppress
+from typing import Any
 
 import psutil
 
@@ -12,6 +14,12 @@ from .folder import AttemptFolder
 from .messages import FOLDER_VARIABLE, ProcessId
 
 TERMINATE_SECONDS = 3
+# Popen's options for a process that neither Ctrl-C in our terminal nor its closing may reach.
+# Windows ignores the first, and for the second gives the process a hidden console of its own.
+APART: dict[str, Any] = {
+    "start_new_session": True,
+    "creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0),
+}
 
 
 def identify(pid: int) -> ProcessId:
@@ -44,12 +52,19 @@ def of_attempt(folder: AttemptFolder) -> list[psutil.Process]:
         with suppress(psutil.Error):
             found |= {each.pid: each for each in (process, *process.children(recursive=True))}
     for pid in psutil.pids():
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError):  # psutil passes some of Windows' refusals on raw.
             process = psutil.Process(pid)
             if process.environ().get(FOLDER_VARIABLE) == str(folder.path):
                 found[pid] = process
     found.pop(os.getpid(), None)
-    return list(found.values())
+    return [each for each in found.values() if not _is_console(each)]
+
+
+def _is_console(process: psutil.Process) -> bool:
+    """On Windows a console is a child of its first process, and ends by itself after its last."""
+    with suppress(psutil.Error, OSError):  # Its name would do, but Wine cannot tell that.
+        return os.name == "nt" and "".join(process.cmdline()[:1]).lower().endswith("\\conhost.exe")
+    return False
 
 
 def outlasting(processes: list[psutil.Process], seconds: float) -> list[psutil.Process]:

@@ -12,6 +12,7 @@ import time
 from contextlib import suppress
 
 from ..exchange.folder import AttemptFolder
+from ..exchange.processes import APART
 from .protocol import SERVICE_VARIABLE, why_runs_must_end
 
 ASK_SECONDS = 5
@@ -36,7 +37,7 @@ class Minder:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,
+            **APART,
         )
         assert self._process.stdin
         with suppress(BrokenPipeError):  # It has just left, and the next look starts another.

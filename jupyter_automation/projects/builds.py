@@ -16,6 +16,7 @@ from pathlib import Path
 
 from ..exchange.files import write_atomically
 from ..exchange.messages import Build
+from ..exchange.processes import APART
 from . import cache
 from .environments import has_ipykernel, python_in
 from .programs import ProjectFault, end, in_one_line, run, without_logins
@@ -101,7 +102,8 @@ class _Builder:
         return ["--constraints", str(file)] * bool(pins)
 
     def _run(self, *words: str) -> None:
-        self._log.unlink(missing_ok=True)
+        with suppress(OSError):  # Windows lets a log that someone has open be emptied, at least.
+            self._log.unlink()
         with self._log.open("wb") as log:
             process = subprocess.Popen(
                 [self._uv, *words],
@@ -110,7 +112,7 @@ class _Builder:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
+                **APART,
             )
         try:
             while process.poll() is None:

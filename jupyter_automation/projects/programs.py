@@ -8,6 +8,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
+from ..exchange import processes
+
 
 class ProjectFault(Exception):
     """Holds the cause and the remedy."""
@@ -25,7 +29,7 @@ def run(
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            start_new_session=True,
+            **processes.APART,
         )
     except OSError as error:
         why = f"{command[0]} cannot be started: {error.strerror}"
@@ -40,8 +44,12 @@ def run(
 
 
 def end(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(OSError, AttributeError):  # Windows has no groups.
-        os.killpg(process.pid, signal.SIGKILL)
+    if os.name == "posix":
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    else:  # Windows has no groups.
+        with suppress(psutil.Error):
+            processes.kill(psutil.Process(process.pid).children(recursive=True))
     process.kill()
     process.wait()
 

@@ -10,6 +10,8 @@ from glob import glob
 from pathlib import Path
 from typing import IO, Any, Self, cast
 
+from ..exchange.processes import APART
+
 _NAMES = (
     *("chromium-headless-shell", "chromium", "google-chrome", "google-chrome-stable"),
     *("chromium-browser", "microsoft-edge"),
@@ -118,7 +120,7 @@ class Chromium:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 env=os.environ | {"TMPDIR": str(self._scratch)},
-                start_new_session=True,
+                **APART,
             )
         return self._process
 

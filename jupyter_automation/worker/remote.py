@@ -46,7 +46,7 @@ def supervise(path: str, address: str | None = None) -> int:
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
-            start_new_session=True,
+            **processes.APART,
         ) as worker,
     ):
         if worker.wait():  # No server can reach what it left on this host.

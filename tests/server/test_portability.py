@@ -1,8 +1,11 @@
 """The paths that other systems take: no fork, no process groups, no SIGKILL, no Unix sockets."""
 
+import os
+import signal
 from pathlib import Path
 
 import psutil
+import pytest
 
 from tests.support.manifests import calling, write_tool
 from tests.support.notebooks import WAIT_FOR_GO, printed
@@ -44,3 +47,26 @@ def test_notebooks_and_tools_run_are_cancelled_and_are_lost(make_server):
         assert server.ended(running)["status"] == status
         eventually(lambda: is_gone(int((server.root / "child").read_text())))
     assert server.call("status")["health"] == "ok"
+
+
+@pytest.mark.parametrize("env", [{}, {"PYTHONPATH": str(NOT_POSIX)}], ids=["forked", "started"])
+def test_ctrl_c_in_the_servers_terminal_does_not_reach_a_run(make_server, env):
+    as_in_a_terminal = (
+        "import os, signal\n"
+        "os.setpgid(0, 0)\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)"
+    )
+    server = make_server(env=env, config=as_in_a_terminal).start()
+    server.notebook(WAIT_FOR_GO, "print('finished')")
+    server.apply()
+    running = server.run(waitSeconds=0)
+    eventually((server.root / "waiting").exists)
+
+    os.killpg(server.process.pid, signal.SIGINT)
+    server.process.wait(60)
+    server.stop()
+
+    (server.root / "go").touch()
+    done = server.start().ended(running)
+    assert done["status"] == "succeeded", done
+    assert printed(server.root / done["outputPath"]) == "finished\n"

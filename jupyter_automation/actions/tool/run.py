@@ -109,7 +109,7 @@ class ToolRun:
                 stdin=stdin,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE if self._speaks_json else subprocess.STDOUT,
-                start_new_session=True,
+                **processes.APART,
             )
         with suppress(psutil.Error, OSError):
             known = {"worker": os.getpid(), "kernel": process.pid}

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from ...exchange.folder import AttemptFolder
 from ...exchange.holds import HoldFolder
 from ...exchange.messages import ForkAddress, Job, KernelJob
+from ...exchange.processes import APART
 from ...forking.commands import LAUNCHER, PYTHON_HOOKS, environment_of, python_of
 from ...forking.forked import ForkedProcess, keep_warm
 from ...forking.pool import ForkPool, Program
@@ -123,7 +124,7 @@ class LocalExecutor(Executor):
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                start_new_session=True,
+                **APART,
             )
 
     def _worker_fork(self) -> ForkAddress | None:
