@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -238,10 +239,19 @@ class Kernel:
             except Empty:
                 if not await self.manager.is_alive():
                     break
+                if self.manager.provisioner and not self.info and self._has_lost_a_port():
+                    await self.manager.provisioner.kill()
+                    await self.wait_for_exit(5)
+                    raise KernelGone("found one of its ports taken") from None
             else:
                 if message["parent_header"].get("msg_id") == request_id:
                     return dict(message["content"])
         raise KernelGone(await self.how_it_ended())
+
+    def _has_lost_a_port(self) -> bool:
+        """To another program, since it was chosen. ipykernel says so, but may then never exit."""
+        refused = re.findall(r"ZMQError: .*'tcp://.*:(\d+)'", self.log)
+        return any(int(port) in self.manager.ports for port in refused)
 
     async def wait_for_exit(self, seconds: float = EXIT_SECONDS) -> None:
         deadline = time.monotonic() + seconds
