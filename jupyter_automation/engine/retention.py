@@ -8,6 +8,7 @@ from dataclasses import replace
 from hashlib import file_digest
 from pathlib import Path
 
+from ..exchange.files import may_be_in_use, patiently
 from ..exchange.folder import AttemptFolder
 from ..exchange.holds import HoldFolder
 from ..exchange.outputs import SUFFIXES, runs_folder
@@ -46,11 +47,27 @@ async def prune(context: Context, key: str) -> None:
     oldest_position = row.last_position - context.settings.history_limit
     if not expired and oldest_position <= 0:
         return
-    await asyncio.to_thread(delete_files, context.workspace.root, expired)
+    gone, refused = await asyncio.to_thread(_delete_each, context.workspace.root, expired)
+    spare += refused  # Without their rows, nothing would say that those files are ours.
     async with context.store.write() as tx:
-        await attempts.update(tx, *(replace(each, files=None) for each in expired), only=["files"])
+        await attempts.update(tx, *(replace(each, files=None) for each in gone), only=["files"])
         if (now := await automations.get(tx, key)) and now.activation_id == row.activation_id:
             await occurrences.drop_history(tx, key, oldest_position, spare)
+    for error in refused.values():
+        if not may_be_in_use(error):  # Someone who is reading an old output is no fault.
+            raise error
+
+
+def _delete_each(root: Path, rows: list[AttemptRow]) -> tuple[list[AttemptRow], dict[str, OSError]]:
+    """The attempts whose files have gone, and by occurrence why the others must wait."""
+    gone, refused = [], {}
+    for row in rows:
+        try:
+            delete_files(root, [row])
+            gone.append(row)
+        except OSError as error:
+            refused[row.occurrence_id] = error
+    return gone, refused
 
 
 def _expired(newest_first: list[OccurrenceRow], keep: Keep, now_ms: int) -> set[str]:
@@ -102,7 +119,7 @@ def _delete_if_ours(path: Path, digests: set[str]) -> bool:
         with path.open("rb") as file:
             is_ours = file_digest(file, "sha256").hexdigest() in digests
         if is_ours:
-            path.unlink()
+            patiently(path.unlink)
             return True
     return False
 
@@ -113,13 +130,19 @@ async def prune_everything(context: Context) -> None:
         await outbox.drop_older(tx, tx.now_ms - NOTIFICATION_DAYS * DAY_MS)
         await releases.drop_saved(tx)
         keys = await automations.keys(tx)
+    failures = []
     for key in keys:
-        await prune(context, key)
+        try:
+            await prune(context, key)
+        except OSError as error:  # One automation's file must not hold up the others.
+            failures.append(error)
         async with context.store.write() as tx:
             if row := await automations.get(tx, key):
                 await automations.drop_unused_revisions(tx, row)
                 if row.last_position > context.settings.history_limit:
                     await snapshots.drop_unused(tx, key)
+    if failures:
+        raise failures[0]
 
 
 async def sweep_attempts(context: Context) -> None:

@@ -8,11 +8,11 @@ nothing ran, and only then may the occurrence be started again.
 import json
 import os
 import shutil
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast
 
-from .files import sync_folder, write_atomically
+from .files import patiently, sync_folder, write_atomically
 from .messages import Job, Processes, Progress, Result, Usage
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ class AttemptFolder:
 
     def read(self, note: Note | HoldNote | ClusterNote) -> dict[str, Any] | None:
         try:
-            return dict(json.loads((self.path / f"{note}.json").read_bytes()))
+            return dict(json.loads(patiently((self.path / f"{note}.json").read_bytes)))
         except (FileNotFoundError, ValueError):  # A power cut can leave a file empty.
             return None
 
@@ -142,7 +142,7 @@ class AttemptFolder:
         """Whether there was such a flag or note."""
         for path in (self.path / name, self.path / f"{name}.json"):
             with suppress(FileNotFoundError):
-                path.unlink()
+                patiently(path.unlink)
                 return True
         return False
 
@@ -151,7 +151,16 @@ class AttemptFolder:
 
     def _rename_ticket(self, name: str) -> bool:
         try:
-            (self.path / "ticket.json").rename(self.path / name)
+            with self._turn_at_ticket():
+                patiently(lambda: (self.path / "ticket.json").rename(self.path / name))
         except FileNotFoundError:
             return False
         return True
+
+    def _turn_at_ticket(self) -> AbstractContextManager[object]:
+        """Windows opens a file and then renames what it opened, so two could both succeed."""
+        if os.name != "nt" or not self.is_waiting():
+            return nullcontext()
+        from filelock import FileLock
+
+        return FileLock(self.path / "ticket.lock", timeout=5)

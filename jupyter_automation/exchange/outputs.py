@@ -3,10 +3,11 @@
 import os
 import re
 from datetime import datetime
+from functools import partial
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
-from .files import write_atomically
+from .files import patiently, why_refused, write_atomically
 from .messages import Job, Result
 
 RUNS = "automations/runs"
@@ -52,27 +53,39 @@ def hide_from_git(root: Path) -> None:
         write_atomically(ignore, b"*\n")
 
 
-def publish_latest(job: Job, contents: dict[str, bytes], *, is_success: bool = False) -> None:
-    """Copies, not links: Jupyter saves in place, which would change the original too."""
+def publish_latest(job: Job, contents: dict[str, bytes], *, is_success: bool = False) -> list[str]:
+    """Returns a warning for each that stays as it was. The run has its own files all the same.
+
+    Copies, not links: Jupyter saves in place, which would change the original too.
+    """
     root, stem = Path(job["root"]), job["output_stem"]
     if job.get("leaves_latest") or (job.get("is_backfill") and _has_later_slot(root / stem)):
-        return
+        return []
+    warnings = []
     for kind, suffix in SUFFIXES.items():
         latest = str(PurePosixPath(stem).with_name(f"latest{suffix}"))
         if kind in FOR_READERS and not is_success:
             continue
-        if kind in contents:
-            write_output(root, latest, contents[kind])
-        else:
-            (root / latest).unlink(missing_ok=True)
+        try:
+            if kind in contents:
+                write_output(root, latest, contents[kind])
+            else:
+                patiently(partial((root / latest).unlink, missing_ok=True))
+        except OSError as error:
+            warnings.append(
+                f"{latest} could not be {'replaced' if kind in contents else 'deleted'}, so it is "
+                f"not from this run: {why_refused(error)}. The next run will try again."
+            )
+    return warnings
 
 
-def publish_checked(job: Job, result: Result) -> None:
+def publish_checked(job: Job, result: Result) -> list[str]:
     """What the worker held back from readers, since a check could still have failed the run."""
     if job.get("awaits_checks") and "output_path" in result:
         paths = {"notebook": result["output_path"], **result.get("format_paths", {})}
         contents = {kind: Path(job["root"], path).read_bytes() for kind, path in paths.items()}
-        publish_latest(job, contents, is_success=True)
+        return publish_latest(job, contents, is_success=True)
+    return []
 
 
 def _has_later_slot(stem: Path) -> bool:

@@ -12,6 +12,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from ..exchange.files import patiently
 from . import cache
 from .git import Repository
 from .programs import ProjectFault
@@ -75,7 +76,7 @@ def restore(checkout: Checkout, repository: Repository, root: Path) -> None:
         draft = checkout._replace(home=tempfile.mkdtemp(prefix="partial-", dir=home.parent))
         try:
             _fill(draft, repository, root)
-            os.rename(draft.home, home)
+            patiently(lambda: os.rename(draft.home, home))
         finally:
             shutil.rmtree(draft.home, ignore_errors=True)
     except OSError as error:

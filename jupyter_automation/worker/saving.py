@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
+from ..exchange.files import why_refused
 from ..exchange.messages import DEFAULT_RENDERING, Job, Result, SavesNotebook
 from ..exchange.outputs import SUFFIXES, publish_latest, write_output
 from ..reports.keepsakes import add_keepsakes
@@ -19,6 +20,7 @@ from .running import Stopper
 
 SAVE_EVERY_SECONDS = 1.0
 LATE_EXPORT_SECONDS = 15
+_ASIDE = "_final.ipynb"
 
 
 class ExportError(Exception):
@@ -37,6 +39,7 @@ class Saver:
         self._root, self._code_root = Path(job["root"]), Path(code_root or job["root"])
         self._next_save = 0.0
         self._saved: tuple[bytes, str] | None = None  # The finished notebook, and its hash.
+        self._why_aside = ""  # Why the finished notebook has a name of its own, if it has.
         self.bokeh_folder: str | None = None  # Of the kernel's, if it has used Bokeh.
 
     @property
@@ -86,8 +89,14 @@ class Saver:
             write_output(self._root, self._path(kind), content, durable=True)
             contents[kind], files[self._path(kind)] = content, sha256(content).hexdigest()
 
-        contents["notebook"], files[self._path("notebook")] = self._saved or self._save_notebook()
-        result["output_path"] = self._path("notebook")
+        contents["notebook"], digest = self._saved or self._save_notebook()
+        if self._why_aside:
+            self._own_last_progress(result)  # So that it is pruned too.
+            result["warnings"].append(
+                f"The notebook was saved as {self._path('notebook')}, since the copy that was "
+                f"saved during the run could not be replaced: {self._why_aside}."
+            )
+        result["output_path"], files[self._path("notebook")] = self._path("notebook"), digest
         if result["status"] == "skipped":
             return
         is_success = False
@@ -97,11 +106,16 @@ class Saver:
                 format_paths[kind] = self._path(kind)
             is_success = result["status"] == "succeeded" and not self._job.get("awaits_checks")
         finally:
-            publish_latest(self._job, contents, is_success=is_success)
+            result["warnings"] += publish_latest(self._job, contents, is_success=is_success)
 
     def _save_notebook(self) -> tuple[bytes, str]:
         add_keepsakes(self._notebook, self._code_root, self._action["path"], self.bokeh_folder)
-        write_output(self._root, self._path("notebook"), content := self._as_bytes(), durable=True)
+        content = self._as_bytes()
+        try:
+            write_output(self._root, self._path("notebook"), content, durable=True)
+        except OSError as error:  # Someone may have opened it, to see how far the run has got.
+            write_output(self._root, self._job["output_stem"] + _ASIDE, content, durable=True)
+            self._why_aside = why_refused(error)
         return content, sha256(content).hexdigest()
 
     def _export(self, result: Result, stopper: Stopper) -> dict[str, bytes]:
@@ -136,12 +150,13 @@ class Saver:
 
     def _own_last_progress(self, result: Result) -> None:
         with suppress(OSError):
-            path = self._path("notebook")
+            path = self._job["output_stem"] + SUFFIXES["notebook"]
             result["files"][path] = sha256((self._root / path).read_bytes()).hexdigest()
             result["output_path"] = path
 
     def _path(self, kind: str) -> str:
-        return self._job["output_stem"] + SUFFIXES[kind]
+        is_aside = kind == "notebook" and self._why_aside
+        return self._job["output_stem"] + (_ASIDE if is_aside else SUFFIXES[kind])
 
     def _as_bytes(self) -> bytes:
         # nbformat's writer copies, validates and indents: seconds, for a large notebook.

@@ -1,4 +1,5 @@
 from hashlib import sha256
+from pathlib import Path
 
 import pytest
 from ulid import ULID
@@ -47,6 +48,29 @@ async def test_the_last_success_and_what_needs_attention_are_spared(make_rig):
     await rig.tick(HOUR)
     assert [file.exists() for file in files] == [False, True, False, True]
     assert await rig.statuses() == ["succeeded", "outcome_unknown"]
+
+
+async def test_a_file_that_cannot_be_deleted_holds_up_no_other_and_goes_later(
+    make_rig, monkeypatch
+):
+    rig, unlink = make_rig(history_limit=1), Path.unlink
+    await rig.apply(policy={"keep": {"count": 1}})
+    files = [await finish_with_file(rig, await rig.start())]
+
+    def refuse_the_first(path, **options):  # No permission would stop root.
+        if path == files[0]:
+            raise PermissionError(13, "Permission denied", str(path))
+        unlink(path, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "unlink", refuse_the_first)
+        files += [await finish_with_file(rig, await rig.start()) for _ in range(2)]
+        assert [file.exists() for file in files] == [True, False, True]
+        assert len(await rig.history()) == 2
+        assert "Permission denied" in str((await rig.call("status"))["problems"])
+    await rig.tick(HOUR)
+    assert [file.exists() for file in files] == [False, False, True]
+    assert len(await rig.history()) == 1
 
 
 async def test_only_files_that_we_wrote_are_deleted(rig):

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from hashlib import sha256
 
-from ...exchange.files import write_atomically
+from ...exchange.files import why_refused, write_atomically
 from ...model.errors import AutomationError, quoted
 from ...model.json_values import MAX_DECLARATION_BYTES, too_big
 from ..workspace import Workspace
@@ -50,6 +50,6 @@ def write_prompt(workspace: Workspace, prompt: Prompt) -> None:
     except OSError as error:
         raise AutomationError(
             "dependency_unavailable",
-            f"The prompt {quoted(prompt.path)} cannot be written: {error.strerror}. "
+            f"The prompt {quoted(prompt.path)} cannot be written: {why_refused(error)}. "
             "Check the folder's permissions, and the disk.",
         ) from None

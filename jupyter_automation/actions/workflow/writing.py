@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ...exchange.files import write_atomically
+from ...exchange.files import why_refused, write_atomically
 from ...model.errors import AutomationError, quoted
 from ...model.json_values import JsonObject, too_big
 from ...model.keys import is_manifest_name
@@ -64,7 +64,8 @@ def save(workspace: Workspace, path: str, text: str, expected_hash: str | None) 
         else:
             content = _replace(file, path, text, read_saved(workspace, path), expected_hash)
     except OSError as failure:
-        message = f"{quoted(path)} cannot be saved: {failure.strerror}. Check its folder and mode."
+        why = why_refused(failure)
+        message = f"{quoted(path)} cannot be saved: {why}. Check its folder and mode."
         raise AutomationError("dependency_unavailable", message) from None
     return Saved(text, sha256(content).hexdigest())
 

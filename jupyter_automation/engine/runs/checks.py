@@ -56,11 +56,12 @@ async def _checks_of(tx: Transaction, occurrence: OccurrenceRow) -> list[Check]:
 
 def _with_latest(occurrence: OccurrenceRow, result: Result) -> Result:
     """Before the commit, so that a crash repeats this and never leaves it out."""
-    attempt = occurrence.current
+    attempt, warnings = occurrence.current, []
     try:
         if attempt.claim and (job := attempt.folder.job()):
-            publish_checked(job, result)
+            warnings = publish_checked(job, result)
     except OSError as error:
-        warning = f"The latest report could not be replaced: {error}"
-        return result | {"warnings": [*result.get("warnings", []), warning]}
-    return result
+        warnings = [f"The latest report could not be replaced: {error}"]
+    told = result.get("warnings", [])  # The worker has tried some of the same files.
+    new = [each for each in warnings if each not in told]
+    return result | {"warnings": told + new} if new else result

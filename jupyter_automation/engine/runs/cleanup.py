@@ -48,7 +48,7 @@ def salvage(folder: AttemptFolder) -> Result:
             content = (root / path).read_bytes()
             found["output_path"], found["files"] = path, {path: sha256(content).hexdigest()}
             if not folder.read("skip"):
-                publish_latest(job, {"notebook": content})
+                found["warnings"] = publish_latest(job, {"notebook": content})
         add_saved_files(job, found)
     return found
 

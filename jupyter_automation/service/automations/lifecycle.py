@@ -6,6 +6,7 @@ import os
 from ...engine import retention
 from ...engine.runs import finish
 from ...engine.triggers.schedules import record_slots
+from ...exchange.files import may_be_in_use
 from ...model import params, records
 from ...model.errors import AutomationError, quoted, suggestion
 from ...store import (
@@ -106,8 +107,10 @@ async def purge(call: Call, request: params.Guarded) -> records.Purged:
     try:  # Files first: without their rows, nothing would say that they are ours.
         files = await asyncio.to_thread(retention.delete_all_files, root, request.key, with_files)
     except OSError as error:
+        remedy = "Close any program that has it open. " * may_be_in_use(error)
         raise AutomationError(
-            "forbidden", f"An output file cannot be deleted: {error}. Check its permissions."
+            "forbidden",
+            f"An output file cannot be deleted: {error}. {remedy}Check its permissions.",
         ) from None
     async with call.change() as tx:
         await check(tx)

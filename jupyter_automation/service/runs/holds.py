@@ -12,6 +12,7 @@ from ...actions.notebook.source import read_source
 from ...actions.workspace import Workspace
 from ...engine.holds.watch import release
 from ...engine.runs import retries
+from ...exchange.files import why_refused
 from ...exchange.holds import HeldKernel
 from ...exchange.outputs import write_output
 from ...model import holds as wire
@@ -154,7 +155,7 @@ def _save_edits(workspace: Workspace, found: _Found, request: wire.SaveEdits) ->
                 mending.write_edits(workspace, path, edits)
             files.write("bases", bases | {each.cell_id: each.after for each in made})
         except OSError as error:
-            message = f"{path} cannot be written: {error.strerror}. Check its permissions."
+            message = f"{path} cannot be written: {why_refused(error)}. Check its permissions."
             raise AutomationError("forbidden", message) from None
     after = {each.position: each.after for each in edits}
     code = [(n, after.get(n, c["source"])) for n, c in enumerate(cells, 1) if "outputs" in c]
