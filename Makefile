@@ -9,6 +9,7 @@ IPYKERNEL_6 := .venv/ipykernel-6
 PYARROW := .venv/pyarrow
 CONDA_ENV := .venv/conda
 WHEELS := .venv/wheels
+JULIA := .venv/julia
 CONDA := $(firstword $(foreach each,micromamba mamba conda,$(shell command -v $(each) 2>/dev/null)))
 OLDER_HUBS := .venv/jupyterhub-4 .venv/jupyterhub-5
 LOWEST := .venv/lowest
@@ -23,7 +24,8 @@ LOWEST_TESTS := tests/server/test_cli.py tests/server/test_first_pages.py tests/
 	tests/kernels/test_reports.py::test_a_workflow_mails_its_last_notebook_and_any_steps_files \
 	tests/engine/test_notifications.py::test_mail_has_the_cell_the_error_a_link_and_the_report
 
-.PHONY: run quick test test-lowest lint generate screenshot prompt fuzz bench chaos soak wakeups
+.PHONY: run quick test test-lowest lint generate screenshot prompt fuzz bench chaos soak wakeups \
+	windows julia
 
 # The development environment, if there is one, already has all that the examples need.
 run: $(if $(wildcard $(READY)),$(BUILT),$(DEMO))
@@ -75,6 +77,12 @@ soak: $(READY)
 wakeups: $(READY)
 	$(BIN)/python -m benchmarks.wakeups $(ARGS)
 
+windows: $(READY)
+	$(BIN)/python -m scripts.windows $(ARGS)
+
+julia: $(READY) | $(JULIA)
+	$(BIN)/python -m scripts.julia_inputs $(JULIA)/bin/julia
+
 # Installing builds the front end, so a change to that installs again.
 $(DEMO): pyproject.toml notebooks/requirements.txt $(FRONT_END)
 	$(PYTHON) -m venv .venv
@@ -101,6 +109,10 @@ $(PYARROW): | $(READY)
 # Projects are tested on the oldest Python that a kernel may have, in a real conda environment.
 $(CONDA_ENV): | $(READY)
 	$(CONDA) create --quiet --yes --prefix $@ --channel conda-forge python=3.9 ipykernel pip
+
+$(JULIA): | $(READY)
+	$(or $(CONDA),$(error This needs micromamba or conda)) create --quiet --yes --prefix $@ \
+		--channel conda-forge julia
 
 # What uv builds from in the tests, which reach no index.
 $(WHEELS): | $(CONDA_ENV)
