@@ -86,11 +86,23 @@ def parse(text: str) -> Expression:
 
 
 def _check(node: ast.AST) -> None:
+    if isinstance(node, ast.Compare):
+        _check_identity(node)
     if isinstance(node, ast.Call) and (name := ast.unparse(node.func)) not in FUNCTIONS:
         raise ExpressionError(f"There is no function {quoted(name)}. {suggestion(name, FUNCTIONS)}")
     if not isinstance(node, _ALLOWED) or (isinstance(node, ast.Tuple) and not node.elts):
         what = quoted(ast.unparse(node)) if isinstance(node, ast.expr) else "An operator here"
         raise ExpressionError(f"{what} is not allowed. {_WHAT_IT_HAS}{', '.join(FUNCTIONS)}.")
+
+
+def _check_identity(node: ast.Compare) -> None:
+    """Whether two equal texts or numbers are the same object is a matter of chance."""
+    for kind, *sides in zip(
+        node.ops, [node.left, *node.comparators], node.comparators, strict=False
+    ):
+        is_fixed = {*map(ast.unparse, sides)} & {"None", "True", "False", *_AS_IN_YAML}
+        if isinstance(kind, ast.Is | ast.IsNot) and not is_fixed:
+            raise ExpressionError("`is` works only with None, True and False. Use == or !=.")
 
 
 def _try_constants(tree: ast.expr) -> None:
