@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections import Counter
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from hashlib import sha256
 from pathlib import Path
@@ -13,10 +14,10 @@ from .programs import ProjectFault
 
 MAX_BYTES = 16 << 20
 _OTHER_LOCKS = ("poetry.lock", "pdm.lock", "pylock.toml")
-_INCLUDE = re.compile(rb"(?m)^\s*(?:-[rc]|--requirement|--constraint)[ =]*([^\s#:]+)(?!\S)")
+_INCLUDE = re.compile(rb"(?m)^[ \t]*(?:-[rc]|--requirement|--constraint)[ =]*([^\s#:]+)(?!\S)")
 # Code that is installed from beside the file, as a requirement, a source or a locked package.
 _LOCAL = re.compile(
-    rb"(?m)^\s*(-e\b|--editable|\.)|file:|\b(editable|directory|path|workspace) = |^[\w-]+/"
+    rb"(?m)^[ \t]*(-e\b|--editable|\.)|file:|\b(editable|directory|path|workspace) = |^[\w-]+/"
 )
 
 
@@ -36,8 +37,8 @@ class Recipe:
     @property
     def is_package(self) -> bool:
         """Then its own code is installed too."""
-        tools = self.project.get("tool", {})
-        chosen = tools.get("uv", {}).get("package", tools.get("poetry", {}).get("package-mode"))
+        uv, poetry = (_table(self.project, "tool", name) for name in ("uv", "poetry"))
+        chosen = uv.get("package", poetry.get("package-mode"))
         return bool("build-system" in self.project if chosen is None else chosen)
 
     @cached_property
@@ -50,23 +51,28 @@ class Recipe:
                 return self.folder / name
         above = (each for each in self.folder.parents if os.path.isfile(each / "pyproject.toml"))
         if (parent := next(above, None)) and os.path.isfile(parent / "uv.lock"):
-            uv = self._toml(parent / "pyproject.toml").get("tool", {}).get("uv", {})
-            members = (parent.glob(each) for each in uv.get("workspace", {}).get("members", []))
-            return parent / "uv.lock" if any(self.folder in each for each in members) else None
+            whole = _table(self._toml(parent / "pyproject.toml"), "tool", "uv", "workspace")
+            for pattern in _listed(whole.get("members"), str):
+                with suppress(ValueError, LookupError, NotImplementedError):  # Such as "." or "/".
+                    if self.folder in parent.glob(pattern):
+                        return parent / "uv.lock"
         return None
 
     @property
     def pins(self) -> list[str]:
         """From a lock file that is not uv's own. One that depends on the platform is left free."""
         lock = self._toml(self.lock) if self.lock else {}
-        packages = [p for p in lock.get("package", lock.get("packages", [])) if "version" in p]
+        listed = _listed(lock.get("package", lock.get("packages")), dict)
+        packages = [p for p in listed if "version" in p]
+        if self.lock and not all(isinstance(each.get("name"), str) for each in packages):
+            raise ProjectFault(f"{self.lock.name} has a package with no name. Lock it again.")
         counts = Counter(each["name"] for each in packages)
         return [f"{p['name']}=={p['version']}" for p in packages if counts[p["name"]] == 1]
 
     @property
     def chooses_python(self) -> bool:
-        in_poetry = self.project.get("tool", {}).get("poetry", {}).get("dependencies", {})
-        asks = "requires-python" in self.project.get("project", {}) or "python" in in_poetry
+        in_poetry = _table(self.project, "tool", "poetry", "dependencies")
+        asks = "requires-python" in _table(self.project, "project") or "python" in in_poetry
         return asks or os.path.isfile(self.folder / ".python-version")
 
     def digests(self) -> tuple[str, str]:
@@ -101,6 +107,17 @@ class Recipe:
         except ValueError as error:
             name = self.name if file == self.file else file.name
             raise ProjectFault(f"{name} is not valid TOML: {error}. Correct it.") from None
+
+
+def _table(value: Any, *names: str) -> dict[str, Any]:
+    """Empty if something else is there, of which uv will tell."""
+    for name in names:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def _listed(value: Any, kind: type) -> list[Any]:
+    return [each for each in value if isinstance(each, kind)] if isinstance(value, list) else []
 
 
 @lru_cache(maxsize=16)
