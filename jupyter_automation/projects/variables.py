@@ -1,6 +1,7 @@
 """Reads a `.env` file, and tells which of its values are secrets."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from io import StringIO
 from pathlib import Path
@@ -10,6 +11,7 @@ from ..exchange.messages import ENV_PREFIX
 from .programs import ProjectFault
 
 MAX_BYTES = 128 * 1024
+MAX_FILLED_CHARACTERS = 1 << 20  # Lines that each repeat the last would fill any memory.
 SHORTEST_KEY = 16  # A shorter one is more likely a column to sort by.
 _SECRET_NAME = re.compile(
     r"PASS(WOR)?D|PASSPHRASE|SECRET|TOKEN(?![A-Z])|CREDENTIAL|(API|ACCESS|PRIVATE)_?KEY"
@@ -27,6 +29,7 @@ def read_variables(file: Path | str, name: str, around: Mapping[str, str]) -> di
     from dotenv.variables import parse_variables
 
     values: dict[str, str] = {}
+    known, room = ChainMap(values, dict(around)), MAX_FILLED_CHARACTERS
     for line in parse_stream(StringIO(_text_of(Path(file), name))):
         text = line.original.string
         number = line.original.line + text[: len(text) - len(text.lstrip())].count("\n")
@@ -39,8 +42,11 @@ def read_variables(file: Path | str, name: str, around: Mapping[str, str]) -> di
             if line.key.startswith(ENV_PREFIX):
                 message = f"Line {number} of {name} sets a name that starts with {ENV_PREFIX}"
                 raise ProjectFault(f"{message}, which is reserved. Remove it.")
-            known = {**around, **values}
-            values[line.key] = "".join(part.resolve(known) for part in parse_variables(line.value))
+            parts = [part.resolve(known) for part in parse_variables(line.value)]
+            if (room := room - sum(map(len, parts))) < 0:
+                message = f"By line {number}, each ${{NAME}} filled in, {name} is over 1 MiB"
+                raise ProjectFault(f"{message}. Keep large values in files.")
+            values[line.key] = "".join(parts)
     return values
 
 
