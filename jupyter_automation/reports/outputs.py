@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from html import escape
 from typing import Any
 
+from ..exchange.markup import TERMINAL_CODES
 from .charts import draw_charts, plotly_chart
 from .formulas import with_formulas
 from .markup import made_whole
@@ -16,7 +17,6 @@ from .prose import draw_markdown
 IMAGES = ("image/svg+xml", "image/png", "image/jpeg", "image/gif", "image/webp")
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _SIZE = "size"  # No MIME type: the width that an image asks for.
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # What a cell that ends with a call to matplotlib leaves, and any object with no form of its own.
 _LEFTOVER = re.compile(r"(\W|array)*(<[^\n]* at 0x\w+>|<Axes|<Figure|Text\(|<\w+Container)")
 
@@ -70,7 +70,7 @@ def _richest(bundle: Bundle, drawing: Drawing) -> Part:
 
 
 def plain_text(text: str) -> str:
-    return _COLOUR_CODE.sub("", text)
+    return TERMINAL_CODES.sub("", text)
 
 
 def _image(mime: str, content: str, width: Any = None) -> Part:

@@ -1,15 +1,13 @@
 """How a run ended, in words."""
 
-import re
 import traceback
 
+from ..exchange.markup import TERMINAL_CODES
 from ..exchange.messages import Result
-
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\].*?(?:\x07|\x1b\\)|[\x00\x1b]")
 
 
 def plain(text: str) -> str:
-    return _TERMINAL_CODES.sub("", text)
+    return TERMINAL_CODES.sub("", text)
 
 
 def failure(reason: str, name: str, message: str, cell: int | None = None) -> Result:
