@@ -19,6 +19,7 @@ from jupyter_automation.model.manifests import PackFile, ToolFile, WorkflowFile
 from jupyter_automation.model.yaml_text import Document, read_yaml, write_yaml
 from jupyter_automation.timing.slots import calendar_of
 from jupyter_automation.timing.words import describe
+from tests.support.mistakes import misfilled, mistyped, values
 
 ORDERS = Path(__file__).parents[2] / "notebooks" / "orders"
 DECLARATION = """\
@@ -32,48 +33,7 @@ automation:
 """
 TEXTS = [DECLARATION, *(path.read_text() for path in sorted(ORDERS.rglob("*.yaml")))]
 CELL = "import datetime\nn: int = 3  # Rows\nday: datetime.date\na, b = [1], {'k': -2.5}\nx <- c(1)"
-PIECES = [
-    *"{}[]():,#&*!|>'\"%@`\\\t\r\n\0\ufeff\xa0é-=",
-    "${",
-    "<<",
-    "? ",
-    "---\n",
-    "9" * 5000,
-    "1e999",
-]
-
-words = st.sampled_from(["1e3", "09", "0o7", "NO", "~", "<<", "=", ".inf", "type", "event", "$ref"])
-leaves = st.none() | st.booleans() | st.integers() | st.floats(-1e300, 1e300) | st.text() | words
-values = st.recursive(
-    leaves,
-    lambda inner: (
-        st.lists(inner, max_size=3) | st.dictionaries(words | st.text(), inner, max_size=3)
-    ),
-    max_leaves=6,
-)
 thorough = settings(max_examples=300)
-
-
-@st.composite
-def mistyped(draw, texts):
-    text = draw(st.sampled_from(texts))
-    for _ in range(draw(st.integers(1, 3))):
-        start = draw(st.integers(0, len(text)))
-        piece = draw(st.sampled_from(PIECES) | st.text(max_size=2))
-        text = text[:start] + piece + text[start + draw(st.integers(0, 6)) :]
-    return text
-
-
-@st.composite
-def misfilled(draw):
-    """A sound file, with any value in the place of one of its own."""
-    whole = place = read_yaml(draw(st.sampled_from(TEXTS))).value
-    while True:
-        step = draw(st.sampled_from(list(place if isinstance(place, dict) else range(len(place)))))
-        if not (place[step] and isinstance(place[step], dict | list) and draw(st.integers(0, 5))):
-            place[step] = draw(values)
-            return whole
-        place = place[step]
 
 
 def read_as_anything(document):
@@ -97,7 +57,7 @@ def test_mistyped_files(text):
 
 
 @thorough
-@given(misfilled())
+@given(misfilled(TEXTS))
 @pytest.mark.slow
 def test_misfilled_files(value):
     read_as_anything(Document(value, {}))
