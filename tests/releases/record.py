@@ -14,6 +14,7 @@ from pathlib import Path
 from ulid import ULID
 
 from jupyter_automation import __version__
+from tests.releases import record_projects as projects
 from tests.support.manifests import (
     calling,
     following,
@@ -30,6 +31,7 @@ from tests.support.rig import HOUR, START, Clock, Rig
 from tests.support.server import eventually, isolated_environment
 
 SETTINGS = {"host": "host", "channels": {"chat": "json://127.0.0.1:9"}}
+PLACES = (sys.prefix, "<prefix>"), (Path(__file__).parents[2], "<clone>")
 COUNTS = (
     "import jupyter_automation as ja\nrun = ja.current()\nrun.state['runs'] = n\nrun.record('n', n)"
 )
@@ -92,6 +94,7 @@ async def mend_and_continue(rig):
 async def fill(rig):
     """Something in every table. Returns a request whose receipt is stored."""
     rig.notebook(parameters("n = 1\nday = ''"), COUNTS, "assert n")
+    await projects.sit_out_a_suspension(rig)
     await rig.call("install_tool", path=write_tool(rig.root))
     steps = [step("a", inputs={"n": 2}), step("b", "a", tool={"id": "tool", "action": "go"})]
     await rig.call("publish_workflow", path=write_workflow(rig.root, *steps))
@@ -116,7 +119,7 @@ async def fill(rig):
     request = {"definition": hourly, "clientRequestId": str(ULID())}
     await rig.call("apply", **request)
     await promise(rig)
-    await rig.tick(3 * HOUR)
+    await rig.tick(START + 3 * HOUR - rig.clock.now)
     await mend_and_continue(rig)
     await rig.ended((await rig.history("hourly"))[-1])
     for key, inputs in (("hourly", {"n": 0}), ("flow", None), ("tool", None)):
@@ -125,6 +128,9 @@ async def fill(rig):
     await rig.ended((await rig.history("hourly"))[-1])
     await fan_out(rig)
     await rig.call("set_channel", name="own", url="json://127.0.0.1:9/own")
+    await projects.take_over(rig)
+    await projects.backfill_on_a_cluster(rig)
+    await projects.run_a_project(rig)
     await fail_and_retry(rig)
     (rig.root / "job.ipynb").rename(rig.root / "away")
     await rig.get("hourly")  # Leaves a notification that is not yet sent.
@@ -151,6 +157,7 @@ async def questions(rig):
         "retried",
         "waits",
         "checked",
+        *projects.KEYS,
     ):
         yield "get", {"key": key}
         yield "occurrences", {"key": key}
@@ -161,6 +168,7 @@ async def questions(rig):
     yield "describe_workflow", {"key": "flow"}
     yield "describe_tool", {"toolId": "tool"}
     yield "list_packs", {}
+    yield "export_state", {"key": "handed"}
     (fanned,) = await rig.history("items")
     ids = {"key": "items", "occurrenceId": fanned["occurrenceId"]}
     yield "occurrences", ids
@@ -180,13 +188,15 @@ def dump(rig):
 async def record(folder, store_url):
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch).resolve()
-        os.environ.update(isolated_environment(home))
+        (home / "tmp").mkdir()
+        os.environ.update(isolated_environment(home), TMPDIR=str(home / "tmp"))
         rig = Rig(home, Clock(), pool=None, store_url=store_url, **SETTINGS)
         request = await fill(rig)
         asked = [("apply", request), *[each async for each in questions(rig)]]
         replies = [[name, params, await rig.call(name, **params)] for name, params in asked]
         await rig.close()
         kept = [*home.glob("workspace/**/*"), *home.glob("data/attempts/**/*")]
+        kept = [f for f in kept if projects.NOT_RECORDED.isdisjoint(f.relative_to(home).parts)]
         files = [[str(f.relative_to(home)), f.read_text()] for f in sorted(kept) if f.is_file()]
         texts = {
             "store.sql": dump(rig),
@@ -195,7 +205,7 @@ async def record(folder, store_url):
         }
     folder.mkdir(parents=True)
     for name, text in texts.items():
-        for path, mark in ((home, "<home>"), (sys.prefix, "<prefix>")):
+        for path, mark in ((home, "<home>"), *PLACES):
             text = text.replace(str(path), mark)
         (folder / name).write_text(f"{text}\n", encoding="utf-8")
 

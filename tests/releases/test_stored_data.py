@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import sqlite3
 import subprocess
@@ -12,13 +13,17 @@ from pathlib import Path
 import pytest
 
 from jupyter_automation.hub.register import Register
-from tests.releases.record import SETTINGS
+from tests.releases.record import PLACES, SETTINGS
+from tests.releases.record_projects import restore_project
 from tests.support.manifests import steps_of
 from tests.support.postgres import query
-from tests.support.rig import HOUR
+from tests.support.projects import commit
+from tests.support.rig import HOUR, START
 
 RECORDINGS = sorted(path.parent for path in Path(__file__).parent.glob("*/*/store.sql"))
 WITH_RETRIES = [each for each in RECORDINGS if each.parent.name != "0.1.0"]
+BEFORE_PROJECTS = ("0.1.0", "0.1.0-with-retries", "0.2.0-schema-4", "0.2.0-before-projects")
+WITH_PROJECTS = [each for each in RECORDINGS if each.parent.name not in BEFORE_PROJECTS]
 KILLED_WHILE_MIGRATING = """
 import asyncio, os, pathlib, signal, sys
 from jupyter_automation.store import opening, schema
@@ -57,7 +62,9 @@ def each_of(recordings):
 
 def read(path, home):
     text = path.read_text(encoding="utf-8")
-    return text.replace("<home>", str(home)).replace("<prefix>", sys.prefix)
+    for place, mark in ((home, "<home>"), *PLACES):
+        text = text.replace(mark, str(place))
+    return text
 
 
 def test_both_databases_are_recorded():
@@ -72,6 +79,8 @@ def recorded(make_rig, pool, tmp_path, request):
         (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / path).write_text(text, encoding="utf-8")
         os.utime(tmp_path / path, (0, 0))
+    if recording in WITH_PROJECTS:
+        restore_project(tmp_path / "workspace")
     script = read(recording / "store.sql", tmp_path)
     if recording.name == "postgresql":
         query(url := request.getfixturevalue("postgres").new_store(), script)
@@ -113,7 +122,8 @@ async def test_retries_keep_their_attempts_and_go_on(recording, recorded):
     first, second, third = (await rig.detail(retried))["detail"]["attempts"]
     for each in (first, second):
         assert each["summary"] == "cell 1: AssertionError: Not mended"
-        assert '"ename": "AssertionError"' in (rig.root / each["outputPath"]).read_text()
+        cells = json.loads((rig.root / each["outputPath"]).read_text())["cells"]
+        assert cells[-1]["outputs"][-1]["ename"] == "AssertionError"
     assert (third["attempt"], third["status"]) == (3, "succeeded")
     await rig.tick(HOUR)
     ended = {key: await rig.ended((await rig.history(key))[0]) for key in ("waits", "steps")}
@@ -127,6 +137,31 @@ async def test_retries_keep_their_attempts_and_go_on(recording, recorded):
         "b": ("succeeded", 2),
         "c": ("succeeded", 2),
     }
+
+
+@each_of(WITH_PROJECTS)
+async def test_projects_and_handovers_go_on(recording, recorded):
+    rig = recorded
+    assert await rig.statuses("suspended") == ["cancelled", "suspended"]
+    assert [each["executor"] for each in await rig.history("far")] == ["big", "big"]
+    assert (await rig.guarded("get_state", "handed"))["state"] == {"runs": 1}
+    hours = {"fromMs": START - HOUR, "toMs": START + 3 * HOUR, "dryRun": True}
+    assert (await rig.guarded("backfill", "handed", **hours))["leftOut"] == 2
+
+    (rig.root / "proj" / "release.py").write_text("NUMBER = 2\n")
+    newer = commit(rig.root / "proj")
+    await rig.tick(HOUR)
+    pinned = await rig.ended((await rig.history("pinned"))[0])
+    assert (pinned["status"], pinned["outputs"]["b.read"]) == ("succeeded", [1, "west", "[secret]"])
+    fresh = await rig.run("project")
+    assert (fresh["outputs"]["read"][0], fresh["target"]["commit"]) == (2, newer)
+
+
+@each_of(WITH_PROJECTS)
+def test_it_holds_no_path_of_the_machine_that_made_it(recording):
+    for file in recording.iterdir():
+        text = file.read_text(encoding="utf-8")
+        assert not re.findall(r"(?<![\w>])/(?:tmp|home|root|Users|usr|opt|var)/[\w./-]*", text)
 
 
 @each_of([each for each in WITH_RETRIES if each.parent.name.startswith("0.1.0")])

@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+import sysconfig
+import venv
 from pathlib import Path
 
 import pytest
@@ -48,6 +50,13 @@ def push(folder):
     made = commit(folder)
     git(folder, "push", "origin", "main")
     return made
+
+
+def write_environment(root):
+    """A virtual environment that borrows the packages of this one."""
+    venv.create(folder := root / "venv", symlinks=True)
+    (packages,) = folder.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
 
 
 def offline_uv(cache):
