@@ -1,7 +1,7 @@
 """Holds the history of a chaos run against the calendar, what was sent, and the notebooks' log."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
 from tests.support.rig import MINUTE, START
@@ -32,6 +32,9 @@ class Evidence:
     def endings(self) -> Counter[str]:
         return Counter(o["status"] for history in self.histories.values() for o in history)
 
+    def unexplained(self) -> int:
+        return unexplained(o for history in self.histories.values() for o in history)
+
     def breaches(self) -> dict[str, int]:
         """The count of each way to break the promise."""
         statuses, started = self._statuses(), Counter(self.starts)
@@ -46,10 +49,10 @@ class Evidence:
             "started twice": sum(count > 1 for count in started.values()),
             "slots unaccounted for": sum((due - each).total() for each in recorded),
             "slots recorded twice": sum((each - due).total() for each in recorded),
-            "requests lost or repeated": _mismatches(self.sent.runs, manual),
-            "events lost or repeated": _mismatches(self.sent.events, self._seen(LISTENER, "name")),
-            "files lost or repeated": _mismatches(self.sent.files, self._seen(WATCHER, "name")),
-            "endings lost or repeated": _mismatches(manual, self._seen(FOLLOWER, "occurrenceId")),
+            "requests lost or repeated": mismatches(self.sent.runs, manual),
+            "events lost or repeated": mismatches(self.sent.events, self._seen(LISTENER, "name")),
+            "files lost or repeated": mismatches(self.sent.files, self._seen(WATCHER, "name")),
+            "endings lost or repeated": mismatches(manual, self._seen(FOLLOWER, "occurrenceId")),
             "steps started before what they need had succeeded": sum(
                 statuses[f"{occurrence}/{need}"] != "succeeded"
                 for occurrence, steps in self.steps.items()
@@ -124,7 +127,7 @@ class HoldEvidence:
             "continuations that ran the first cell again": len(first - afresh),
             "fresh attempts that left out the first cell": len((later & afresh) - first),
             "cells run twice in one attempt": len(self.log) - len({*self.log}),
-            "continuations and retries lost or repeated": _mismatches(
+            "continuations and retries lost or repeated": mismatches(
                 [*continues, *self.done.retries], further
             )
             + sum(count > 1 for count in requests.values()),
@@ -149,7 +152,14 @@ class HoldEvidence:
         return {f"{o['occurrenceId']}/{o['attempt']}" for o in found if o["status"] == "succeeded"}
 
 
-def _mismatches(expected: Iterable[str], found: Iterable[str]) -> int:
+def unexplained(runs: Iterable[dict], *expected: str) -> int:
+    """Failures for other reasons than those, and than a kill."""
+    reasons = ("kernel_died", "worker_lost", *expected)
+    failures = (each for each in runs if each["status"] in ("failed", "timed_out"))
+    return sum(each["reason"] not in reasons for each in failures)
+
+
+def mismatches(expected: Iterable[Hashable], found: Iterable[Hashable]) -> int:
     wanted, got = Counter(expected), Counter(found)
     return (wanted - got).total() + (got - wanted).total()
 

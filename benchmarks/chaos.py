@@ -1,6 +1,7 @@
 """Servers share a store while processes are killed, or links cut. Is the promise kept?"""
 
 import argparse
+import signal
 import sys
 import tempfile
 import time
@@ -11,7 +12,9 @@ from tests.support.postgres import Cluster
 
 from .chaos_hosts import SeveralHosts
 from .chaos_kills import OneHost
+from .chaos_workload import CONFIG
 
+PROGRESS_SECONDS = 180
 BROKEN_CLAIM = """
 from jupyter_automation.engine.runs import start
 async def always(*arguments):
@@ -26,42 +29,55 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--kills", type=int, help="200, or 10 on hosts")
     parser.add_argument("--partitions", type=int, default=50, help="of the network, on hosts")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--minutes", type=float, default=45, help="give up after this long")
+    parser.add_argument("--minutes", type=float, help="give up after 45, or a second a run")
+    parser.add_argument("--keep", type=Path, help="a new folder for the workspace, store and logs")
     parser.add_argument("--break-claim", action="store_true", help="show that the audit can fail")
     parser.add_argument("--postgres", action="store_true", help="use it, and crash it too")
     parser.add_argument("--hosts", action="store_true", help="in network namespaces; needs root")
     runs, kills = (1000, 10) if parser.parse_args().hosts else (2000, 200)
     parser.set_defaults(runs=runs, kills=kills)
+    parser.set_defaults(minutes=max(45, parser.parse_args().runs / 60))
     return parser.parse_args()
 
 
 def main() -> int:
     options, began = read_options(), time.monotonic()
-    config = BROKEN_CLAIM * options.break_claim
-    with tempfile.TemporaryDirectory() as home, ExitStack() as stack:
+    config, told = CONFIG + BROKEN_CLAIM * options.break_claim, began
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its servers end too.
+    with ExitStack() as stack:
+        if options.keep:
+            (home := options.keep.resolve()).mkdir()
+        else:
+            home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         if options.hosts:
-            chaos = SeveralHosts(Path(home), options.seed, config, options.partitions, stack)
+            chaos = SeveralHosts(home, options.seed, config, options.partitions, stack)
         else:
             if database := Cluster() if options.postgres else None:
                 stack.callback(database.remove)
-            chaos = OneHost(Path(home), options.seed, config, database)
+            chaos = OneHost(home, options.seed, config, database, stack)
         try:
             chaos.set_up()
-            while time.monotonic() - began < options.minutes * 60:
-                chaos.done = chaos.started() / options.runs
-                if chaos.done >= 1 and chaos.kills.total() >= options.kills and chaos.has_meddled():
+            while (time_used := (time.monotonic() - began) / (options.minutes * 60)) < 1:
+                runs_done = chaos.started() / options.runs
+                if runs_done >= 1 and chaos.kills.total() >= options.kills and chaos.has_meddled():
                     break
+                chaos.done = max(runs_done, time_used * 1.05)  # If time runs out, all was tried.
                 chaos.step()
                 if chaos.kills.total() < chaos.done * options.kills:
                     chaos.kill_one()
+                if time.monotonic() - told > PROGRESS_SECONDS:
+                    told, kills = time.monotonic(), chaos.kills.total()
+                    minutes = (told - began) / 60
+                    print(f"{minutes:.0f} min: {chaos.started()} runs, {kills} kills", flush=True)
             chaos.drain()
             evidence, runs = chaos.evidence(), chaos.started()
-            lines, own_breaches = chaos.own_audit()
+            lines, own_breaches = chaos.own_audit(evidence)
         finally:
             left = chaos.stop()
     endings = evidence.endings()
     breaches = evidence.breaches() | own_breaches | left
     breaches["runs short of the goal"] = max(0, options.runs - runs)
+    breaches["kills short of the goal"] = max(0, options.kills - chaos.kills.total())
     print(f"{runs} occurrences started in {time.monotonic() - began:.0f} s")
     print(f"{endings.total()} occurrences: {dict(endings.most_common())}")
     print(f"{sum(map(len, evidence.steps.values()))} steps and items of workflows")

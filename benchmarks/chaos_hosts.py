@@ -16,7 +16,7 @@ from tests.support import dask, postgres
 from tests.support.rig import MINUTE
 from tests.support.server import Server, eventually
 
-from .audit import KEYS, SCHEDULES, WORKFLOW
+from .audit import SCHEDULES, WORKFLOW, Evidence
 from .chaos_network import SUBNET, Host, Network
 from .chaos_workload import Workload
 
@@ -176,9 +176,9 @@ class SeveralHosts(Workload):
             time.sleep(0.2)
         super().drain()
 
-    def own_audit(self) -> tuple[list[str], dict[str, int]]:
+    def own_audit(self, evidence: Evidence) -> tuple[list[str], dict[str, int]]:
         """Lines to print, and breaches."""
-        ended = [each for key in KEYS for each in self.history(key)]
+        ended = [each for history in evidence.histories.values() for each in history]
         on_dask = Counter(each["status"] for each in ended if each["executor"])
         unknown = Counter(
             f"{each['status']} on {each['executor'] or 'a server'}"

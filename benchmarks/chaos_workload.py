@@ -3,6 +3,7 @@
 import random
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,11 +11,12 @@ import httpx
 from ulid import ULID
 
 from tests.support.manifests import following, on, step, write_workflow
-from tests.support.notebooks import cron, starts, with_request_id
+from tests.support.notebooks import cron, with_request_id
 from tests.support.rig import MINUTE, START
 from tests.support.server import Server, eventually
 
 from .audit import FOLLOWER, KEYS, LISTENER, MANUAL, SCHEDULES, WATCHER, WORKFLOW, Evidence, Sent
+from .chaos_log import Log
 
 LOG_START = """
 import os
@@ -31,18 +33,28 @@ DIAMOND = [
     step("end", "left", "right"),
 ]
 BACKLOG = 12
+FILES_KEPT = 50
+# The audit needs the whole history. Other extensions would only make each restart slower.
+CONFIG = """
+c.AutomationApp.history_limit = 10_000_000
+others = "jupyter_lsp", "jupyterlab", "jupyterlab_jupytext", "notebook", "notebook_shim"
+c.ServerApp.jpserver_extensions = dict.fromkeys(others, False)
+"""
 
 
 class Workload:
     store_may_fail = False
+    hurries = False  # It rests only while the servers have a backlog.
+    longest_rest_seconds = 0.2
     patience_seconds = 120
     run_seconds = "random.random() / 10"
 
     def __init__(self, home: Path, seed: int, servers: list[Server]) -> None:
         self.home, self.random, self.servers = home, random.Random(seed), servers
         self.root, self.now_ms, self.sent = servers[0].root, START, Sent()
+        self.log = Log(self.root / "starts.log")
         self.kills: Counter[str] = Counter()
-        self.done = 0.0  # The share of its runs that have started.
+        self.done = 0.0  # From 0 to 1, by its runs or its time.
 
     def executor_of(self, key: str) -> str | None:
         return None
@@ -54,6 +66,7 @@ class Workload:
         first = self.servers[0]
         first.set_clock(self.now_ms)
         first.notebook(LOG_START, f"import random, time; time.sleep({self.run_seconds})")
+        (self.root / "inbox").mkdir()
         for server in self.servers:
             server.start()
         first.apply(MANUAL)
@@ -65,7 +78,7 @@ class Workload:
         first.call("apply", definition=flow)
         first.apply(LISTENER, on("custom.ping"))
         first.apply(FOLLOWER, on("occurrence.finished", match={"key": MANUAL}))
-        first.apply(WATCHER, on("file.changed", glob="*.csv", settle="1s"))
+        first.apply(WATCHER, on("file.changed", glob="inbox/*.csv", settle="1s"))
 
     def call(
         self, action: str, server: Server | None = None, refusals: tuple = (), **params: object
@@ -92,7 +105,7 @@ class Workload:
 
     def started(self) -> int:
         """Occurrences, counting a workflow once."""
-        return len({line.partition("/")[0] for line in starts(self.root)})
+        return self.log.occurrences()
 
     def pass_time(self, elapsed_ms: int) -> None:
         self.now_ms += elapsed_ms
@@ -105,9 +118,10 @@ class Workload:
         self.pass_time(5 * MINUTE if is_outage else 300 if is_busy else 6000)
         if not is_busy and self.random.random() < 0.6:
             self.random.choice([self._request_run, self._emit, self._land_file])(str(ULID()))
-        rest_until = time.monotonic() + self.random.uniform(0, 0.2)
+        rest_until = time.monotonic() + self.random.uniform(0, self.longest_rest_seconds)
         self.meddle(is_busy)
-        time.sleep(max(0, rest_until - time.monotonic()))
+        if is_busy or not self.hurries:
+            time.sleep(max(0, rest_until - time.monotonic()))
 
     def meddle(self, is_busy: bool) -> None:
         """Whatever else is done at each step."""
@@ -127,8 +141,12 @@ class Workload:
         self.sent.events.append(name)
 
     def _land_file(self, name: str) -> None:
-        (self.root / f"{name}.csv").write_text("1")
+        (self.root / "inbox" / f"{name}.csv").write_text("1")
         self.sent.files.append(f"{name}.csv")
+        if len(self.sent.files) % (FILES_KEPT // 2) == 0:  # Or every look would read thousands.
+            fired = self.call("occurrences", key=WATCHER, limit=2 * FILES_KEPT)["occurrences"]
+            for each in fired[FILES_KEPT:]:
+                (self.root / each["event"]["fields"]["path"]).unlink(missing_ok=True)
 
     def drain(self) -> None:
         """Stops new work, and gives the rest its time."""
@@ -138,7 +156,7 @@ class Workload:
         self.last_slot_ms = self.now_ms // MINUTE * MINUTE
         deadline = time.monotonic() + self.patience_seconds
         while time.monotonic() < deadline and (
-            len(self.history(WATCHER)) < len(self.sent.files) or self.unfinished()
+            self.unfinished() or len(self.history(WATCHER)) < len(self.sent.files)
         ):
             self.pass_time(1000)
             time.sleep(0.2)
@@ -151,16 +169,22 @@ class Workload:
             if not (cursor := page["nextCursor"]):
                 return found
 
+    def details(self, key: str) -> list[dict]:
+        """Its history in detail, with each step's items among the steps."""
+        with ThreadPoolExecutor(len(self.servers)) as threads:
+            return list(threads.map(self._detail, self.history(key)))
+
+    def _detail(self, occurrence: dict) -> dict:
+        ids = {name: occurrence[name] for name in ("key", "occurrenceId")}
+        (found,) = self.call("occurrences", **ids)["occurrences"]
+        for whole in [each for each in found["detail"]["steps"] if each["itemCounts"]]:
+            found["detail"]["steps"] += [
+                item | {"id": f"{whole['id']}/{item['index']}", "needs": whole["needs"]}
+                for item in self.call("list_items", **ids, step=whole["id"])["items"]
+            ]
+        return found
+
     def evidence(self) -> Evidence:
         histories = {key: self.history(key) for key in KEYS}
-        steps = {}
-        for each in histories[WORKFLOW]:
-            page = self.call("occurrences", key=WORKFLOW, occurrenceId=each["occurrenceId"])
-            found = steps[each["occurrenceId"]] = page["occurrences"][0]["detail"]["steps"]
-            for whole in [one for one in found if one["itemCounts"]]:
-                place = {"key": WORKFLOW, "occurrenceId": each["occurrenceId"], "step": whole["id"]}
-                found += [
-                    item | {"id": f"{whole['id']}/{item['index']}", "needs": whole["needs"]}
-                    for item in self.call("list_items", **place)["items"]
-                ]
-        return Evidence(histories, steps, starts(self.root), self.sent, self.last_slot_ms)
+        steps = {o["occurrenceId"]: o["detail"]["steps"] for o in self.details(WORKFLOW)}
+        return Evidence(histories, steps, self.log.lines(), self.sent, self.last_slot_ms)

@@ -8,6 +8,7 @@ from ulid import ULID
 from tests.support.manifests import following, step, write_workflow
 
 from .audit import HELD_NOTEBOOK, HELD_WORKFLOW, HOLDING, Mended
+from .chaos_log import Log
 
 if TYPE_CHECKING:
     from .chaos_workload import Workload
@@ -20,7 +21,7 @@ with open("holds.log", "a") as log:
 _FAIL_UNTIL_MENDED = """
 import os, random, time
 time.sleep(random.random() / 5)
-assert loaded and os.path.exists(f"{current().occurrence_id}.mended")
+assert loaded and os.path.exists(f"mended/{current().occurrence_id}")
 """
 _HOLDS = {HELD_NOTEBOOK: "2h", HELD_WORKFLOW: "2m"}  # The shorter runs out on the fast clock.
 # A kernel may end, or begin to continue, between a look and a request.
@@ -31,11 +32,13 @@ class Mender:
     def __init__(self, chaos: "Workload") -> None:
         self._chaos, self._random, self.done = chaos, chaos.random, Mended()
         self._turns: list = []
+        self.log = Log(chaos.root / "holds.log")
 
     def set_up(self) -> None:
         server, first, later = self._chaos.servers[0], *map(_logging, ("first", "later"))
         server.notebook(f"{first}loaded = True", later + _FAIL_UNTIL_MENDED, path="frail.ipynb")
         server.notebook(_logging("next"), path="next.ipynb")
+        (server.root / "mended").mkdir()
         policies = {key: {"holdOnFailure": hold} for key, hold in _HOLDS.items()}
         server.apply(HELD_NOTEBOOK, path="frail.ipynb", policy=policies[HELD_NOTEBOOK])
         steps = step("frail", notebook="frail.ipynb"), step("next", "frail", notebook="next.ipynb")
@@ -43,14 +46,9 @@ class Mender:
         definition = following(manifest, HELD_WORKFLOW, policy=policies[HELD_WORKFLOW])
         server.call("apply", definition=definition)
 
-    def log(self) -> list[str]:
-        file = self._chaos.root / "holds.log"
-        return file.read_text().split() if file.exists() else []
-
     def step(self, may_start: bool) -> None:
-        held = self._chaos.call("overview", limit=1)["held"]
-        self.done.held |= {each["path"] for each in held}
-        if held and self._random.random() < 0.5:
+        if self._random.random() < 0.5 and (held := self._chaos.call("overview", limit=1)["held"]):
+            self.done.held |= {each["path"] for each in held}
             chosen = self._random.choice(held)
             self._next_turn()({name: chosen[name] for name in ("key", "occurrenceId")})
         if may_start and self._random.random() < 0.25:
@@ -102,7 +100,7 @@ class Mender:
 
     def _mend_perhaps(self, ids: dict) -> None:
         if self._random.random() < 0.6:
-            (self._chaos.root / f"{ids['occurrenceId']}.mended").touch()
+            (self._chaos.root / "mended" / ids["occurrenceId"]).touch()
 
 
 def _logging(cell: str) -> str:

@@ -12,9 +12,9 @@ def listening():
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             listener.open.wait()
-            if listener.status == 200:
+            if (status := listener.status) == 200:
                 listener.received.append(body)
-            self.send_response(listener.status)
+            self.send_response(status)
             self.end_headers()
 
         def log_message(self, *_):
@@ -26,7 +26,9 @@ def listening():
     listener.channels = {"hook": f"json://user:hunter2secret@127.0.0.1:{listener.server_port}/in"}
     listener.titles = lambda: [each["title"] for each in listener.received]
     threading.Thread(target=listener.serve_forever, args=[0.01]).start()
-    yield listener
-    listener.open.set()
-    listener.shutdown()
-    listener.server_close()
+    try:
+        yield listener
+    finally:
+        listener.open.set()
+        listener.shutdown()
+        listener.server_close()
