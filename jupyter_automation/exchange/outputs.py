@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import partial
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
+from unicodedata import normalize
 
 from .files import patiently, why_refused, write_atomically
 from .messages import Job, Result
@@ -21,7 +22,8 @@ def file_name_of(key: str) -> str:
 
 
 def slug_of(text: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", text.lower())[:60].strip("-")
+    unaccented = re.sub("[\u0300-\u036f]", "", normalize("NFKD", text))
+    return re.sub(r"[^a-z0-9]+", "-", unaccented.lower())[:60].strip("-")
 
 
 def runs_folder(key: str) -> str:

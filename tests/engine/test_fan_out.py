@@ -198,3 +198,9 @@ async def test_items_are_paged_and_only_a_fan_out_has_any(rig):
         await items_of(rig, occurrence, "plain")
     with pytest.raises(AutomationError, match="has only 30"):
         await rig.call("get_result", **ids, step="each", item=30)
+
+
+async def test_an_items_folder_is_named_after_it_whatever_its_accents(rig):
+    await start(rig, step("each", forEach=["Île-de-France", "São Paulo"]))
+    stems = [worker.job["output_stem"] for worker in (await begun(rig)).values()]
+    assert sorted(stem.split("/")[-2][:-9] for stem in stems) == ["ile-de-france", "sao-paulo"]
