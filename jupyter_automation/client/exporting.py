@@ -18,6 +18,7 @@ from .pack_remarks import grouped, needs_of
 from .paths import GivenPath
 from .results import Shown
 
+_STARTS = "The pause is not in the pack. To keep it, import with paused."
 _STAYS = (
     "The state is not in the pack. To keep it in this workspace, import with adopt. "
     "To take it to another, export with state."
@@ -62,11 +63,11 @@ def export_pack(
     files = {f"{file_name_for(key)}.yaml": text_of(client.get(key)) for key in keys}
     pack: JsonObject = {"key": key_for(f"{target.name}.yaml"), "automations": list(files)}
     ended = [each.key for each in automations if _has_no_slot_left(client, each)]
-    remarks = [
-        f"{each.key} is {each.effective_status} here, but will be active where it is imported."
+    remarks = grouped(
+        (each.key, _STARTS)
         for each in automations
         if each.effective_status in ("paused", "source_disabled") and each.key not in ended
-    ]
+    )
     remarks += [
         f"{key} has no slot left, so where it is imported it runs only on request." for key in ended
     ]

@@ -310,7 +310,7 @@ def test_a_pack_carries_the_new_fields_and_what_is_completed(here, cli):
     (remark,) = ja.export_pack("pack").remarks
     assert remark.startswith("over has no slot left")
     paused = [ja.automation(key).pause() for key in ("going", "over")]
-    active = "going is paused here, but will be active where it is imported."
+    active = "going: The pause is not in the pack. To keep it, import with paused."
     assert ja.export_pack("paused").remarks == [active, remark]
     for each in paused:
         each.resume()

@@ -33,7 +33,9 @@ async def test_a_pack_imports_into_a_clone_of_the_workspace(here, cli, make_rig,
 
     exported = cli("export", "--pack", "My Pack", "--json")["data"]
 
-    assert exported["remarks"] == ["a-b is paused here, but will be active where it is imported."]
+    assert exported["remarks"] == [
+        "a-b: The pause is not in the pack. To keep it, import with paused."
+    ]
     clone = make_rig(root=shutil.copytree(here.root, tmp_path / "clone"))
     assert (await clone.call("import_pack", path="My Pack"))["key"] == "my-pack"
     pages = [await clone.call("list"), here.call("list")]

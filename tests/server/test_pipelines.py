@@ -54,7 +54,7 @@ def test_a_dry_run_shows_the_difference(folder, key, cli):
     cli("import-pack", ".")
     (folder / "a.yaml").write_text(yaml.safe_dump(declaration(key, title="After")))
     shown = cli("import-pack", ".", "--dry-run").stdout
-    assert ("-  title: Before" in shown, "+  title: After" in shown) == (True, True)
+    assert "\n    -  title: Before\n    +  title: After\n" in shown
     assert ja.automation(key).get().title == "Before"
 
 

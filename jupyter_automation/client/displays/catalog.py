@@ -1,6 +1,7 @@
 """The tables for workflows, tools and packs."""
 
 from collections.abc import Iterable, Sequence
+from textwrap import indent
 from typing import Any
 
 from ...model import catalog
@@ -134,8 +135,10 @@ def _(page: catalog.PackPage) -> Table[Any]:
 @table_of.register
 def _(reply: catalog.PackImport) -> Table[Any]:
     rows = [vars(each) for each in reply.differences]
-    columns = ["kind", "name", "change", *(n for n in ("note", "diff") if any(r[n] for r in rows))]
+    columns = ["kind", "name", "change", *["note"] * any(row["note"] for row in rows)]
+    diffs = [f"\n{r['name']}:\n{indent(r['diff'], '    ')}\n" for r in rows if r["diff"]]
     done = "detached" if reply.detached else "imported"
     verdict = f"This was a dry run: nothing was {done}." if reply.dry_run else f"{done.title()}."
-    note = "\n".join(filter(None, [diagnostic_lines(reply.diagnostics), verdict]))
+    said = "\n".join(filter(None, [diagnostic_lines(reply.diagnostics), verdict]))
+    note = "".join(diffs) + "\n" * bool(diffs) + said
     return Table(reply.differences, rows, columns, f"The pack is empty. {verdict}", note=note)
