@@ -1,9 +1,9 @@
 """Ends whatever is waiting or running while the user's automations are suspended."""
 
-from ...store import attempts, occurrences, usage
+from ...store import occurrences, usage
 from ..context import Context
 from ..runs import finish
-from ..workflows import progress
+from ..runs.cancelling import request_cancel
 
 CANCELLED = "Cancelled: automations were suspended"
 
@@ -19,9 +19,5 @@ async def cancel_everything(context: Context) -> None:
             queued = await occurrences.page(tx, key, "queued")
             await finish.cancel_queued(tx, context.settings, queued, CANCELLED)
             for row in await occurrences.page(tx, key, "running"):
-                if row.current.cancel_requested_ms is None:
-                    row.current.cancel_requested_ms = tx.now_ms
-                    await attempts.save(tx, row.current)
-                    if row.current.claim is None:
-                        await progress.cancel(tx, context.settings, row)
+                await request_cancel(tx, context.settings, row)
     context.alarm.report_ending()

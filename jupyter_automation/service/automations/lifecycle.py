@@ -5,6 +5,7 @@ import os
 
 from ...engine import retention
 from ...engine.runs import finish
+from ...engine.runs.cancelling import request_cancel
 from ...engine.triggers.schedules import record_slots
 from ...exchange.files import may_be_in_use
 from ...model import params, records
@@ -24,7 +25,6 @@ from ...store.transaction import Transaction
 from .. import replies
 from ..checks import attention_required, refuse_if_in_flight
 from ..request import Call, find_guarded, once, refuse_if_packed
-from ..runs.control import request_cancel
 from .suspended import as_shown
 
 
@@ -80,7 +80,7 @@ async def remove(call: Call, request: params.Remove) -> records.Acknowledgement:
         await finish.cancel_queued(tx, call.context.settings, queued, finish.REMOVED)
         if request.cancel_running:
             for running in await occurrences.page(tx, row.key, "running"):
-                await request_cancel(call, tx, running)
+                await request_cancel(tx, call.context.settings, running)
         reply = await call.remember(tx, replies.acknowledgement(row, changed=True))
     call.context.alarm.report_ending()
     return reply

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from ...actions.prompt.fields import PromptAction, PromptTarget
 from ...engine.runs import finish, retries
+from ...engine.runs.cancelling import request_cancel
 from ...engine.triggers import events, schedules
-from ...engine.workflows import progress
 from ...model import params, records
 from ...model.errors import AutomationError, quoted
 from ...model.events import Event, unknown_field
@@ -197,7 +197,7 @@ async def cancel(call: Call, request: params.Cancel) -> records.OneOccurrence:
             what = f"attempt {row.attempt}" if row.attempt > 1 else "it began"
             await finish.cancel_queued(tx, settings, [row], f"Cancelled before {what}")
         elif row.status == "running":
-            await request_cancel(call, tx, row)
+            await request_cancel(tx, settings, row)
         reply = await call.remember(tx, records.OneOccurrence(occurrence=replies.occurrence(row)))
         claimed = [each for each in await attempts.of(tx, row.occurrence_id) if each.claim]
     call.context.alarm.report_ending()
@@ -210,15 +210,6 @@ async def cancel(call: Call, request: params.Cancel) -> records.OneOccurrence:
             elif each.status == "outcome_unknown" and each.executor:
                 each.folder.raise_flag("cancel")  # It may live on where the cluster lost it.
     return reply
-
-
-async def request_cancel(call: Call, tx: Transaction, row: OccurrenceRow) -> None:
-    """Of a running occurrence. The engine passes it on to the worker."""
-    if row.current.cancel_requested_ms is None:
-        row.current.cancel_requested_ms = tx.now_ms
-        await attempts.save(tx, row.current)
-        if row.current.claim is None:
-            await progress.cancel(tx, call.context.settings, row)
 
 
 async def due(call: Call, request: params.NoParams) -> records.Due:
