@@ -25,10 +25,13 @@ _NO_FORMULAS = ["code", "pre", "script", "style", "textarea", "svg", "math"]
 def parse(html: str) -> "BeautifulSoup":
     import warnings
 
-    from bs4 import BeautifulSoup, UnusualUsageWarning  # Slow to import.
+    from bs4 import BeautifulSoup, ParserRejectedMarkup, UnusualUsageWarning  # Slow to import.
 
     warnings.simplefilter("ignore", UnusualUsageWarning)
-    return BeautifulSoup(html, "html.parser")
+    try:
+        return BeautifulSoup(html, "html.parser")
+    except ParserRejectedMarkup:  # Python's parser takes `<![` only before a few words.
+        return BeautifulSoup(html.replace("<![", "&lt;!["), "html.parser")
 
 
 def made_whole(html: str, drawing: Drawing, *, has_formulas: bool = False) -> str:

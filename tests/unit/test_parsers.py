@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
@@ -361,6 +361,7 @@ marked = joined(
 
 @some
 @given(marked, st.sampled_from(["text/html", "text/markdown", "text/latex"]), st.booleans())
+@example("<![$", "text/html", False)
 def test_any_markup_is_drawn_and_hides_nothing_after_it(text, mime, is_for_readers):
     shown = {"output_type": "display_data", "data": {mime: text}, "metadata": {}}
     cells = [markdown(text), code("") | {"outputs": [shown]}, markdown("The end.")]
