@@ -46,8 +46,11 @@ def run_tests(variables: dict[str, str]) -> int:
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     ) as tests:
-        threading.Thread(target=relay, args=[tests.stdout.fileno()], daemon=True).start()
-        return tests.wait()
+        output = threading.Thread(target=relay, args=[os.dup(tests.stdout.fileno())], daemon=True)
+        output.start()
+        status = tests.wait()
+    output.join(5)  # Wine's own processes may keep the pipe open.
+    return status
 
 
 def relay(descriptor: int) -> None:
