@@ -12,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import ROOT, button, decline_news
+from tests.conftest import end_attempts
 from tests.support.server import eventually, free_port, heed_interrupts, isolated_environment
 
 
@@ -49,6 +50,7 @@ def demo(browser, tmp_path):
     finally:
         process.send_signal(signal.SIGINT)
         process.wait(60)
+        end_attempts(tmp_path)  # The tour leaves a kernel held.
 
 
 def test_the_tour_opens_beside_the_executed_report_and_runs(demo, make_lab):
@@ -68,6 +70,8 @@ def test_the_tour_opens_beside_the_executed_report_and_runs(demo, make_lab):
     rows = dashboard.get_by_role("listitem")
     expect(rows).to_contain_text(["Forecast monitor", "Digest", "Daily sales", "Incremental sales"])
     expect(rows).to_contain_text(["over the limit of 1%", *["Succeeded"] * 3])
+    expect(rows.filter(has_text="KPIs")).to_contain_text("first working day")
+    expect(button(dashboard, "Debug")).to_be_visible()
     expect(tour.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
     with closing(sqlite3.connect(demo.root / "loads/warehouse.sqlite")) as database:
         assert database.execute("SELECT COUNT(DISTINCT date) FROM sales").fetchone() == (7,)
