@@ -60,6 +60,11 @@ insert = _table.insert
 save = _table.update
 
 
+async def get(tx: Transaction, notification_id: str) -> Message | None:
+    found = await _table.select(tx, "WHERE notification_id = :id", id=notification_id)
+    return found[0] if found else None
+
+
 async def deliverable(tx: Transaction, limit: int) -> list[Message]:
     rest = f"{_UNSENT} AND next_attempt_ms <= :now ORDER BY next_attempt_ms LIMIT :limit"
     return await _table.select(tx, rest, now=tx.now_ms, limit=limit)

@@ -11,6 +11,7 @@ from jupyter_automation import AutomationError
 from tests.support.notebooks import every
 from tests.support.rig import HOUR, MINUTE
 from tests.support.server import free_port
+from tests.support.webhook import listening
 
 EVERYTHING = ["failed", "recovered", "missed", "blocked"]
 
@@ -109,6 +110,23 @@ async def test_a_hanging_channel_delays_no_run_and_a_crash_loses_no_message(
     await successor.tick(MINUTE)
     first = await successor.detail((await successor.history())[0])
     assert [(n["status"], n["attempts"]) for n in first["detail"]["notifications"]] == [("sent", 2)]
+
+
+@pytest.mark.parametrize("late_answer", [200, 503])
+async def test_a_slow_try_does_not_undo_a_later_one(hooked, webhook, make_rig, late_answer):
+    webhook.open.clear()
+    (await hooked.begin(MINUTE)).finish("failed")
+    while not hooked.context.tasks.under_way("Sending a notification"):
+        await hooked.engine.tick()
+        await asyncio.sleep(0)
+    await hooked.guarded("pause")
+    with listening() as quick:
+        await make_rig(channels=quick.channels).tick(3 * MINUTE)
+        assert quick.titles() == ["job failed"]
+    webhook.status = late_answer
+    webhook.open.set()
+    await hooked.context.tasks.finish()
+    assert hooked.sql("SELECT status, attempts, error FROM notifications") == [("sent", 2, None)]
 
 
 async def test_test_channel(make_rig, webhook, monkeypatch):

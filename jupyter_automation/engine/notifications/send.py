@@ -55,6 +55,11 @@ async def _deliver(context: Context, message: Message) -> None:
     if message.warning:
         log.warning("A message about %s to %s: %s", message.key, message.channel, message.warning)
     async with context.store.write() as tx:
+        # Meanwhile another server may have tried it too, or its channel may have been removed.
+        stored = await outbox.get(tx, message.notification_id)
+        if stored is None or (message.error and stored.status != "pending"):
+            return
+        message.attempts = stored.attempts
         if message.error is None or message.attempts >= MAX_ATTEMPTS:
             message.status = "failed" if message.error else "sent"
             message.next_attempt_ms = tx.now_ms
