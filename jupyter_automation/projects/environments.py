@@ -45,7 +45,9 @@ def _package_folders(prefix: Path) -> Iterator[Path]:
         yield folder
         for file in folder.glob("*.pth"):
             with suppress(OSError, UnicodeError):
-                yield from (folder / line for line in file.read_text("utf-8").splitlines())
+                text = file.read_text("utf-8")
+                added = re.findall(r"""addsitedir\(r?["']([^"']+)""", text)
+                yield from (folder / each for each in [*text.splitlines(), *added])
 
 
 def kernelspecs_in(prefix: Path) -> list[Path]:

@@ -147,7 +147,8 @@ async def test_a_virtual_environment_and_its_own_version_of_this_package(live):
     action = {"path": "proj/a.ipynb", "environment": "proj/.venv"}
     (lack,) = await faults(live, **action)
     assert lack.startswith("'proj/.venv' lacks ipykernel. Run: uv pip install --python ")
-    (packages / "more.pth").write_text(str(CONDA / "lib/python3.9/site-packages"))
+    shared = str(CONDA / "lib/python3.9/site-packages")
+    (packages / "more.pth").write_text(f"import site; site.addsitedir({shared!r})")
     (packages / "jupyter_automation.py").write_text("OWN = 'installed'")
     await live.apply(**action)
     assert printed(live.root / (await live.run())["outputPath"]) == "installed\n"
