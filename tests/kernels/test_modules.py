@@ -171,7 +171,7 @@ async def test_a_killed_kernel_tells_what_it_can(live):
     assert (found["occurrence"]["reason"], found["modules"]) == ("kernel_died", None)
     assert found["notes"][1] == (
         "It is unknown whether workspace modules differ: "
-        "the kernel of this run ended before it had listed them all."
+        "the kernel of this run had not listed them all when the run ended."
     )
     write(live, "helper.py", "n = 2")
     assert summaries((await compared(live))["modules"]) == ["helper.py was edited"]

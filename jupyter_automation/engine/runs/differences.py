@@ -23,7 +23,7 @@ _CONTEXT = 2
 _NAMES_IN_TARGET = {"version": "release", "revision": "release", "toolId": "tool"}
 _MODULE_GAPS = {
     "unsupported": "the kernel of {} cannot tell what it imports",
-    "cut_short": "the kernel of {} ended before it had listed them all",
+    "cut_short": "the kernel of {} had not listed them all when the run ended",
     "too_many": "{} imported too many to record",
 }
 
