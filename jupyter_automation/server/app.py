@@ -66,7 +66,11 @@ class AutomationApp(ExtensionApp):
     kernel_start = CaselessStrEnum(
         ["auto", "cold"], "auto", help="`cold` turns the fast start off."
     ).tag(config=True)
-    warm_seconds = Integer(120, min=1, help="How long an idle fork server stays.").tag(config=True)
+    warm_seconds = Integer(
+        120,
+        min=1,
+        help="How long the process that gives runs a fast start stays when nothing needs it.",
+    ).tag(config=True)
     agent_tool_enabled = Bool(True, help="If false, agents get no `jupyter_automation` tool.").tag(
         config=True
     )
