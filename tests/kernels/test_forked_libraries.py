@@ -20,13 +20,15 @@ with open(f"/proc/{__import__('os').getppid()}/maps") as maps:
     open("forked.log", "a").write(f"{'/pandas/' in maps.read()}\\n")
 """
 PROBE = """
-import builtins, json, logging, multiprocessing, os, signal, sys, threading, warnings
+import builtins, json, logging, multiprocessing, os, re, signal, sys, threading, warnings
 import matplotlib
 np.random.seed(1)
 with multiprocessing.Pool(1) as workers:  # A seed of the notebook's own reaches its forks.
     drawn = workers.apply(np.random.randint, [10**9]) == np.random.randint(10**9)
 square = np.ones((600, 600))
 tasks = [open(f"/proc/self/task/{each}/comm").read() for each in os.listdir("/proc/self/task")]
+def handlers_of(logger):  # A descriptor's number depends on which of ipykernel's threads was first.
+    return re.sub(r" \\d+ ", " copy ", repr(getattr(logger, "handlers", None)))
 print(json.dumps({
     "libraries": sorted({m.split(".")[0] for m in sys.modules} - sys.stdlib_module_names),
     "pandas": pd._config.config._global_config,
@@ -35,7 +37,7 @@ print(json.dumps({
     "numpy": [np.get_printoptions(), np.geterr(), drawn, (square @ square).sum()],
     "native_threads": sum("jemalloc" not in each for each in tasks) - threading.active_count(),
     "filters": sorted(map(repr, warnings.filters)),
-    "loggers": {n: getattr(l, "handlers", 0) for n, l in logging.root.manager.loggerDict.items()},
+    "loggers": {n: handlers_of(l) for n, l in logging.root.manager.loggerDict.items()},
     "env": {k: v for k, v in os.environ.items() if not k.startswith(("JUPYTER_A", "JPY_PARENT"))},
     "builtins": [sorted(vars(builtins)), type(get_ipython()).__name__],
     "imports": [sys.path, [getattr(f, "__name__", type(f).__name__) for f in sys.meta_path]],
