@@ -5,6 +5,7 @@ is never used, and a uv that outlived its worker harms no later one.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -19,7 +20,7 @@ from ..exchange.messages import Build
 from ..exchange.processes import APART
 from . import cache
 from .environments import has_ipykernel, python_in
-from .programs import ProjectFault, end, in_one_line, run, without_logins
+from .programs import ProjectFault, end, in_one_line, without_logins
 from .recipes import Recipe
 
 BUILD_SECONDS = 3600
@@ -27,6 +28,7 @@ POLL_SECONDS = 0.05
 NO_UV = "uv is not installed. Run: pip install uv. Or give an environment's folder instead."
 # They would send uv to the server's own environment, or let it pass over a lock file's faults.
 _NOT_INHERITED = {"VIRTUAL_ENV", "CONDA_PREFIX", "UV_PYTHON", "UV_SYSTEM_PYTHON", "UV_FROZEN"}
+_PIN = re.compile(r"^\S+==\S+$", re.MULTILINE)
 _NO_DRAWING = str.maketrans("", "", "×╰─▶│├")
 
 Tell = Callable[[str], None]  # Told of progress, again and again. It may raise, to stop the build.
@@ -93,8 +95,8 @@ class _Builder:
             wanted += ["--group", "dev"] * ("dev" in recipe.project.get("dependency-groups", {}))
             self._run("pip", "install", *into, *self._held_to(recipe.pins), *wanted)
         if not has_ipykernel(self._prefix):
-            listing = [self._uv, "pip", "list", "--format=freeze", "--exclude-editable", *into]
-            present = run(listing, recipe.folder, self._env, 60).stdout.split()
+            self._run("pip", "list", "--format=freeze", "--exclude-editable", *into)
+            present = _PIN.findall(self._log.read_text(encoding="utf-8", errors="replace"))
             self._run("pip", "install", *into, *self._held_to(present), "ipykernel")
 
     def _held_to(self, pins: list[str]) -> list[str]:
@@ -121,6 +123,11 @@ class _Builder:
         finally:
             if process.returncode is None:
                 end(process)
+        if process.returncode < 0:
+            raise ProjectFault(
+                f"uv was killed by signal {-process.returncode} while it built "
+                f"{self._recipe.name}. The next run builds it afresh."
+            )
         if process.returncode:
             raise self._failure(words)
 

@@ -9,10 +9,13 @@ import sys
 import psutil
 import pytest
 
+from jupyter_automation.projects.builds import build_once, built
 from jupyter_automation.projects.cache import CACHE
+from jupyter_automation.projects.programs import ProjectFault
 from tests.support.notebooks import declaration, install_kernel, parameters, printed, write_notebook
 from tests.support.projects import (
     CONDA,
+    UV,
     commit,
     files_with,
     lock,
@@ -254,6 +257,33 @@ async def test_a_build_is_shown_shared_stopped_and_not_the_runs_time(live):
     assert whole != half_built
     assert ended[0]["startedAtMs"] > claimed_ms
     assert not (project / "uv.lock").exists()
+
+
+@pytest.mark.parametrize("command", ["venv", "pip list", "pip install"])
+async def test_a_killed_uv_fails_the_build_and_the_project_is_not_blamed(
+    live, tmp_path, monkeypatch, command
+):
+    (doomed := tmp_path / "doomed").touch()
+    (tmp_path / "bin").mkdir()
+    (uv := tmp_path / "bin/uv").write_text(
+        f'#!/bin/sh\ncase "$*" in "{command}"*) rm {doomed} && kill -9 $$;; esac\nexec {UV} "$@"'
+    )
+    uv.chmod(0o755)
+    monkeypatch.setattr("jupyter_automation.projects.builds.find_uv", lambda around: str(uv))
+    write_project(live.root / "proj", "six")
+    recipe = {"file": str(live.root / "proj/pyproject.toml"), "name": "proj/pyproject.toml"}
+    build = recipe | {"home": str(live.root / CACHE / "build-1")}
+    with pytest.raises(ProjectFault) as fault:
+        build_once(build, os.environ, print)
+    assert str(fault.value) == (
+        "uv was killed by signal 9 while it built proj/pyproject.toml. "
+        "The next run builds it afresh."
+    )
+    assert built(build) is None
+    build_once(build, os.environ, print)
+    assert [built(build)] == builds(live)
+    (pin,) = built(build).with_name("pins.txt").read_text().splitlines()
+    assert pin.startswith("six==")  # Adding ipykernel may not change it.
 
 
 async def test_requirements_are_built_once_for_each_content_and_pruned(live):
