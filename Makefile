@@ -68,7 +68,7 @@ fuzz: $(READY)
 bench: $(READY)
 	$(BIN)/python -m benchmarks.compare $(ARGS)
 
-chaos: $(READY)
+chaos: $(READY) $(if $(findstring --extras,$(ARGS)),$(WHEELS))
 	$(BIN)/python -m benchmarks.chaos $(ARGS)
 
 soak: $(READY)

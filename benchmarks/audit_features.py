@@ -113,7 +113,7 @@ class FeatureEvidence:
             every = range(FIRST_SLOT - MINUTE, self.asked.last_slot_ms + 1, minutes * MINUTE)[1:]
             due = [slot for slot in every if key != WORKDAYS or _is_working_day(slot)]
             scheduled = (o for o in self.histories[key] if o["cause"] == "schedule")
-            wrong[key] = mismatches(due, (slot for o in scheduled for slot in _slots(o, due)))
+            wrong[key] = mismatches(due, (slot for o in scheduled for slot in slots_of(o, due)))
         backfilled = [o for o in self.histories[COUNTER] if o["cause"] == "backfill"]
         slots = [o["scheduledAtMs"] for o in backfilled]
         final = Counter(o["scheduledAtMs"] for o in backfilled if o["status"] not in RETRIED)
@@ -318,7 +318,7 @@ def _ends(occurrence: dict) -> set[int]:
     return {span["fromMs"], span["toMs"]} if span else {occurrence["scheduledAtMs"]}
 
 
-def _slots(occurrence: dict, due: list[int]) -> list[int]:
+def slots_of(occurrence: dict, due: list[int]) -> list[int]:
     """If its range or its count does not fit the calendar, there is also a slot that is not due."""
     ends, count = _ends(occurrence), (occurrence["skipped"] or {"count": 1})["count"]
     slots = due[bisect_left(due, min(ends)) : bisect_right(due, max(ends))]

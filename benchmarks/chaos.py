@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tests.support.postgres import Cluster
 
+from .chaos_extras import WithExtras
 from .chaos_hosts import SeveralHosts
 from .chaos_kills import OneHost
 from .chaos_workload import CONFIG
@@ -33,6 +34,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--keep", type=Path, help="a new folder for the workspace, store and logs")
     parser.add_argument("--break-claim", action="store_true", help="show that the audit can fail")
     parser.add_argument("--postgres", action="store_true", help="use it, and crash it too")
+    parser.add_argument("--extras", action="store_true", help="also Slurm, uv and hand-overs")
     parser.add_argument("--hosts", action="store_true", help="in network namespaces; needs root")
     runs, kills = (1000, 10) if parser.parse_args().hosts else (2000, 200)
     parser.set_defaults(runs=runs, kills=kills)
@@ -54,7 +56,8 @@ def main() -> int:
         else:
             if database := Cluster() if options.postgres else None:
                 stack.callback(database.remove)
-            chaos = OneHost(home, options.seed, config, database, stack)
+            kind = WithExtras if options.extras else OneHost
+            chaos = kind(home, options.seed, config, database, stack)
         try:
             chaos.set_up()
             while (time_used := (time.monotonic() - began) / (options.minutes * 60)) < 1:

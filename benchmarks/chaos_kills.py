@@ -133,9 +133,9 @@ class OneHost(Workload):
         features = self.owner.evidence()
         happenings = features.happenings()
         lines = [
-            f"Kernels: {_listed(holds.counts())}",
+            f"Kernels: {listed(holds.counts())}",
             f"Why failed runs' last holds ended: {dict(holds.why_released().most_common())}",
-            f"Features: {_listed(happenings)}",
+            f"Features: {listed(happenings)}",
             f"They ended as {dict(Counter(o['status'] for o in features.occurrences()))}",
             f"{features.repeated_messages()} messages arrived again",
         ]
@@ -164,5 +164,5 @@ class OneHost(Workload):
             return [line for (line,) in store.execute("PRAGMA integrity_check") if line != "ok"]
 
 
-def _listed(counts: dict[str, int]) -> str:
+def listed(counts: dict[str, int]) -> str:
     return ", ".join(f"{count} {name}" for name, count in counts.items())

@@ -71,10 +71,10 @@ def offline_uv(cache):
     }
 
 
-def write_project(folder, *dependencies, more=""):
+def write_project(folder, *dependencies, more="", version=1):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "pyproject.toml").write_text(
-        f'[project]\nname = "sales"\nversion = "1"\nrequires-python = "==3.9.*"\n'
+        f'[project]\nname = "sales"\nversion = "{version}"\nrequires-python = "==3.9.*"\n'
         f"dependencies = {list(dependencies)}\n{more}"
     )
 
