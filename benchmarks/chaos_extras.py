@@ -19,6 +19,7 @@ from tests.support.server import eventually
 
 from .audit import Evidence
 from .audit_extras import BUILT, HANDED_MINUTES, ON_SLURM, ExtraEvidence, Ordered
+from .chaos_features import COUNT
 from .chaos_kills import OneHost, listed
 from .chaos_log import Log
 
@@ -41,10 +42,6 @@ with open(run.workspace / "extras.log", "a") as log:
 _VERSION = """
 run.record("version", int(importlib.metadata.version("sales")))
 run.record("prefix", sys.prefix)
-"""
-_COUNT = """
-run.state["count"] = run.state.get("count", 0) + 1
-run.record("count", run.state["count"])
 """
 
 
@@ -69,7 +66,7 @@ class WithExtras(OneHost):
         first = self.servers[0]
         first.notebook(_BEGIN, "time.sleep(2)", path="far.ipynb")
         first.notebook(_BEGIN, _VERSION, path="built.ipynb")
-        first.notebook(_BEGIN, _COUNT, path="handed.ipynb")
+        first.notebook(_BEGIN, COUNT, path="handed.ipynb")
         self._write_project()
         first.apply(ON_SLURM, path="far.ipynb", executor="hpc")
         first.apply(BUILT, path="built.ipynb", environment="package/pyproject.toml")

@@ -45,7 +45,7 @@ with open(run.workspace / "features.log", "a") as log:
     log.write("/".join(filter(None, [run.occurrence_id, str(run.attempt), *place])) + "\\n")
 time.sleep(random.random() / 10)
 """
-_COUNT = """
+COUNT = """
 run.state["count"] = run.state.get("count", 0) + 1
 run.record("count", run.state["count"])
 """
@@ -102,7 +102,7 @@ class Owner:
         write, self._project = self._chaos.servers[0].notebook, self._chaos.root / "project"
         write(_BEGIN, path="plain.ipynb")
         write(_IMPORT, _BEGIN, "run.record('was_loaded', was_loaded)", _FLAKE, path="flaky.ipynb")
-        write(_BEGIN, _COUNT, _FLAKE, path="counter.ipynb")
+        write(_BEGIN, COUNT, _FLAKE, path="counter.ipynb")
         write(_BEGIN, "run.record('score', random.random())", path="checked.ipynb")
         write(parameters("n = 0"), _BEGIN, "run.record('edition', n)", path="edited.ipynb")
         write(_BEGIN, _REPORT, path="report.ipynb")
